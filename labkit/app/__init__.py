@@ -1,0 +1,1 @@
+"""The served app: a Panel shell around the same views that notebooks show."""

@@ -1,0 +1,72 @@
+"""Serve ipywidgets from Panel with no outside request. All of Panel's private parts are here.
+
+Import this before any widget is made, and never in a notebook: it takes over the kernel.
+"""
+
+import json
+import struct
+import sys
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+import panel.io.ipywidget as panel_widgets
+from bokeh.document import Document
+from ipywidgets_bokeh.kernel import BytesWrap
+from tornado.web import RequestHandler
+
+_receive_text = panel_widgets.PanelSessionWebsocket.receive
+
+
+class _WidgetScript(RequestHandler):
+    """The scripts that would come from a CDN, from the copies that their packages install."""
+
+    def get(self, package: str) -> None:
+        folder = Path(sys.prefix, "share", "jupyter", "nbextensions", package)
+        self.set_header("Content-Type", "text/javascript")
+        self.write((folder / "index.js").read_bytes())
+
+
+ROUTES = [(r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript)]
+
+
+class WidgetPane(pn.pane.IPyWidget):
+    """Shows an ipywidgets tree."""
+
+    priority = False
+
+    def _get_ipywidget(self, *args: Any, **kwargs: Any) -> Any:
+        # A relative address, so that it still works behind a proxy's path prefix.
+        return super()._get_ipywidget(*args, cdn="widgets", **kwargs)  # type: ignore[no-untyped-call]
+
+
+def _receive(socket: Any, data: str | bytes) -> None:
+    """Also accept messages with binary buffers, such as uploads, which Panel reads as text."""
+    if isinstance(data, str):
+        _receive_text(socket, data)
+        return
+    (count,) = struct.unpack_from("!I", data)
+    offsets = [*struct.unpack_from(f"!{count}I", data, 4), len(data)]
+    message, *buffers = (bytes(data[start:end]) for start, end in pairwise(offsets))
+    parts = [*map(BytesWrap, socket.serialize(json.loads(message))), *buffers]
+
+    async def dispatch() -> None:
+        # Only this way in sends "idle", without which the browser holds back its next change.
+        await socket.parent.dispatch_shell(parts)
+
+    socket._document.add_next_tick_callback(dispatch)
+
+
+def free_widgets(document: Document) -> None:
+    """Close the widgets of a visitor who has left, which would otherwise stay for ever."""
+    for widget in list(panel_widgets._get_ipywidgets().values()):  # type: ignore[no-untyped-call]
+        if getattr(widget, "_document", None) is document:
+            if widget.comm:
+                widget.comm._closed = True  # there is nobody left to tell
+            widget.close()
+    pn.state._ipykernels.pop(document, None)
+
+
+panel_widgets.IPyWidget.__css__ = []  # type: ignore[attr-defined]  # an icon font, from a CDN
+panel_widgets.PanelSessionWebsocket.receive = _receive  # type: ignore[method-assign]

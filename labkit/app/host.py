@@ -1,0 +1,43 @@
+"""Time and lifetime for one visitor's views."""
+
+from collections.abc import Callable
+
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+
+from labkit.app.bridge import free_widgets
+from labkit.views.host import Callback
+
+
+class PanelHost:
+    """Runs callbacks on the server's loop, with the visitor's document current and locked."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._on_close: list[Callback] = []
+        self._closed = False
+        document.on_session_destroyed(lambda _context: self._close())
+
+    def call(self, callback: Callback) -> None:
+        callback()
+
+    def every(self, seconds: float, callback: Callback) -> Callable[[], None]:
+        def tick() -> None:
+            with set_curdoc(self._document):
+                callback()
+
+        def cancel() -> None:
+            if not self._closed:
+                self._document.remove_periodic_callback(timer)
+
+        timer = self._document.add_periodic_callback(tick, round(seconds * 1000))
+        return cancel
+
+    def on_close(self, callback: Callback) -> None:
+        self._on_close.append(callback)
+
+    def _close(self) -> None:
+        self._closed = True
+        free_widgets(self._document)
+        for callback in self._on_close:
+            callback()

@@ -1,0 +1,64 @@
+"""The web server."""
+
+import socket
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+
+import panel as pn
+from bokeh.io import curdoc
+
+from labkit.app import bridge
+from labkit.app.host import PanelHost
+from labkit.core.errors import LabError
+from labkit.core.home import Home
+
+LOOPBACK = "127.0.0.1"
+
+
+def _page(home: Home) -> bridge.WidgetPane:
+    """Build one visitor's views."""
+    # Imported late: ipycanvas makes a widget on import, and the bridge must be in place by then.
+    from labkit.evening.content import Content
+    from labkit.views.evening.view import EveningView
+
+    view = EveningView(PanelHost(pn.state.curdoc or curdoc()), home, Content.shipped())
+    return bridge.WidgetPane(view.add_class("lab-served"), sizing_mode="stretch_width", margin=0)
+
+
+def _free_port() -> int:
+    """Chosen here because Panel must be told the port that its websockets will come from."""
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def run_server(
+    home: Home, *, port: int, open_browser: bool, announce: Callable[[str], None]
+) -> None:
+    """Serve on loopback until interrupted."""
+    import labkit.views.evening.view  # noqa: F401 (now, rather than while a visitor waits)
+
+    port = port or _free_port()
+    try:
+        server = pn.serve(
+            {"/": lambda: _page(home)},
+            title="labkit",
+            address=LOOPBACK,
+            port=port,
+            websocket_origin=[f"{LOOPBACK}:{port}", f"localhost:{port}"],
+            extra_patterns=bridge.ROUTES,
+            show=False,
+            start=False,
+            verbose=False,
+        )
+    except OSError as error:
+        raise LabError(
+            f"Cannot listen on port {port} ({error.strerror}). Choose another with --port."
+        ) from error
+    address = f"http://{LOOPBACK}:{server.port}/"
+    server.start()
+    announce(address)
+    if open_browser:
+        server.io_loop.run_in_executor(None, webbrowser.open, address)
+    with suppress(KeyboardInterrupt):
+        server.io_loop.start()

@@ -1,0 +1,31 @@
+"""The ``labkit`` command. Each subcommand imports what it needs, so that help is instant."""
+
+import sys
+
+import typer
+
+from labkit.cli.compare import compare
+from labkit.cli.hosts import lab, serve
+from labkit.core.errors import LabError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    help="A lab for small living systems: play one, change one thing, see who gains and who loses.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(serve)
+app.command()(lab)
+app.command()(compare)
+
+
+def main() -> None:
+    """Run the command line. What a user can mend is printed plainly, with exit status 2."""
+    try:
+        app(prog_name="labkit")
+    except LabError as error:
+        typer.echo(f"labkit: {error}", err=True)
+        sys.exit(2)

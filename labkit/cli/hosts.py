@@ -1,0 +1,50 @@
+"""``labkit serve`` and ``labkit lab``: the two places to play."""
+
+import os
+import shutil
+import sys
+from typing import Annotated
+
+import typer
+
+from labkit.core.errors import LabError
+from labkit.core.home import Home
+from labkit.core.shipped import shipped
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5006,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no window.")] = False,
+) -> None:
+    """Serve the lab as a web app, on this computer only."""
+    from labkit.app.server import run_server
+
+    run_server(
+        Home.default(),
+        port=port,
+        open_browser=not no_browser,
+        announce=lambda address: typer.echo(f"labkit is at {address} (Ctrl+C stops it)"),
+    )
+
+
+def lab(
+    options: Annotated[
+        list[str] | None, typer.Argument(help="Options for JupyterLab, after a --.")
+    ] = None,
+) -> None:
+    """Open JupyterLab on your own copy of the notebooks. Edited ones are never replaced."""
+    folder = Home.default().folder / "notebooks"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for notebook in shipped("notebooks").glob("*.ipynb"):
+            if not (folder / notebook.name).exists():
+                shutil.copyfile(notebook, folder / notebook.name)
+    except OSError as error:
+        raise LabError(
+            f"Could not copy the notebooks to {folder} ({error.strerror}). "
+            "Set LABKIT_HOME to a folder that you can write to."
+        ) from error
+    # Kernels start in the notebooks' folder, where a relative home would mean another place.
+    environment = os.environ | {"LABKIT_HOME": str(folder.parent.resolve())}
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
+    os.execve(sys.executable, [*command, *(options or [])], environment)

@@ -1,0 +1,1 @@
+"""What every model needs: keyed luck, atomic saves, reading content, errors."""

@@ -1,0 +1,26 @@
+"""Write a file so that a crash or a full disk leaves the old one whole."""
+
+import os
+import secrets
+import time
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside ``path``, flush, then rename."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        stamp(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def stamp(path: Path) -> None:
+    """Mark a file as written now. File systems use a clock too coarse to order quick writes."""
+    now = time.time_ns()
+    os.utime(path, ns=(now, now))

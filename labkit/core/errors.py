@@ -1,0 +1,45 @@
+"""The one family of errors that a user is meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LabError(Exception):
+    """Something a user can mend. The message says what, where and how."""
+
+
+class InputError(LabError):
+    """A file, a paste or an argument was refused, for every one of ``faults``."""
+
+    def __init__(self, source: str, *faults: str) -> None:
+        super().__init__(source, *faults)
+        self.source = source
+        self.faults = faults
+
+    def __str__(self) -> str:
+        if len(self.faults) == 1:
+            return f"{self.source}: {self.faults[0]}"
+        heading = f"{self.source} has {len(self.faults)} faults:"
+        return "\n- ".join([heading, *self.faults])
+
+
+class SaveError(LabError):
+    """A save could not be read or written. What was on disk is still there."""
+
+
+def quote(value: object) -> str:
+    """Show a user's value in a message, short enough to read and safe for a terminal."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Point from an unknown name to the nearest known one, or else list the first few."""
+    names = list(known)
+    name = name[:100].casefold()
+    containing = [each for each in names if name and name in each.casefold()]
+    if nearest := get_close_matches(name, names, n=1) or containing:
+        return f"Did you mean {quote(nearest[0])}?"
+    if not names:
+        return "There are none to choose from."
+    return f"Choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"

@@ -1,0 +1,35 @@
+"""A small table of text that prints well in a terminal and in a notebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from rich.cells import cell_len
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The first column is a label; the others are figures, set to the right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def as_text(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+        def aligned(cells: Sequence[str]) -> str:
+            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+            figures = (gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True))
+            return "  ".join([cells[0] + gaps[0], *figures]).rstrip()
+
+        rule = ["-" * width for width in widths]
+        return "\n".join(map(aligned, [self.header, rule, *self.rows]))
+
+    def as_html(self, *, caption: str = "") -> str:
+        head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
+        body = "".join(
+            f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in self.rows
+        )
+        lead = f"<p><strong>{escape(caption)}</strong></p>" if caption else ""
+        return f"{lead}<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

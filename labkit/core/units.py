@@ -1,0 +1,41 @@
+"""Times and money, as the rules count them and as people read them."""
+
+import re
+
+_CLOCK = re.compile(
+    r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>[0-5]\d)(?::00)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?",
+    re.IGNORECASE,
+)
+
+
+def clock(minute: int) -> str:
+    """1110 reads 18:30."""
+    return f"{minute // 60:02}:{minute % 60:02}"
+
+
+def parse_clock(text: str) -> int:
+    """Read ``17:30``, ``17.30``, ``17:30:00`` or ``5:30 PM`` as minutes after midnight."""
+    match = _CLOCK.fullmatch(text.strip())
+    if match and (match["minute"] or match["half"]):
+        hour, minute = int(match["hour"]), int(match["minute"] or 0)
+        if match["half"] and 1 <= hour <= 12:
+            return (hour % 12 + (12 if match["half"].lower() == "p" else 0)) * 60 + minute
+        if not match["half"] and hour * 60 + minute <= 24 * 60:
+            return hour * 60 + minute
+    raise ValueError("is not a time of day; write it like 17:30")
+
+
+def money(cents: int, currency: str) -> str:
+    """450 reads €4.50."""
+    whole, rest = divmod(abs(cents), 100)
+    return f"{'-' if cents < 0 else ''}{currency}{whole:,}.{rest:02}"
+
+
+def counted(count: int, noun: str) -> str:
+    """1 minute, 2 minutes."""
+    return f"{count:,} {noun}{'' if abs(count) == 1 else 's'}"
+
+
+def divide_up(numerator: int, denominator: int) -> int:
+    """Round a quotient up without going through a float."""
+    return -(-numerator // denominator)

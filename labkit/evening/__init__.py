@@ -1,0 +1,22 @@
+"""A neighbourhood's evening: can everybody get dinner and still meet in the courtyard?"""
+
+from labkit.evening.comparison import Comparison, compare
+from labkit.evening.content import Content
+from labkit.evening.design import Design, Placement
+from labkit.evening.roster import Resident, Roster
+from labkit.evening.scenario import Scenario
+from labkit.evening.service import Service
+from labkit.evening.trial import Trial
+
+__all__ = [
+    "Comparison",
+    "Content",
+    "Design",
+    "Placement",
+    "Resident",
+    "Roster",
+    "Scenario",
+    "Service",
+    "Trial",
+    "compare",
+]

@@ -1,0 +1,69 @@
+"""Everything authored that an evening can be made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import MappingProxyType
+
+from labkit.core.documents import read_document
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.shipped import shipped
+from labkit.evening.overlay import overlay
+from labkit.evening.pack import Pack
+from labkit.evening.roster import Roster
+from labkit.evening.scenario import Scenario
+from labkit.evening.service import Service
+
+DEFAULT_SCENARIO = "courtyard"
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """Scenarios, packs and residents, as one immutable value."""
+
+    scenarios: Mapping[str, Scenario]
+    packs: tuple[Pack, ...]
+    roster: Roster
+
+    @staticmethod
+    @cache
+    def shipped() -> "Content":
+        """What comes with labkit."""
+        folder = shipped("content")
+        files = {path.stem: path for path in sorted(folder.glob("evening/scenarios/*.toml"))}
+        first = files.pop(DEFAULT_SCENARIO)
+        base = Scenario.from_data(read_document(first), source=str(first))
+        others = {
+            name: overlay(base, read_document(path), source=str(path))
+            for name, path in files.items()
+        }
+        residents = folder / "evening" / "residents.toml"
+        return Content(
+            scenarios=MappingProxyType({DEFAULT_SCENARIO: base, **others}),
+            packs=tuple(
+                Pack.from_data(read_document(path), source=str(path))
+                for path in sorted(folder.glob("packs/*/manifest.json"))
+            ),
+            roster=Roster.from_data(read_document(residents), source=str(residents)),
+        )
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return {service.id: service for pack in self.packs for service in pack.services}
+
+    def service(self, service_id: str) -> Service:
+        if service_id not in self.services:
+            hint = suggest(service_id, self.services)
+            raise LabError(f"There is no service {quote(service_id)}. {hint}")
+        return self.services[service_id]
+
+    def scenario(self, name: str) -> Scenario:
+        if name not in self.scenarios:
+            raise LabError(f"There is no scenario {quote(name)}. {suggest(name, self.scenarios)}")
+        return self.scenarios[name]
+
+    def __repr__(self) -> str:
+        return (
+            f"Content(scenarios={list(self.scenarios)}, services={list(self.services)}, "
+            f"residents={len(self.roster.residents)})"
+        )

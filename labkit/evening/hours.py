@@ -1,0 +1,12 @@
+"""When the evening is. The pack format binds services to these hours, so they are not content."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from labkit.core.fields import ClockTime
+
+START = 16 * 60
+END = 22 * 60
+
+EveningTime = Annotated[ClockTime, Field(ge=START, le=END)]

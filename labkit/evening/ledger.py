@@ -1,0 +1,48 @@
+"""Every cent moves from one named account to another."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+SHARED_FUNDS = "shared funds"
+OPENING_BALANCES = "opening balances"
+EMPLOYERS = "employers"
+BUILDERS = "builders"
+WHOLESALER = "wholesaler"
+UTILITY_COMPANIES = "utility companies"
+WASTE_CONTRACTOR = "waste contractor"
+
+
+class Purpose(StrEnum):
+    OPENING = "opening"
+    CONSTRUCTION = "construction"
+    OPENING_STOCK = "opening_stock"
+    OUTSIDE_WAGES = "outside_wages"
+    SHIFT_WAGES = "shift_wages"
+    FOOD = "food"
+    UTILITIES = "utilities"
+    COLLECTION = "collection"
+
+
+@dataclass(slots=True)
+class Transfer:
+    minute: int
+    payer: str
+    payee: str
+    cents: int
+    purpose: Purpose
+    resident: str | None
+
+
+@dataclass(slots=True)
+class Ledger:
+    """Balances always add up to zero: what comes in from outside is owed by an outside account."""
+
+    balances: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
+    transfers: list[Transfer] = field(default_factory=list)
+
+    def post(self, transfer: Transfer) -> None:
+        if transfer.cents:
+            self.balances[transfer.payer] -= transfer.cents
+            self.balances[transfer.payee] += transfer.cents
+            self.transfers.append(transfer)

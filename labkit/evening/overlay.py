@@ -1,0 +1,63 @@
+"""Scenarios that state only what differs, and scenarios that grow with their population."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from labkit.core.errors import InputError
+from labkit.core.units import divide_up
+from labkit.evening.scenario import Scenario
+
+
+def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
+    """Lay ``changes`` over ``base``. A figure that they state no longer grows by itself."""
+    if not isinstance(changes, Mapping):
+        raise InputError(source, "is not a set of named fields, as a scenario is.")
+    fields = base.model_dump()
+    if isinstance(layout := changes.get("layout"), Mapping) and "paths" in layout:
+        fields["layout"]["places"] = {} if "places" in layout else base.layout.places
+    scenario = Scenario.from_data(_merged(fields, changes), source=source)
+    if "fixed" in changes:
+        return scenario
+    stated = [".".join(path) for path in _growing(scenario) if _states(changes, path)]
+    return scenario.replace(fixed=sorted({*base.fixed, *stated}))
+
+
+def grown(scenario: Scenario, population: int) -> Scenario:
+    """Scale funds, utilities, bins and shops to a population above the one they are sized for."""
+    if population <= scenario.sized_for:
+        return scenario
+    fields = scenario.model_dump()
+    for path in _growing(scenario):
+        if ".".join(path) not in scenario.fixed:
+            group = fields
+            for key in path[:-1]:
+                group = group[key]
+            total = group[path[-1]] * population
+            whole = isinstance(total, int)
+            group[path[-1]] = (
+                divide_up(total, scenario.sized_for) if whole else total / scenario.sized_for
+            )
+    return Scenario.from_data(fields | {"sized_for": population}, source=scenario.name)
+
+
+def _growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
+    yield "funds", "shared_cents"
+    for budget in ("water_litres", "power_kwh", "sewage_litres", "waste_kg"):
+        yield "utilities", budget
+    for shop in scenario.shops:
+        yield "shops", shop, "places"
+        yield "shops", shop, "stock"
+
+
+def _states(changes: object, path: tuple[str, ...]) -> bool:
+    if not path:
+        return True
+    return isinstance(changes, Mapping) and path[0] in changes and _states(changes[path[0]], path[1:])
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged

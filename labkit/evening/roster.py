@@ -1,0 +1,95 @@
+"""Who lives in the neighbourhood."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.fields import ClockTime, Name, Number, Switch, Whole
+
+MOST_RESIDENTS = 20_000
+LARGEST_HOUSEHOLD = 8
+
+
+class Resident(Authored):
+    id: Name
+    name: Name
+    household: Whole = Field(ge=1, le=MOST_RESIDENTS, description="The household's number.")
+    work_end: Annotated[ClockTime, Field(ge=0, le=24 * 60)] | None = Field(
+        None, description="When work ends, at the gate. Without one: at home and unpaid."
+    )
+    pace: Number = Field(1.0, ge=0.1, le=10, description="Multiplies the time of every trip.")
+    shopper: Switch = Field(False, description="Shops and cooks. Default: the first member.")
+    can_staff: Switch = Field(True, description="May be given a paid shift.")
+
+
+class Roster(Authored):
+    """Residents in a fixed order, and who is asked first when a design needs staff."""
+
+    residents: tuple[Resident, ...] = Field(min_length=1, max_length=MOST_RESIDENTS)
+    service_staff: Name | None = None
+    late_hours_staff: Name | None = None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        [(commonest, uses)] = Counter(each.id for each in self.residents).most_common(1)
+        if uses > 1:
+            raise ValueError(f"the id {quote(commonest)} is used {uses} times; ids must differ")
+        for number, members in self.households.items():
+            if len(members) > LARGEST_HOUSEHOLD:
+                raise ValueError(
+                    f"household {number} has {len(members)} members; "
+                    f"the most is {LARGEST_HOUSEHOLD}"
+                )
+            if sum(member.shopper for member in members) > 1:
+                raise ValueError(f"household {number} has more than one shopper; mark only one")
+        for staff in (self.service_staff, self.late_hours_staff):
+            if staff is not None and staff not in self.by_id:
+                raise ValueError(f"the staff member {quote(staff)} is not a resident's id")
+        return self
+
+    @cached_property
+    def by_id(self) -> dict[str, Resident]:
+        return {resident.id: resident for resident in self.residents}
+
+    @cached_property
+    def households(self) -> dict[int, list[Resident]]:
+        members = defaultdict(list)
+        for resident in self.residents:
+            members[resident.household].append(resident)
+        return dict(members)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What to call each resident, by ID. Namesakes are numbered."""
+        uses = Counter(resident.name for resident in self.residents)
+        seen: Counter[str] = Counter()
+        labels = {}
+        for resident in self.residents:
+            seen[resident.name] += 1
+            number = f" ({seen[resident.name]})" if uses[resident.name] > 1 else ""
+            labels[resident.id] = resident.name + number
+        return labels
+
+    def shopper_of(self, household: int) -> Resident:
+        members = self.households[household]
+        return next((member for member in members if member.shopper), members[0])
+
+    def shops(self, resident: Resident) -> bool:
+        return self.shopper_of(resident.household).id == resident.id
+
+    def find(self, who: str) -> Resident:
+        """Look a resident up by ID or by name."""
+        if who in self.by_id:
+            return self.by_id[who]
+        named = [each for each in self.residents if each.name.casefold() == who.casefold()]
+        if len(named) > 1:
+            ids = ", ".join(each.id for each in named)
+            raise LabError(f"Several residents are called {quote(who)}. Use an id: {ids}.")
+        if not named:
+            hint = suggest(who, self.labels.values())
+            raise LabError(f"No resident is called {quote(who)}. {hint}")
+        return named[0]

@@ -1,0 +1,1 @@
+"""The rules of the evening, as small functions over its state."""

@@ -1,0 +1,55 @@
+"""What is stored of an evening. A setup and a minute give back every queue and reservation."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.fields import Switch, Whole
+from labkit.core.saves import Saved
+from labkit.evening.budget import require_affordable
+from labkit.evening.hours import EveningTime
+from labkit.evening.setup import Setup
+
+MOST_REPORTS = 8
+
+
+def _affordable(setup: Setup) -> Setup:
+    require_affordable(setup)
+    return setup
+
+
+AffordableSetup = Annotated[Setup, AfterValidator(_affordable)]
+
+
+class Report(Authored):
+    """A trial that reached 22:00."""
+
+    number: Whole = Field(ge=1)
+    setup: AffordableSetup
+
+
+class SavedTrial(Saved):
+    FORMAT = "labkit.evening.trial"
+    VERSION = 1
+
+    setup: AffordableSetup
+    minute: EveningTime
+
+
+class SavedGame(Saved):
+    """The whole loop: the design, whether it is on trial, the clock and the last reports."""
+
+    FORMAT = "labkit.evening.game"
+    VERSION = 1
+
+    setup: AffordableSetup
+    on_trial: Switch
+    minute: EveningTime
+    reports: tuple[Report, ...] = Field(max_length=MOST_REPORTS)
+
+    @model_validator(mode="after")
+    def _numbers_differ(self) -> Self:
+        if len({report.number for report in self.reports}) < len(self.reports):
+            raise ValueError("two reports have the same number")
+        return self

@@ -1,0 +1,155 @@
+"""A setup: everything that decides one evening, with nothing left to look up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.fields import Whole
+from labkit.core.units import clock, divide_up
+from labkit.evening.content import Content
+from labkit.evening.design import Design, DesignError
+from labkit.evening.overlay import grown
+from labkit.evening.roster import Resident, Roster
+from labkit.evening.scenario import Scenario
+from labkit.evening.service import Service
+from labkit.evening.staffing import assign_staff
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A placement with its defaults filled in."""
+
+    room: int
+    service: Service
+    size: int
+    worker: Resident | None
+    label: str
+
+    @property
+    def places(self) -> int:
+        return self.service.slots * self.size
+
+    @property
+    def stock(self) -> int:
+        return self.service.stock * self.size
+
+    @property
+    def capital_cents(self) -> int:
+        return self.service.capital * self.size
+
+    @property
+    def stock_cents(self) -> int:
+        return self.stock * self.service.unit_cost
+
+
+class Setup(Authored):
+    """A design with its definitions, scenario, residents and seed. One setup, one evening."""
+
+    design: Design
+    scenario: Scenario
+    roster: Roster
+    seed: Whole = Field(0, description="Decides ties.")
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        rooms = len(self.scenario.layout.rooms)
+        for room, placement in self.design.services.items():
+            if room > rooms:
+                raise DesignError(f"There is no room {room}. Choose one from 1 to {rooms}.")
+            if isinstance(placement.service, str):
+                raise ValueError(f"the service in room {room} has no definition")  # noqa: TRY004
+        late = self.scenario.late_hours
+        shop = self.scenario.shops[late.shop]
+        if self.design.late_hours and late.close <= shop.close:
+            raise DesignError(
+                f"Later hours end at {clock(late.close)}, but {shop.name} is already open until "
+                f"{clock(shop.close)}. Set a later late_hours.close in the scenario."
+            )
+        _ = self.staff  # a design that cannot be staffed is refused now, not when it is tried
+        return self
+
+    @cached_property
+    def figures(self) -> Scenario:
+        """The scenario, grown to fit these residents."""
+        return grown(self.scenario, len(self.roster.residents))
+
+    @cached_property
+    def definitions(self) -> dict[int, Service]:
+        return {
+            room: placement.service
+            for room, placement in self.design.services.items()
+            if isinstance(placement.service, Service)
+        }
+
+    @cached_property
+    def staff(self) -> dict[int | None, Resident]:
+        """Who works in each room. ``None`` is the shop with later hours."""
+        return assign_staff(self.design, self.definitions, self.roster)
+
+    @cached_property
+    def placed(self) -> tuple[Placed, ...]:
+        usual_size = divide_up(len(self.roster.residents), self.scenario.sized_for)
+        names = [each.name for each in (*self.definitions.values(), *self.scenario.shops.values())]
+        return tuple(
+            Placed(
+                room=room,
+                service=service,
+                size=self.design.services[room].size or usual_size,
+                worker=self.staff.get(room),
+                label=service.name + (f" (room {room})" if names.count(service.name) > 1 else ""),
+            )
+            for room, service in self.definitions.items()
+        )
+
+    @property
+    def title(self) -> str:
+        """The design in a few words."""
+        design = self.design
+        ideas = [
+            *(["footpath"] if design.footpath else []),
+            *(["later hours"] if design.late_hours else []),
+            *(f"{each.service.name} in room {each.room}" for each in self.placed),
+            *(f"no {utility.label}" for utility in design.disconnect),
+            *([] if design.collection else ["no collection"]),
+        ]
+        text = ", ".join(ideas) or "the original arrangement"
+        return text[0].upper() + text[1:]
+
+    def original(self) -> Self:
+        """The same people, place, funds and seed, with nothing changed."""
+        return self.replace(design=Design())
+
+
+def define(design: Design, content: Content) -> Design:
+    """Replace each service's ID with its definition, which an evening then keeps."""
+    if not isinstance(design, Design):
+        raise DesignError(f"Expected a Design, such as Design(footpath=True), not {design!r}.")
+    return design.replace(
+        services={
+            room: each.replace(service=content.service(each.service))
+            if isinstance(each.service, str)
+            else each
+            for room, each in design.services.items()
+        }
+    )
+
+
+def prepare(
+    design: Design,
+    *,
+    scenario: str | Scenario,
+    residents: Roster | None,
+    seed: int,
+    content: Content | None,
+) -> Setup:
+    """Look up whatever a caller gave by name."""
+    content = content or Content.shipped()
+    return Setup(
+        design=define(design, content),
+        scenario=content.scenario(scenario) if isinstance(scenario, str) else scenario,
+        roster=content.roster if residents is None else residents,
+        seed=seed,
+    )

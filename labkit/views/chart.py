@@ -1,0 +1,66 @@
+"""One chart theme, and a place to show a chart that fits its width."""
+
+from collections.abc import Callable
+
+import altair as alt
+import ipywidgets as widgets
+
+from labkit.views.host import Host
+from labkit.views.surface import Surface
+
+INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
+GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
+PICK = "pick"
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.VConcatChart
+
+
+def themed(chart: Chart) -> Chart:
+    labels = {"labelColor": INK, "labelFontSize": 12, "titleColor": FAINT, "titleFontSize": 12}
+    styled: Chart = chart.configure(
+        background="transparent",
+        font="system-ui, sans-serif",
+        view={"stroke": None},
+        axis={**labels, "gridColor": RULE, "domain": False, "ticks": False, "labelPadding": 6},
+        legend={**labels, "orient": "bottom", "title": None},
+        title={"color": INK, "subtitleColor": FAINT, "anchor": "start", "fontSize": 13},
+    )
+    return styled
+
+
+class ChartSlot(widgets.Box):  # type: ignore[misc]
+    """Draws only while it can be seen, and reuses one widget, since each weighs a megabyte."""
+
+    def __init__(self, host: Host, on_pick: Callable[[str], None] | None = None) -> None:
+        self._gauge = Surface(lambda: host.call(self._draw))
+        super().__init__([self._gauge])
+        self.add_class("lab-chart")
+        self._on_pick = on_pick
+        self._widget: alt.JupyterChart | None = None
+        self._make: Callable[[int], Chart] | None = None
+        self._drawn_width: int | None = None
+
+    def show(self, make: Callable[[int], Chart]) -> None:
+        """``make`` takes a width in pixels. A selection named ``PICK`` on ``id`` is reported."""
+        self._make, self._drawn_width = make, None
+        self._draw()
+
+    def _draw(self) -> None:
+        viewport = self._gauge.viewport
+        if self._make is None or viewport is None or viewport.width == self._drawn_width:
+            return
+        self._drawn_width = viewport.width
+        chart = themed(self._make(viewport.width))
+        if self._widget is None:
+            alt.JupyterChart.enable_offline()
+            options = {"actions": False, "renderer": "svg"}
+            self._widget = alt.JupyterChart(chart, embed_options=options)
+            self.children = [self._gauge, self._widget]
+        else:
+            self._widget.chart = chart
+        if self._widget.selections.has_trait(PICK):  # a new object for every chart
+            self._widget.selections.observe(lambda change: self._picked(change.new.value), PICK)
+
+    def _picked(self, rows: list[dict[str, str]]) -> None:
+        if rows and self._on_pick:
+            self._on_pick(rows[0]["id"])

@@ -1,0 +1,76 @@
+"""The few building blocks of every screen, and the one stylesheet."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from html import escape
+
+import ipywidgets as widgets
+
+from labkit.core.shipped import shipped
+
+
+@cache
+def _styles() -> str:
+    sheets = sorted((shipped("widgets") / "styles").glob("*.css"))
+    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+
+
+def stylesheet() -> widgets.HTML:
+    """Styles travel inside the tree, because a served view sits in a shadow DOM."""
+    return widgets.HTML(f"<style>{_styles()}</style>", layout={"display": "none"})
+
+
+def classed(widget: widgets.DOMWidget, classes: str) -> widgets.DOMWidget:
+    for name in classes.split():
+        widget.add_class(name)
+    return widget
+
+
+def box(classes: str, *children: widgets.Widget) -> widgets.Box:
+    return classed(widgets.Box(children), classes)
+
+
+def html(classes: str = "", value: str = "") -> widgets.HTML:
+    return classed(widgets.HTML(value), f"lab-text {classes}")
+
+
+def button(label: str, on_click: Callable[[], None], classes: str = "", tip: str = "") -> widgets.Button:
+    made = widgets.Button(description=label, tooltip=tip)
+    made.on_click(lambda _button: on_click())
+    return classed(made, classes)
+
+
+def tag(name: str, text: str, classes: str = "") -> str:
+    """An element that holds text, which stays text whatever a user put in it."""
+    return wrap(name, [escape(text)], classes)
+
+
+def wrap(name: str, markup: Iterable[str], classes: str = "") -> str:
+    """An element around markup that is already safe."""
+    # JupyterLab typesets mathematics in HTML widgets, and would take "$4 or $5" for a formula.
+    return f'<{name} class="mathjax_ignore {classes}">{"".join(markup)}</{name}>'
+
+
+def set_class(widget: widgets.DOMWidget, name: str, *, on: bool) -> None:
+    (widget.add_class if on else widget.remove_class)(name)
+
+
+def reveal(widget: widgets.DOMWidget, *, shown: bool) -> None:
+    set_class(widget, "lab-hidden", on=not shown)
+
+
+def offer(dropdown: widgets.Dropdown, options: Sequence[tuple[str, object]], value: object) -> None:
+    """Set a dropdown's choices, only if they differ, and its value."""
+    with dropdown.hold_sync():
+        if list(dropdown.options) != list(options):
+            dropdown.options = options
+        dropdown.value = value
+
+
+def close_tree(widget: widgets.Widget) -> None:
+    """Free a widget with everything inside it."""
+    for child in getattr(widget, "children", ()):
+        close_tree(child)
+    for part in (getattr(widget, "layout", None), getattr(widget, "style", None), widget):
+        if isinstance(part, widgets.Widget):
+            part.close()

@@ -1,0 +1,20 @@
+"""The evening on screen."""
+
+from labkit.core.home import Home
+from labkit.evening.comparison import Comparison
+from labkit.evening.content import Content
+from labkit.views.evening.report import ReportCard
+from labkit.views.evening.view import EveningView
+from labkit.views.host import JupyterHost
+
+__all__ = ["EveningView", "play", "show"]
+
+
+def play(*, home: Home | None = None, content: Content | None = None) -> EveningView:
+    """The whole loop in a notebook cell. It goes on from the last autosave in ``home``."""
+    return EveningView(JupyterHost(), home or Home.default(), content or Content.shipped())
+
+
+def show(result: Comparison, *, resident: str | None = None) -> ReportCard:
+    """A comparison as linked charts, opened at ``resident`` (an ID or a name)."""
+    return ReportCard(JupyterHost(), result, resident)

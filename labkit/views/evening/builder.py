@@ -1,0 +1,212 @@
+"""The Build panel: combine ideas and see what they would cost."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.units import clock, counted, money
+from labkit.evening.budget import budget_of
+from labkit.evening.design import Design, Utility
+from labkit.evening.service import Offer, Service
+from labkit.evening.setup import Placed, Setup
+from labkit.views.controls import box, button, classed, close_tree, html, offer, reveal, tag, wrap
+from labkit.views.evening.player import Player, Step
+
+
+class Builder(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._game = player, player.game
+        self._service_id = next(iter(self._game.content.services))
+        self._rows: dict[int, PlacedRow] = {}
+        self._undo = button("Undo", player.action(self._game.undo))
+        self._redo = button("Redo", player.action(self._game.redo))
+        self._budget = html()
+        start = button("Start the trial", player.action(player.start_trial), "lab-primary")
+        self._form = box(
+            "lab-stack",
+            *self._ideas(),
+            *self._services(),
+            *self._connections(),
+            box("lab-stack lab-footer", self._budget, box("lab-row", start, self._undo, self._redo)),
+        )
+        self._locked = box(
+            "lab-stack",
+            html(value=tag("p", "This design is on trial. Going back keeps it and your reports.")),
+            button("Try another idea", player.action(player.try_another), "lab-primary"),
+        )
+        super().__init__([self._form, self._locked])
+        classed(self, "lab-stack")
+        player.on_change.append(self._refresh)
+
+    def _change(self, **changes: object) -> None:
+        self._game.edit(self._game.design.replace(**changes))
+
+    def _switch(self, label: str, field: str) -> widgets.Checkbox:
+        checkbox = widgets.Checkbox(description=label, indent=False)
+        return self._player.bind(checkbox, lambda on: self._change(**{field: on}))
+
+    def _ideas(self) -> list[widgets.Widget]:
+        self._footpath = self._switch("Footpath", "footpath")
+        self._late_hours = self._switch("Later hours", "late_hours")
+        self._footpath_note, self._late_note = html("lab-note"), html("lab-note")
+        self._late_staff = self._player.bind(
+            widgets.Dropdown(description="Shop staff"),
+            lambda who: self._change(late_hours_staff=who),
+        )
+        return [
+            box("lab-card", self._footpath, self._footpath_note),
+            box("lab-card", self._late_hours, self._late_note, self._late_staff),
+        ]
+
+    def _services(self) -> list[widgets.Widget]:
+        player = self._player
+        self._service = player.bind(
+            widgets.Dropdown(description="Service"), partial(setattr, self, "_service_id")
+        )
+        self._room = player.bind(
+            widgets.Dropdown(description="Room"), partial(setattr, player, "room")
+        )
+        self._service_note, self._placed = html("lab-note"), box("lab-stack")
+        place = button("Place it", player.action(self._place))
+        chooser = [self._service, self._service_note, box("lab-row", self._room, place)]
+        return [box("lab-card", *chooser), self._placed]
+
+    def _place(self) -> None:
+        self._game.edit(self._game.design.place(self._player.room, self._service_id))
+        self._player.floor = 0
+
+    def _connections(self) -> list[widgets.Widget]:
+        def connect(utility: Utility, on: bool) -> None:
+            others = [each for each in self._game.design.disconnect if each is not utility]
+            self._change(disconnect=others if on else [*others, utility])
+
+        self._utilities = {
+            utility: self._player.bind(
+                widgets.Checkbox(description=utility.label.capitalize(), indent=False),
+                partial(connect, utility),
+            )
+            for utility in Utility
+        }
+        self._collection = self._switch("Waste collection", "collection")
+        return [box("lab-card lab-switches", *self._utilities.values(), self._collection)]
+
+    def _refresh(self) -> None:
+        game = self._game
+        reveal(self, shown=self._player.step is Step.BUILD)
+        reveal(self._form, shown=game.trial is None)
+        reveal(self._locked, shown=game.trial is not None)
+        self._show_ideas(game.setup)
+        self._show_services(game.setup)
+        for utility, checkbox in self._utilities.items():
+            checkbox.value = utility not in game.design.disconnect
+        self._collection.value = game.design.collection
+        self._undo.disabled, self._redo.disabled = not game.done, not game.undone
+        self._budget.value = _budget(game.setup)
+
+    def _show_ideas(self, setup: Setup) -> None:
+        scenario, design = setup.scenario, setup.design
+        path, late = scenario.footpath, scenario.late_hours
+        near, open_late = scenario.shops[path.shop], scenario.shops[late.shop]
+        self._footpath.value, self._late_hours.value = design.footpath, design.late_hours
+        self._footpath_note.value = tag(
+            "p",
+            f"{near.name} in {path.travel_minutes} minutes instead of {near.travel_minutes}. "
+            f"{money(path.cost_cents, scenario.currency)}.",
+        )
+        self._late_note.value = tag(
+            "p",
+            f"{open_late.name} closes at {clock(late.close)} instead of {clock(open_late.close)}. "
+            f"{money(late.cost_cents, scenario.currency)}, and a neighbour works the shift.",
+        )
+        reveal(self._late_staff, shown=design.late_hours)
+        if design.late_hours:
+            offer(self._late_staff, _staff_choices(setup), setup.staff[None].id)
+
+    def _show_services(self, setup: Setup) -> None:
+        services = self._game.content.services
+        if self._service_id not in services:
+            self._service_id = next(iter(services))
+        offer(self._service, [(each.name, each.id) for each in services.values()], self._service_id)
+        self._service_note.value = _about(services[self._service_id], setup)
+        rooms = [
+            (f"Room {n}" + (" (taken)" if n in setup.design.services else ""), n)
+            for n in range(1, len(setup.scenario.layout.rooms) + 1)
+        ]
+        offer(self._room, rooms, self._player.room)
+
+        gone = [self._rows.pop(n) for n in list(self._rows) if n not in setup.design.services]
+        for placed in setup.placed:
+            if placed.room not in self._rows:
+                self._rows[placed.room] = PlacedRow(self._player, placed.room)
+            self._rows[placed.room].show(setup, placed)
+        self._placed.children = [self._rows[placed.room] for placed in setup.placed]
+        for row in gone:
+            close_tree(row)
+
+
+class PlacedRow(widgets.Box):  # type: ignore[misc]
+    """A service that has been placed: its scaled figures, its worker and a way to remove it."""
+
+    def __init__(self, player: Player, room: int) -> None:
+        game = player.game
+
+        def staff(who: str) -> None:
+            design: Design = game.design
+            game.edit(design.clear(room).place(room, design.services[room].replace(staff=who)))
+
+        self._about = html()
+        self._staff = player.bind(widgets.Dropdown(description="Staff"), staff)
+        remove = button("Remove", player.action(lambda: game.edit(game.design.clear(room))))
+        super().__init__([self._about, box("lab-row", self._staff, remove)])
+        classed(self, "lab-card lab-placed")
+
+    def show(self, setup: Setup, placed: Placed) -> None:
+        residents = len(setup.roster.residents)
+        cost = money(placed.capital_cents + placed.stock_cents, setup.scenario.currency)
+        figures = f"{counted(placed.places, 'place')}, {counted(placed.stock, 'portion')}, {cost}."
+        self._about.value = tag("b", f"{placed.service.name} in room {placed.room}") + tag(
+            "p", figures, "lab-faint"
+        )
+        if placed.stock < residents:
+            warning = f"The stock will not feed all {residents:,} residents."
+            self._about.value += tag("p", warning, "lab-warning")
+        reveal(self._staff, shown=placed.worker is not None)
+        if placed.worker:
+            offer(self._staff, _staff_choices(setup), placed.worker.id)
+
+
+def _staff_choices(setup: Setup) -> list[tuple[str, object]]:
+    roster = setup.roster
+    return [
+        (f"{roster.labels[each.id]}, free at {clock(each.work_end or 960)}", each.id)
+        for each in roster.residents
+        if each.can_staff
+    ]
+
+
+def _about(service: Service, setup: Setup) -> str:
+    currency = setup.scenario.currency
+    what = "Meals" if service.kind is Offer.MEAL else "Groceries"
+    return tag(
+        "p",
+        f"{service.description} {what} at {money(service.price, currency)}, "
+        f"{clock(service.open)}–{clock(service.close)}.",
+    )
+
+
+def _budget(setup: Setup) -> str:
+    budget, currency = budget_of(setup), setup.scenario.currency
+    parts = {
+        "building": budget.building_cents,
+        "stock": budget.stock_cents,
+        "wages": budget.wages_cents,
+        "collection": budget.collection_cents,
+    }
+    detail = ", ".join(f"{name} {money(cents, currency)}" for name, cents in parts.items() if cents)
+    total = f"{money(budget.total_cents, currency)} of {money(budget.funds_cents, currency)}"
+    share = min(100, 100 * budget.total_cents / (budget.funds_cents or 1))
+    return (
+        wrap("div", [tag("b", total), tag("span", "nothing spent yet")], "lab-spread")
+        + wrap("div", [f'<i style="width:{share:.1f}%"></i>'], "lab-strip lab-meter")
+        + tag("small", detail.capitalize(), "lab-faint")
+    )

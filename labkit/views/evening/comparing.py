@@ -1,0 +1,105 @@
+"""The Compare page: the latest report, or any two of those that are kept."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.table import Table
+from labkit.core.units import money
+from labkit.evening.hours import END
+from labkit.evening.run import Run
+from labkit.evening.saved import Report as Kept
+from labkit.evening.setup import Setup
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.evening.player import Player, Step
+from labkit.views.evening.report import Report, most_affected
+
+ORIGINAL = 0
+
+
+class ComparePage(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self._runs: list[Run] = []
+        self._latest: Kept | None = None
+        self._number = self._against_number = ORIGINAL
+        self._which = player.bind(widgets.Dropdown(description="Report"), partial(setattr, self, "_number"))
+        self._against = player.bind(
+            widgets.Dropdown(description="Against"), partial(setattr, self, "_against_number")
+        )
+        another = button("Try another idea", player.action(player.try_another), "lab-primary")
+        self._report = Report(
+            player.host,
+            lambda who: player.action(lambda: player.pick(who))(),
+            box("lab-row lab-wrap", another, self._which, self._against),
+        )
+        self._history = html("lab-card lab-table")
+        self._hint = html()
+        self._next = button("", player.action(self._take_next_step), "lab-primary")
+        self._pending = box("lab-card lab-empty", self._hint, self._next)
+        super().__init__([self._pending, self._report, self._history])
+        classed(self, "lab-stack")
+        # First, because a new report picks whoever it affects most, and other screens show that.
+        player.on_change.insert(0, self._refresh)
+
+    def _take_next_step(self) -> None:
+        if self._player.game.trial:
+            self._player.finish()
+        else:
+            self._player.go_to(Step.BUILD)
+
+    def _finished(self, setup: Setup) -> Run:
+        for run in self._runs:
+            if run.setup == setup:
+                return run
+        self._runs.append(Run(setup, END))
+        return self._runs[-1]
+
+    def _refresh(self) -> None:
+        player, game = self._player, self._player.game
+        reveal(self, shown=player.step is Step.COMPARE)
+        if player.step is not Step.COMPARE:
+            return
+        unfinished = game.trial is not None and game.minute < END
+        reveal(self._pending, shown=unfinished or not game.reports)
+        reveal(self._report, shown=bool(game.reports))
+        reveal(self._history, shown=len(game.reports) > 1)
+        self._next.description = "Skip to the end" if game.trial else "Build something"
+        self._hint.value = tag("h2", "The evening is not over" if game.trial else "No report yet")
+        self._hint.value += tag("p", "A report is made when a design's trial reaches 22:00.")
+        if game.reports:
+            self._show({report.number: report.setup for report in game.reports})
+
+    def _show(self, setups: dict[int, Setup]) -> None:
+        player, latest = self._player, self._player.game.reports[-1]
+        is_new = latest != self._latest
+        if is_new:
+            self._latest, self._number, self._against_number = latest, latest.number, ORIGINAL
+            self._runs = [run for run in self._runs if run.setup in setups.values()]
+        setup = setups[self._number]
+        others = [n for n in setups if n != self._number and setups[n].roster == setup.roster]
+        if self._against_number not in others:
+            self._against_number = ORIGINAL
+        titles = {number: f"{number}. {each.title}" for number, each in reversed(setups.items())}
+        offer(self._which, [(title, n) for n, title in titles.items()], self._number)
+        against = [("The original", ORIGINAL), *((titles[n], n) for n in reversed(others))]
+        offer(self._against, against, self._against_number)
+
+        after = self._finished(setup)
+        if self._against_number == ORIGINAL:
+            before, arms = self._finished(setup.original()), ("Original", "Changed")
+        else:
+            before = self._finished(setups[self._against_number])
+            arms = (f"Report {self._against_number}", f"Report {self._number}")
+        if is_new and not player.has_picked:
+            player.picked = most_affected(before, after)
+        self._report.show(before, after, player.picked, arms)
+        self._history.value = tag("h3", "Your reports") + self._table(setups, titles).as_html()
+
+    def _table(self, setups: dict[int, Setup], titles: dict[int, str]) -> Table:
+        rows = []
+        for number, title in titles.items():
+            totals, currency = self._finished(setups[number]).totals, setups[number].scenario.currency
+            costs = (totals.construction_cents, totals.net_operating_cents)
+            rows.append((title, str(totals.reached), str(totals.fed), *(money(c, currency) for c in costs)))
+        return Table(("Design", "Get their evening", "Fed", "Construction", "Net operating"), rows)

@@ -1,0 +1,203 @@
+"""What one person is looking at, and the single way in for everything that they do."""
+
+import threading
+import time
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.core.errors import LabError
+from labkit.evening.game import Game
+from labkit.evening.hours import END, START
+from labkit.evening.service import Offer
+from labkit.views.evening.block.camera import Camera
+from labkit.views.evening.block.life import Moment
+from labkit.views.host import Callback, Host
+
+FRAME_SECONDS = 1 / 24
+AUTOSAVE_SECONDS = 2
+LONGEST_FRAME_SECONDS = 0.5  # after a cell has blocked the kernel, play on rather than leap
+SPEEDS = {"Slow": 3, "Normal": 9, "Fast": 30}  # the evening's minutes in each second
+
+
+class Step(StrEnum):
+    INSPECT = "Inspect"
+    BUILD = "Build"
+    TRY = "Try"
+    COMPARE = "Compare"
+
+
+class Player:
+    """Screens read this state and never each other. After any action, all of them refresh."""
+
+    def __init__(self, host: Host, game: Game, now: Callable[[], float] = time.monotonic) -> None:
+        self.host, self.game, self._now = host, game, now
+        self.camera = Camera()
+        self.speed = SPEEDS["Normal"]
+        self.beside = False
+        self.problem: str | None = None
+        self.unsaved: str | None = None
+        self.on_change: list[Callback] = []
+        self.on_minute: list[Callback] = []
+        self.on_frame: list[Callback] = []
+        self._stop_timer: Callback | None = None
+        self._refreshing: threading.Thread | None = None
+        self._ticked_at = self._saved_at = 0.0
+        self.look_afresh()
+        host.on_close(self._close)
+
+    def look_afresh(self) -> None:
+        """Point the view at a game that has just been loaded or replaced."""
+        game = self.game
+        self.pause()
+        self.moment = Moment(game.minute)
+        self.room = 1
+        self.picked, self.has_picked = game.setup.roster.residents[0].id, False
+        self.floor = self._liveliest_floor()
+        if game.trial:
+            self.step = Step.COMPARE if game.minute == END else Step.TRY
+        else:
+            self.step = Step.INSPECT
+
+    def action(self, change: Callable[[], object]) -> Callback:
+        """Wrap a change for a button."""
+        return lambda: self.host.call(lambda: self._act(change))
+
+    def bind(self, control: widgets.Widget, change: Callable[[Any], object]) -> widgets.Widget:
+        """Apply a control's new value, unless a refresh has just put it there."""
+
+        def changed(event: Any) -> None:  # noqa: ANN401
+            if self._refreshing is not threading.current_thread():
+                self.action(lambda: change(event.new))()
+
+        control.observe(changed, "value")
+        return control
+
+    def _act(self, change: Callable[[], object]) -> None:
+        self.problem = None
+        try:
+            change()
+        except LabError as error:
+            self.problem = str(error)
+        self._save()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._notify(self.on_change + self.on_minute + self.on_frame)
+
+    def redraw(self) -> None:
+        self._notify(self.on_frame)
+
+    def _notify(self, listeners: list[Callback]) -> None:
+        outer, self._refreshing = self._refreshing, threading.current_thread()
+        try:
+            for listener in listeners:
+                listener()
+        finally:
+            self._refreshing = outer
+
+    def _save(self) -> None:
+        self._saved_at = self._now()
+        try:
+            self.game.save()
+            self.unsaved = None
+        except LabError as error:
+            self.unsaved = str(error)
+
+    def _close(self) -> None:
+        self.pause()
+        self._save()
+
+    # Looking
+
+    def go_to(self, step: Step) -> None:
+        self.step = step
+        if step in (Step.BUILD, Step.COMPARE):
+            self.pause()
+        if step is Step.BUILD:
+            self.floor = 0
+
+    @property
+    def top_floor(self) -> int:
+        setup = self.game.setup
+        return setup.scenario.layout.floor_of(max(setup.roster.households))
+
+    def show_floor(self, floor: int) -> None:
+        self.floor = min(max(floor, 0), self.top_floor)
+
+    def pick(self, resident_id: str) -> None:
+        self.picked, self.has_picked = resident_id, True
+        if self.floor > 0:
+            household = self.game.setup.roster.by_id[resident_id].household
+            self.floor = self.game.setup.scenario.layout.floor_of(household)
+
+    def pick_next(self, by: int) -> None:
+        ids = list(self.game.setup.roster.by_id)
+        self.pick(ids[(ids.index(self.picked) + by) % len(ids)])
+
+    def _liveliest_floor(self) -> int:
+        setup = self.game.shown.setup
+        if any(each.service.kind is Offer.MEAL for each in setup.placed):
+            return 0
+        return setup.scenario.layout.floor_of(min(setup.roster.households))
+
+    # Trials
+
+    def start_trial(self) -> None:
+        self.game.start_trial()
+        self.seek(START)
+        self.step, self.floor = Step.TRY, self._liveliest_floor()
+
+    def try_another(self) -> None:
+        self.game.try_another()
+        self.seek(START)
+        self.go_to(Step.BUILD)
+
+    # Time
+
+    @property
+    def playing(self) -> bool:
+        return self._stop_timer is not None
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+            return
+        if self.game.minute == END:
+            self.seek(START)
+        self._ticked_at = self._now()
+        self._stop_timer = self.host.every(FRAME_SECONDS, self._tick)
+
+    def pause(self) -> None:
+        if self._stop_timer:
+            self._stop_timer()
+            self._stop_timer = None
+
+    def seek(self, minute: int) -> None:
+        self.pause()
+        self.game.seek(minute)
+        self.moment = Moment(self.game.minute, self.moment.seconds)
+
+    def finish(self) -> None:
+        """Skip to 22:00, and to the answer if a design is on trial."""
+        self.seek(END)
+        if self.game.trial:
+            self.step = Step.COMPARE
+
+    def _tick(self) -> None:
+        now = self._now()
+        elapsed, self._ticked_at = min(now - self._ticked_at, LONGEST_FRAME_SECONDS), now
+        minute = self.moment.minute + elapsed * self.speed
+        self.moment = Moment(minute, self.moment.seconds + elapsed)
+        if minute >= END:
+            self._act(self.finish)
+        elif int(minute) == self.game.minute:
+            self.redraw()
+        else:
+            self.game.seek(int(minute))
+            if now - self._saved_at >= AUTOSAVE_SECONDS:
+                self._save()
+                self._notify(self.on_change)
+            self._notify(self.on_minute + self.on_frame)

@@ -1,0 +1,90 @@
+"""Two finished evenings side by side: the answer, then the charts, then the table."""
+
+from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.evening import summary
+from labkit.evening.comparison import Comparison, runs_of
+from labkit.evening.measures import caveats
+from labkit.evening.run import Run
+from labkit.views.chart import ChartSlot
+from labkit.views.controls import box, classed, close_tree, html, offer, stylesheet, tag, wrap
+from labkit.views.evening import charts, story
+from labkit.views.evening.inspector import neighbours
+from labkit.views.host import Host
+
+
+def most_affected(before: Run, after: Run) -> str:
+    """Whoever loses most, or else gains most."""
+    gains = summary.gains(before, after)
+    return min(gains, key=lambda who: (gains[who] >= 0, -abs(gains[who])))
+
+
+class Report(widgets.Box):  # type: ignore[misc]
+    def __init__(self, host: Host, on_pick: Callable[[str], None], *toolbar: widgets.Widget) -> None:
+        self._shown: tuple[Run, Run, tuple[str, str]] | None = None
+        self._picked: str | None = None
+        self._answer, self._card, self._diaries = html(), html(), html()
+        self._table, self._notes = html("lab-table"), html("lab-note")
+        self.residents = ChartSlot(host, on_pick)
+        self.timelines, self.measures = ChartSlot(host), ChartSlot(host)
+        self._who = widgets.Dropdown(description="Neighbour")
+        self._quiet = False
+        self._who.observe(lambda change: self._quiet or on_pick(change.new), "value")
+        everybody = box("lab-card", html(value=tag("h3", "Who gains, who loses")), self.residents)
+        person = box("lab-card", self._who, self._card, self.timelines, self._diaries)
+        measures = box("lab-card", html(value=tag("h3", "Each measure apart")), self.measures)
+        super().__init__(
+            [
+                self._answer,
+                *toolbar,
+                box("lab-columns", everybody, person),
+                box("lab-columns", measures, box("lab-card", self._table, self._notes)),
+            ]
+        )
+        classed(self, "lab-stack")
+
+    def show(self, before: Run, after: Run, picked: str, arms: tuple[str, str] = summary.ARMS) -> None:
+        is_new = self._shown != (before, after, arms)
+        if is_new:
+            self._shown = (before, after, arms)
+            headline, *others = caveats(after.setup.scenario)
+            self._answer.value = (
+                tag("p", after.setup.title, "lab-kicker")
+                + tag("h2", summary.answer(before, after), "lab-answer")
+                + tag("p", headline, "lab-faint")
+            )
+            self._table.value = summary.measures_table(before, after, arms).as_html()
+            self._notes.value = "".join(tag("p", note) for note in others)
+            self.measures.show(partial(charts.measures_chart, before, after, arms))
+        if is_new or picked != self._picked:
+            self._picked, self._quiet = picked, True
+            offer(self._who, neighbours(after.setup.roster), picked)
+            self._quiet = False
+            self._card.value = story.card(after, picked)
+            diaries = (
+                wrap("div", [tag("h4", arm), story.diary(run, picked)])
+                for arm, run in zip(arms, (before, after), strict=True)
+            )
+            self._diaries.value = wrap("div", diaries, "lab-diaries")
+            self.residents.show(partial(charts.residents_chart, before, after, picked))
+            self.timelines.show(partial(charts.timelines_chart, before, after, arms, picked))
+
+
+class ReportCard(widgets.Box):  # type: ignore[misc]
+    """A report by itself, for a notebook."""
+
+    def __init__(self, host: Host, result: Comparison, resident: str | None) -> None:
+        before, after = runs_of(result)
+        picked = after.setup.roster.find(resident).id if resident else most_affected(before, after)
+        report = Report(host, lambda who: host.call(lambda: report.show(before, after, who)))
+        report.show(before, after, picked)
+        super().__init__([stylesheet(), box("lab-page", report)])
+        self.add_class("lab")
+        self._title = result.answer
+        host.on_close(lambda: close_tree(self))
+
+    def __repr__(self) -> str:
+        return self._title

@@ -1,0 +1,184 @@
+"""The block, with its row of floor controls above and its row of time controls below."""
+
+from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.units import clock
+from labkit.evening.hours import END, START
+from labkit.evening.run import Run
+from labkit.views.controls import box, button, classed, html, offer, reveal, set_class, tag
+from labkit.views.evening.block.camera import Camera
+from labkit.views.evening.block.picture import Picture
+from labkit.views.evening.block.scenery import Scene
+from labkit.views.evening.block.site import STOREY
+from labkit.views.evening.player import SPEEDS, Player, Step
+from labkit.views.surface import Gesture
+
+STEP_MINUTES = 15
+Move = Callable[[Camera], Camera]
+
+_MOVES: dict[str, Move] = {
+    "ArrowLeft": lambda camera: camera.panned(0.08, 0),
+    "ArrowRight": lambda camera: camera.panned(-0.08, 0),
+    "ArrowUp": lambda camera: camera.panned(0, 0.08),
+    "ArrowDown": lambda camera: camera.panned(0, -0.08),
+    "+": lambda camera: camera.zoomed(1.3),
+    "=": lambda camera: camera.zoomed(1.3),
+    "-": lambda camera: camera.zoomed(1 / 1.3),
+    "r": lambda camera: camera.turned(45),
+    "0": lambda _camera: Camera(),
+}
+_COMMANDS: dict[str, Callable[[Player], None]] = {
+    "PageUp": lambda player: player.show_floor(player.floor + 1),
+    "PageDown": lambda player: player.show_floor(player.floor - 1),
+    "n": lambda player: player.pick_next(1),
+    "p": lambda player: player.pick_next(-1),
+    " ": Player.toggle_play,
+}
+
+
+class Stage(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        picture = partial(
+            Picture, lambda: player.host.call(player.redraw), self._gesture, (*_MOVES, *_COMMANDS)
+        )
+        self.original, self.main = picture(), picture()
+        pictures = box("lab-pictures", self.original, self.main)
+        super().__init__([self._floor_row(), pictures, TimeRow(player)])
+        self.add_class("lab-stage")
+        player.on_change.append(self._refresh)
+        player.on_minute.append(self._describe)
+        player.on_frame.append(self._draw)
+
+    def _floor_row(self) -> widgets.Box:
+        player = self._player
+        self._floor = player.bind(widgets.Dropdown(description="Floor"), player.show_floor)
+        self._beside = player.bind(
+            widgets.Checkbox(description="Original beside", indent=False),
+            partial(setattr, player, "beside"),
+        )
+        moves = [
+            button(label, partial(self._move, _MOVES[key]), "lab-small", tip)
+            for label, key, tip in [
+                ("−", "-", "Zoom out"),
+                ("+", "+", "Zoom in"),
+                ("Turn", "r", "Rotate the block"),
+                ("Fit", "0", "Reset the view"),
+            ]
+        ]
+        return box("lab-row lab-floor-row", self._floor, self._beside, box("lab-camera", *moves))
+
+    def _refresh(self) -> None:
+        player = self._player
+        homes = [(f"Homes {n}" if player.top_floor > 1 else "Homes", n) for n in range(1, player.top_floor + 1)]
+        offer(self._floor, [("Ground", 0), *homes], player.floor)
+        self._beside.value = player.beside
+        reveal(self._beside, shown=player.game.trial is not None)
+        reveal(self.original, shown=self._is_doubled)
+        set_class(self, "lab-doubled", on=self._is_doubled)
+
+    @property
+    def _is_doubled(self) -> bool:
+        return self._player.beside and self._player.game.trial is not None
+
+    @property
+    def _is_preview(self) -> bool:
+        return self._player.game.trial is None and self._player.step is not Step.INSPECT
+
+    def _describe(self) -> None:
+        game = self._player.game
+        if self._is_preview:
+            self.main.describe(game.original, "Preview: nothing is built or spent yet")
+        else:
+            self.main.describe(game.shown, game.shown.setup.title)
+        if self._is_doubled:
+            self.original.describe(game.original, game.original.setup.title)
+
+    def _draw(self) -> None:
+        player, game = self._player, self._player.game
+
+        def draw(picture: Picture, run: Run, scene: Scene) -> None:
+            picture.draw(run, scene, player.camera, player.moment, player.picked)
+
+        if player.step is Step.COMPARE:
+            return
+        if self._is_preview:
+            room = player.room if player.step is Step.BUILD else None
+            draw(self.main, game.original, Scene(game.setup, player.floor, True, room))
+        else:
+            draw(self.main, game.shown, Scene(game.shown.setup, player.floor))
+        if self._is_doubled:
+            draw(self.original, game.original, Scene(game.original.setup, player.floor))
+
+    def _move(self, move: Move) -> None:
+        def apply() -> None:
+            self._player.camera = move(self._player.camera)
+            self._player.redraw()
+
+        self._player.host.call(apply)
+
+    def _gesture(self, picture: Picture, gesture: Gesture) -> None:
+        if gesture.kind == "drag":
+            self._move(lambda camera: camera.panned(gesture.x, gesture.y))
+        elif gesture.kind == "zoom":
+            self._move(lambda camera: camera.zoomed(gesture.factor, (gesture.x, gesture.y)))
+        elif gesture.kind == "tap":
+            self._player.action(lambda: self._tap(picture, gesture))()
+        elif gesture.key in _MOVES:
+            self._move(_MOVES[gesture.key])
+        elif gesture.key in _COMMANDS:
+            self._player.action(lambda: _COMMANDS[gesture.key](self._player))()
+
+    def _tap(self, picture: Picture, tap: Gesture) -> None:
+        player = self._player
+        room = picture.room_at(tap, STOREY if player.floor else 0.2)
+        if player.step is Step.BUILD and room:
+            player.room, player.floor = room, 0
+        elif resident := picture.resident_at(tap):
+            player.pick(resident)
+        elif room and player.floor:
+            setup = player.game.setup
+            household = (player.floor - 1) * len(setup.scenario.layout.rooms) + room
+            if household in setup.roster.households:
+                player.pick(setup.roster.shopper_of(household).id)
+
+
+class TimeRow(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self._play = button("Play", player.action(player.toggle_play), "lab-primary lab-play")
+        self._clock = html("lab-clock")
+        self._slider = player.bind(
+            widgets.IntSlider(START, min=START, max=END, readout=False, description="Time"),
+            player.seek,
+        )
+        speed = player.bind(
+            widgets.Dropdown(options=SPEEDS, value=player.speed, description="Speed"),
+            partial(setattr, player, "speed"),
+        )
+        step = player.action(lambda: player.seek(player.game.minute + STEP_MINUTES))
+        super().__init__(
+            [
+                self._play,
+                self._clock,
+                classed(self._slider, "lab-unlabelled lab-scrub"),
+                classed(speed, "lab-unlabelled"),
+                button(f"+{STEP_MINUTES} min", step, tip="Step on"),
+                button("Skip to the end", player.action(player.finish)),
+            ]
+        )
+        classed(self, "lab-row lab-time-row")
+        player.on_change.append(self._refresh)
+        player.on_minute.append(self._show_time)
+
+    def _refresh(self) -> None:
+        player = self._player
+        self._play.description = "Pause" if player.playing else "Play"
+        reveal(self, shown=player.game.trial is not None or player.step is Step.INSPECT)
+
+    def _show_time(self) -> None:
+        self._slider.value = self._player.game.minute
+        self._clock.value = tag("span", clock(self._player.game.minute))

@@ -1,0 +1,83 @@
+"""The whole loop on one screen: inspect, build, try, compare."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.home import Home
+from labkit.evening.comparison import Comparison
+from labkit.evening.content import Content
+from labkit.evening.design import Design
+from labkit.evening.game import Game
+from labkit.evening.hours import END
+from labkit.evening.run import Run
+from labkit.views.controls import box, button, close_tree, html, reveal, set_class, stylesheet, tag
+from labkit.views.evening.builder import Builder
+from labkit.views.evening.comparing import ComparePage
+from labkit.views.evening.inspector import Inspector
+from labkit.views.evening.player import Player, Step
+from labkit.views.evening.saves import SavesDrawer
+from labkit.views.evening.stage import Stage
+from labkit.views.host import Host
+
+
+class EveningView(widgets.Box):  # type: ignore[misc]
+    """What ``play`` returns."""
+
+    def __init__(self, host: Host, home: Home, content: Content) -> None:
+        self._player = player = Player(host, Game(home, content))
+        self._folded = False
+        self._title, self._message = html("lab-title"), html()
+        self._tabs = {
+            step: button(step.value, player.action(partial(player.go_to, step)), "lab-tab")
+            for step in Step
+        }
+        drawer = SavesDrawer(player)
+        self._notice = box("lab-notice", self._message, button("OK", player.action(self._dismiss)))
+        self._fold = button("", player.action(self._toggle_fold), "lab-fold")
+        self._panel = box(
+            "lab-panel", self._fold, box("lab-panel-body", Inspector(player), Builder(player))
+        )
+        self._body = box("lab-body", Stage(player), self._panel)
+        header = box("lab-header", self._title, box("lab-tabs", *self._tabs.values()), drawer.handle)
+        page = box("lab-page", header, drawer, self._body, ComparePage(player), self._notice)
+        super().__init__([stylesheet(), page])
+        self.add_class("lab")
+        player.on_change.append(self._refresh)
+        player.refresh()
+        host.on_close(lambda: close_tree(self))
+
+    @property
+    def design(self) -> Design:
+        """The design as it stands on screen."""
+        return self._player.game.design
+
+    @property
+    def result(self) -> Comparison:
+        """That design's whole evening against the original, wherever the clock stands."""
+        setup = self._player.game.setup
+        return Comparison(Run(setup.original(), END), Run(setup, END))
+
+    def _toggle_fold(self) -> None:
+        self._folded = not self._folded
+
+    def _dismiss(self) -> None:
+        self._player.game.notice = None
+
+    def _refresh(self) -> None:
+        player, game = self._player, self._player.game
+        self._title.value = tag("h1", "An evening back") + tag(
+            "p", f"{game.setup.scenario.name} · synthetic figures"
+        )
+        for step, tab in self._tabs.items():
+            set_class(tab, "lab-current", on=step is player.step)
+        reveal(self._body, shown=player.step is not Step.COMPARE)
+        set_class(self._panel, "lab-folded", on=self._folded)
+        self._fold.description = "Show the panel" if self._folded else "Hide the panel"
+        messages = dict.fromkeys(filter(None, (player.problem, player.unsaved, game.notice)))
+        paragraphs = "".join(tag("p", message) for message in messages)
+        self._message.value = f'<div role="alert">{paragraphs}</div>'
+        reveal(self._notice, shown=bool(messages))
+
+    def __repr__(self) -> str:
+        return "An evening back (run this cell in JupyterLab to play)"

@@ -1,0 +1,64 @@
+"""Who owns time. Views start no threads or timers: they ask the host that shows them."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+from IPython.core.getipython import get_ipython
+from IPython.core.interactiveshell import ExecutionInfo
+
+from labkit.core.errors import LabError
+
+Callback = Callable[[], None]
+
+
+class Host(Protocol):
+    def call(self, callback: Callback) -> None:
+        """Run this where it is safe to change a model: now if possible, else soon."""
+
+    def every(self, seconds: float, callback: Callback) -> Callback:
+        """Call back every so often, until the returned function is called."""
+
+    def on_close(self, callback: Callback) -> None:
+        """Call back once, when the view is done with."""
+
+
+class JupyterHost:
+    """The kernel's event loop. It closes when the cell that made it is run again."""
+
+    def __init__(self) -> None:
+        shell = get_ipython()  # type: ignore[no-untyped-call]
+        if shell is None or not hasattr(shell, "kernel"):
+            raise LabError("Views need a notebook. Run `labkit lab`, or `labkit serve` for the app.")
+        self._shell = shell
+        self._cell = shell.get_parent().get("metadata", {}).get("cellId")
+        self._loop = asyncio.get_running_loop()
+        self._thread = threading.current_thread()
+        self._on_close: list[Callback] = []
+        shell.events.register("pre_run_cell", self._close_if_run_again)
+
+    def call(self, callback: Callback) -> None:
+        # JupyterLab may deliver widget messages on a thread of their own.
+        if threading.current_thread() is self._thread:
+            callback()
+        else:
+            self._loop.call_soon_threadsafe(callback)
+
+    def every(self, seconds: float, callback: Callback) -> Callback:
+        def tick() -> None:
+            nonlocal timer
+            timer = self._loop.call_later(seconds, tick)
+            callback()
+
+        timer = self._loop.call_later(seconds, tick)
+        return lambda: timer.cancel()  # noqa: PLW0108 (each tick makes a new timer)
+
+    def on_close(self, callback: Callback) -> None:
+        self._on_close.append(callback)
+
+    def _close_if_run_again(self, info: ExecutionInfo) -> None:
+        if self._cell is not None and info.cell_id == self._cell:
+            self._shell.events.unregister("pre_run_cell", self._close_if_run_again)
+            for callback in self._on_close:
+                callback()

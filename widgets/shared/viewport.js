@@ -1,0 +1,62 @@
+/**
+ * Size, visibility, pixel ratio and reduced motion, watched in one place.
+ *
+ * @typedef {object} Viewport
+ * @property {number} width
+ * @property {number} height
+ * @property {number} pixel_ratio
+ * @property {boolean} reduced_motion
+ */
+
+const SETTLE_MS = 40;
+
+/**
+ * Report an element's viewport whenever it changes, and `null` while it cannot be seen.
+ *
+ * @param {HTMLElement} element
+ * @param {(viewport: Viewport | null) => void} report
+ * @param {AbortSignal} signal Ends the watch, with a last report of `null`.
+ */
+export function watchViewport(element, report, signal) {
+  const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  let onScreen = false;
+  let reported = "null";
+  let timer = 0;
+
+  /** @returns {Viewport | null} */
+  function measure() {
+    const { clientWidth: width, clientHeight: height } = element;
+    if (signal.aborted || document.hidden || !onScreen || width === 0) return null;
+    return { width, height, pixel_ratio: devicePixelRatio, reduced_motion: stillness.matches };
+  }
+
+  function reportChange() {
+    const viewport = measure();
+    if (JSON.stringify(viewport) === reported) return;
+    reported = JSON.stringify(viewport);
+    report(viewport);
+  }
+
+  function settle() {
+    clearTimeout(timer);
+    timer = setTimeout(reportChange, SETTLE_MS);
+  }
+
+  const sizes = new ResizeObserver(settle);
+  const sightings = new IntersectionObserver((entries) => {
+    onScreen = entries[entries.length - 1].isIntersecting;
+    settle();
+  });
+  sizes.observe(element);
+  sightings.observe(element);
+  stillness.addEventListener("change", settle, { signal });
+  document.addEventListener("visibilitychange", settle, { signal });
+  window.addEventListener("resize", settle, { signal });
+
+  signal.addEventListener("abort", () => {
+    clearTimeout(timer);
+    sizes.disconnect();
+    sightings.disconnect();
+    reportChange();
+  });
+}
