@@ -11,8 +11,11 @@ function render({ model, el }) {
   const view = Math.random().toString(36).slice(2);
   const describe = () => el.setAttribute("aria-label", model.get("description"));
 
-  watchViewport(el, (viewport) => model.send({ view, viewport }), life.signal);
-  if (model.get("shortcuts").length > 0) {
+  const onlyMeasures = model.get("shortcuts").length === 0;
+  watchViewport(el, (viewport) => model.send({ view, viewport }), life.signal, {
+    offScreenToo: onlyMeasures,
+  });
+  if (!onlyMeasures) {
     el.tabIndex = 0;
     el.setAttribute("role", "application");
     el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrows for itself

@@ -4,6 +4,7 @@ Import this before any widget is made, and never in a notebook: it takes over th
 """
 
 import json
+import os
 import struct
 import sys
 from itertools import pairwise
@@ -38,7 +39,7 @@ class WidgetPane(pn.pane.IPyWidget):
 
     def _get_ipywidget(self, *args: Any, **kwargs: Any) -> Any:
         # A relative address, so that it still works behind a proxy's path prefix.
-        return super()._get_ipywidget(*args, cdn="widgets", **kwargs)  # type: ignore[no-untyped-call]
+        return super()._get_ipywidget(*args, cdn="widgets", **kwargs)
 
 
 def _receive(socket: Any, data: str | bytes) -> None:
@@ -60,7 +61,7 @@ def _receive(socket: Any, data: str | bytes) -> None:
 
 def free_widgets(document: Document) -> None:
     """Close the widgets of a visitor who has left, which would otherwise stay for ever."""
-    for widget in list(panel_widgets._get_ipywidgets().values()):  # type: ignore[no-untyped-call]
+    for widget in list(panel_widgets._get_ipywidgets().values()):
         if getattr(widget, "_document", None) is document:
             if widget.comm:
                 widget.comm._closed = True  # there is nobody left to tell
@@ -68,5 +69,7 @@ def free_widgets(document: Document) -> None:
     pn.state._ipykernels.pop(document, None)
 
 
+# Each visitor gets a stand-in kernel, whose unused debugger would print a warning.
+os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
 panel_widgets.IPyWidget.__css__ = []  # type: ignore[attr-defined]  # an icon font, from a CDN
-panel_widgets.PanelSessionWebsocket.receive = _receive  # type: ignore[method-assign]
+panel_widgets.PanelSessionWebsocket.receive = _receive

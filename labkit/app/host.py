@@ -1,6 +1,6 @@
 """Time and lifetime for one visitor's views."""
 
-from collections.abc import Callable
+import time
 
 from bokeh.document import Document
 from panel.io.state import set_curdoc
@@ -18,10 +18,13 @@ class PanelHost:
         self._closed = False
         document.on_session_destroyed(lambda _context: self._close())
 
+    def now(self) -> float:
+        return time.monotonic()
+
     def call(self, callback: Callback) -> None:
         callback()
 
-    def every(self, seconds: float, callback: Callback) -> Callable[[], None]:
+    def every(self, seconds: float, callback: Callback) -> Callback:
         def tick() -> None:
             with set_curdoc(self._document):
                 callback()

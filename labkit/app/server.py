@@ -8,20 +8,19 @@ from contextlib import suppress
 import panel as pn
 from bokeh.io import curdoc
 
-from labkit.app import bridge
+from labkit.app import bridge  # before the views: ipycanvas makes a widget as it is imported
 from labkit.app.host import PanelHost
 from labkit.core.errors import LabError
 from labkit.core.home import Home
+from labkit.evening.content import Content
+from labkit.views.chart import load_chart_library
+from labkit.views.evening.view import EveningView
 
 LOOPBACK = "127.0.0.1"
 
 
 def _page(home: Home) -> bridge.WidgetPane:
     """Build one visitor's views."""
-    # Imported late: ipycanvas makes a widget on import, and the bridge must be in place by then.
-    from labkit.evening.content import Content
-    from labkit.views.evening.view import EveningView
-
     view = EveningView(PanelHost(pn.state.curdoc or curdoc()), home, Content.shipped())
     return bridge.WidgetPane(view.add_class("lab-served"), sizing_mode="stretch_width", margin=0)
 
@@ -36,8 +35,6 @@ def run_server(
     home: Home, *, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
     """Serve on loopback until interrupted."""
-    import labkit.views.evening.view  # noqa: F401 (now, rather than while a visitor waits)
-
     port = port or _free_port()
     try:
         server = pn.serve(
@@ -58,6 +55,7 @@ def run_server(
     address = f"http://{LOOPBACK}:{server.port}/"
     server.start()
     announce(address)
+    server.io_loop.run_in_executor(None, load_chart_library)
     if open_browser:
         server.io_loop.run_in_executor(None, webbrowser.open, address)
     with suppress(KeyboardInterrupt):

@@ -1,7 +1,7 @@
 """The base of everything that people write or that labkit loads."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -25,7 +25,7 @@ class Authored(BaseModel):
     if not TYPE_CHECKING:  # so that type checkers still see each subclass's own fields
 
         @outermost_only
-        def __init__(self, /, **fields: Any) -> None:
+        def __init__(self, /, **fields: object) -> None:
             try:
                 super().__init__(**fields)
             except ValidationError as error:

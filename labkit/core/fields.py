@@ -1,6 +1,6 @@
 """Kinds of field for authored models, which take what people write and nothing looser."""
 
-import datetime
+import datetime as dt
 import math
 import unicodedata
 from numbers import Real
@@ -14,7 +14,7 @@ from labkit.core.units import parse_clock
 def _number(value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise ValueError("is not a number")  # noqa: TRY004 (Pydantic reports only ValueError)
-    if not -1e18 < float(min(max(value, -1e18), 1e18)) < 1e18:
+    if not abs(value) < 1e18:  # type: ignore[operator]  # NaN fails this too
         raise ValueError("is not a number of a usable size")
     return value
 
@@ -33,7 +33,7 @@ def _cents(value: object) -> object:
 
 
 def _minute(value: object) -> object:
-    if isinstance(value, datetime.time):
+    if isinstance(value, dt.time):
         value = value.isoformat()
     return parse_clock(value) if isinstance(value, str) else _whole(value)
 

@@ -19,7 +19,9 @@ class Table:
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
         def aligned(cells: Sequence[str]) -> str:
-            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+            gaps = [
+                " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)
+            ]
             figures = (gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True))
             return "  ".join([cells[0] + gaps[0], *figures]).rstrip()
 

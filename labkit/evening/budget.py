@@ -37,7 +37,9 @@ def shift_start(wages: Wages, staffed_from: int) -> int:
 def budget_of(setup: Setup) -> Budget:
     design, scenario = setup.design, setup.figures
     late = scenario.late_hours
-    staffed_hours = [(each.service.open, each.service.close) for each in setup.placed if each.worker]
+    staffed_hours = [
+        (each.service.open, each.service.close) for each in setup.placed if each.worker
+    ]
     if design.late_hours:
         staffed_hours.append((scenario.shops[late.shop].close, late.close))
     return Budget(

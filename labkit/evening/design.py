@@ -35,9 +35,10 @@ class Placement(Authored):
     """A service in a room, with who staffs it and how large it is."""
 
     service: ServiceOrId = Field(description="A service's ID, or its whole definition.")
-    staff: Name | None = Field(None, description="A resident's ID or name.")
+    staff: Name | None = Field(default=None, description="A resident's ID or name.")
     size: Annotated[Whole, Field(ge=1, le=1_000)] | None = Field(
-        None, description="Multiplies places, stock and capital. Default: 1 for each 24 residents."
+        default=None,
+        description="Multiplies places, stock and capital. Default: 1 for each 24 residents.",
     )
 
     if not TYPE_CHECKING:
@@ -50,14 +51,16 @@ class Placement(Authored):
 class Design(Authored):
     """Ideas to combine. ``Design()`` is the original arrangement."""
 
-    footpath: Switch = Field(False, description="Build a shorter way to the grocer.")
-    late_hours: Switch = Field(False, description="Keep the grocer open, staffed by a resident.")
-    late_hours_staff: Name | None = Field(None, description="A resident's ID or name.")
+    footpath: Switch = Field(default=False, description="Build a shorter way to the grocer.")
+    late_hours: Switch = Field(
+        default=False, description="Keep the grocer open, staffed by a resident."
+    )
+    late_hours_staff: Name | None = Field(default=None, description="A resident's ID or name.")
     services: dict[Annotated[int, Field(ge=1)], Placement] = Field(
         default_factory=dict, description="From a room's number to what is placed there."
     )
-    disconnect: tuple[Utility, ...] = Field((), description="Utilities to cut off.")
-    collection: Switch = Field(True, description="Have the bins emptied.")
+    disconnect: tuple[Utility, ...] = Field(default=(), description="Utilities to cut off.")
+    collection: Switch = Field(default=True, description="Have the bins emptied.")
 
     @field_validator("services", mode="before")
     @classmethod

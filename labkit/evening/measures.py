@@ -44,7 +44,9 @@ MEASURES = (
         False,
         "Shift wages, utilities and collection, less local sales.",
     ),
-    Measure("food_spending_cents", "Food spending", "cents", False, "What households pay for food."),
+    Measure(
+        "food_spending_cents", "Food spending", "cents", False, "What households pay for food."
+    ),
     Measure("travel_minutes", "Travel", "min", False, "Everybody's walking, added up."),
     Measure("labour_minutes", "Labour", "min", False, "Home cooking and paid shifts."),
     Measure("courtyard_minutes", "Courtyard time", "min", True, "Everybody's minutes, added up."),
@@ -59,6 +61,8 @@ def caveats(scenario: Scenario) -> list[str]:
         f"“Get their evening” means at least {gathering.goal_minutes} minutes in the courtyard, "
         f"after dinner, between {clock(gathering.open)} and {clock(gathering.close)}. "
         "It says nothing of other free time, or of wellbeing.",
+        "Construction includes the opening stock. Net operating cost is shift wages, utilities and "
+        "collection, less local sales.",
         "On-site energy leaves out what the outside shops use, so a lower figure does not show "
         "a smaller footprint.",
         "All figures are synthetic: they describe this model, not a real neighbourhood.",

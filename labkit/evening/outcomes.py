@@ -75,7 +75,9 @@ def outcomes_of(evening: Evening) -> list[Outcome]:
     return [_outcome(evening, person, cents) for person in evening.people]
 
 
-def _outcome(evening: Evening, person: Person, cents: Counter[tuple[str | None, Purpose]]) -> Outcome:
+def _outcome(
+    evening: Evening, person: Person, cents: Counter[tuple[str | None, Purpose]]
+) -> Outcome:
     resident, courtyard = person.resident, courtyard_minutes(evening, person)
     minutes: Counter[Activity] = Counter()
     for span in timeline(evening, person):

@@ -52,7 +52,9 @@ def _growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
 def _states(changes: object, path: tuple[str, ...]) -> bool:
     if not path:
         return True
-    return isinstance(changes, Mapping) and path[0] in changes and _states(changes[path[0]], path[1:])
+    return (
+        isinstance(changes, Mapping) and path[0] in changes and _states(changes[path[0]], path[1:])
+    )
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,11 +19,15 @@ class Resident(Authored):
     name: Name
     household: Whole = Field(ge=1, le=MOST_RESIDENTS, description="The household's number.")
     work_end: Annotated[ClockTime, Field(ge=0, le=24 * 60)] | None = Field(
-        None, description="When work ends, at the gate. Without one: at home and unpaid."
+        default=None, description="When work ends, at the gate. Without one: at home and unpaid."
     )
-    pace: Number = Field(1.0, ge=0.1, le=10, description="Multiplies the time of every trip.")
-    shopper: Switch = Field(False, description="Shops and cooks. Default: the first member.")
-    can_staff: Switch = Field(True, description="May be given a paid shift.")
+    pace: Number = Field(
+        default=1.0, ge=0.1, le=10, description="Multiplies the time of every trip."
+    )
+    shopper: Switch = Field(
+        default=False, description="Shops and cooks. Default: the first member."
+    )
+    can_staff: Switch = Field(default=True, description="May be given a paid shift.")
 
 
 class Roster(Authored):

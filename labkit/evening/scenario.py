@@ -101,7 +101,7 @@ class Scenario(Authored):
     currency: Name = Field(max_length=4, title="Currency symbol")
     sized_for: Whole = Field(ge=1, le=20_000, description="Residents that the figures provide for.")
     fixed: tuple[Text, ...] = Field(
-        (), description="Dotted names of figures that do not grow with the population."
+        default=(), description="Dotted names of figures that do not grow with the population."
     )
     funds: Funds
     wages: Wages

@@ -51,7 +51,7 @@ class Setup(Authored):
     design: Design
     scenario: Scenario
     roster: Roster
-    seed: Whole = Field(0, description="Decides ties.")
+    seed: Whole = Field(default=0, description="Decides ties.")
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -92,7 +92,8 @@ class Setup(Authored):
     @cached_property
     def placed(self) -> tuple[Placed, ...]:
         usual_size = divide_up(len(self.roster.residents), self.scenario.sized_for)
-        names = [each.name for each in (*self.definitions.values(), *self.scenario.shops.values())]
+        names = [service.name for service in self.definitions.values()]
+        names += [shop.name for shop in self.scenario.shops.values()]
         return tuple(
             Placed(
                 room=room,

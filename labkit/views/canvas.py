@@ -45,7 +45,7 @@ class Canvas(ipycanvas.Canvas):  # type: ignore[misc]
         self.stroke_line(x - half + height / 2, y, x + half - height / 2 + 0.1, y)
         self.fill_style = label.ink.css
         self.font = f"600 {label.size:.0f}px system-ui, sans-serif"
-        self.fill_text(label.text, x, y + 0.5, label.width - label.size * 0.6)
+        self.fill_text(label.text, x, y + 0.5, label.width - label.size)
 
     def close(self) -> None:
         if self.comm is not None:

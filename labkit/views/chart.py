@@ -1,5 +1,6 @@
 """One chart theme, and a place to show a chart that fits its width."""
 
+import threading
 from collections.abc import Callable
 
 import altair as alt
@@ -11,8 +12,15 @@ from labkit.views.surface import Surface
 INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
 PICK = "pick"
+_LOADING = threading.Lock()
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.VConcatChart
+
+
+def load_chart_library() -> None:
+    """Bundle Vega for use with no network. The first call takes a second or two."""
+    with _LOADING:
+        alt.JupyterChart.enable_offline()
 
 
 def themed(chart: Chart) -> Chart:
@@ -29,7 +37,7 @@ def themed(chart: Chart) -> Chart:
 
 
 class ChartSlot(widgets.Box):  # type: ignore[misc]
-    """Draws only while it can be seen, and reuses one widget, since each weighs a megabyte."""
+    """Draws only while it is displayed, and reuses one widget, since each weighs a megabyte."""
 
     def __init__(self, host: Host, on_pick: Callable[[str], None] | None = None) -> None:
         self._gauge = Surface(lambda: host.call(self._draw))
@@ -52,7 +60,7 @@ class ChartSlot(widgets.Box):  # type: ignore[misc]
         self._drawn_width = viewport.width
         chart = themed(self._make(viewport.width))
         if self._widget is None:
-            alt.JupyterChart.enable_offline()
+            load_chart_library()
             options = {"actions": False, "renderer": "svg"}
             self._widget = alt.JupyterChart(chart, embed_options=options)
             self.children = [self._gauge, self._widget]

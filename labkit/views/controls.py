@@ -34,7 +34,9 @@ def html(classes: str = "", value: str = "") -> widgets.HTML:
     return classed(widgets.HTML(value), f"lab-text {classes}")
 
 
-def button(label: str, on_click: Callable[[], None], classes: str = "", tip: str = "") -> widgets.Button:
+def button(
+    label: str, on_click: Callable[[], None], classes: str = "", tip: str = ""
+) -> widgets.Button:
     made = widgets.Button(description=label, tooltip=tip)
     made.on_click(lambda _button: on_click())
     return classed(made, classes)

@@ -4,7 +4,9 @@ import re
 from base64 import b64encode
 from pathlib import Path
 
-_IMPORT = re.compile(r"""^((?:import|export)\s(?:[^;"']*?\sfrom\s+)?)["']([^"']+)["'];""", re.M)
+_IMPORT = re.compile(
+    r"""^((?:import|export)\s(?:[^;"']*?\sfrom\s+)?)["']([^"']+)["'];""", re.MULTILINE
+)
 
 
 def bundle(path: Path, importers: tuple[Path, ...] = ()) -> str:

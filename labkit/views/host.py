@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo
@@ -14,6 +14,9 @@ Callback = Callable[[], None]
 
 
 class Host(Protocol):
+    def now(self) -> float:
+        """Seconds on a clock that never goes back."""
+
     def call(self, callback: Callback) -> None:
         """Run this where it is safe to change a model: now if possible, else soon."""
 
@@ -28,15 +31,20 @@ class JupyterHost:
     """The kernel's event loop. It closes when the cell that made it is run again."""
 
     def __init__(self) -> None:
-        shell = get_ipython()  # type: ignore[no-untyped-call]
+        shell: Any = get_ipython()
         if shell is None or not hasattr(shell, "kernel"):
-            raise LabError("Views need a notebook. Run `labkit lab`, or `labkit serve` for the app.")
+            raise LabError(
+                "Views need a notebook. Run `labkit lab`, or `labkit serve` for the app."
+            )
         self._shell = shell
         self._cell = shell.get_parent().get("metadata", {}).get("cellId")
         self._loop = asyncio.get_running_loop()
         self._thread = threading.current_thread()
         self._on_close: list[Callback] = []
         shell.events.register("pre_run_cell", self._close_if_run_again)
+
+    def now(self) -> float:
+        return self._loop.time()
 
     def call(self, callback: Callback) -> None:
         # JupyterLab may deliver widget messages on a thread of their own.
@@ -46,13 +54,14 @@ class JupyterHost:
             self._loop.call_soon_threadsafe(callback)
 
     def every(self, seconds: float, callback: Callback) -> Callback:
-        def tick() -> None:
-            nonlocal timer
-            timer = self._loop.call_later(seconds, tick)
-            callback()
+        async def repeat() -> None:
+            due = self.now()
+            while True:
+                due = max(due + seconds, self.now())
+                await asyncio.sleep(due - self.now())
+                callback()
 
-        timer = self._loop.call_later(seconds, tick)
-        return lambda: timer.cancel()  # noqa: PLW0108 (each tick makes a new timer)
+        return self._loop.create_task(repeat()).cancel  # type: ignore[return-value]
 
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)

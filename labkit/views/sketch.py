@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ class Colour(NamedTuple):
     def of(cls, text: str) -> "Colour":
         """Read 3, 4, 6 or 8 hexadecimal digits. Transparency is dropped."""
         digits = text.removeprefix("#")
-        return cls(*bytes.fromhex(digits if len(digits) > 4 else "".join(2 * d for d in digits))[:3])
+        return cls(
+            *bytes.fromhex(digits if len(digits) > 4 else "".join(2 * d for d in digits))[:3]
+        )
 
     def mixed(self, other: "Colour", share: float) -> "Colour":
         return Colour(*(round(a + (b - a) * share) for a, b in zip(self, other, strict=True)))
@@ -38,15 +41,18 @@ class Label(NamedTuple):
     @property
     def width(self) -> float:
         """An estimate: only the browser can measure text, and it is told to fit this."""
-        return (len(self.text) * 0.55 + 1.2) * self.size
+        return (len(self.text) * 0.57 + 1.4) * self.size
 
 
-_CIRCLE = [(math.cos(step * math.tau / 16), math.sin(step * math.tau / 16)) for step in range(16)]
+@cache
+def _circle(corners: int) -> list[Point]:
+    angles = (step * math.tau / corners for step in range(corners))
+    return [(math.cos(angle), math.sin(angle)) for angle in angles]
 
 
-def oval(x: float, y: float, across: float, down: float) -> list[Point]:
+def oval(x: float, y: float, across: float, down: float, *, corners: int = 16) -> list[Point]:
     """The outline of an ellipse with these two radii."""
-    return [(x + across * cos, y + down * sin) for cos, sin in _CIRCLE]
+    return [(x + across * cos, y + down * sin) for cos, sin in _circle(corners)]
 
 
 def oblong(left: float, top: float, right: float, bottom: float) -> list[Point]:

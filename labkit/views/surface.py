@@ -21,7 +21,7 @@ class Viewport:
 
 @dataclass(frozen=True, slots=True)
 class Gesture:
-    """A ``tap`` at, or a ``drag`` by, fractions of the surface; a ``zoom`` about them; a ``key``."""
+    """A ``tap``, ``drag``, ``zoom`` or ``key``. Positions are fractions of the surface."""
 
     kind: str
     x: float = 0

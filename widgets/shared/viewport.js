@@ -16,8 +16,9 @@ const SETTLE_MS = 40;
  * @param {HTMLElement} element
  * @param {(viewport: Viewport | null) => void} report
  * @param {AbortSignal} signal Ends the watch, with a last report of `null`.
+ * @param {{offScreenToo?: boolean}} [options] Count it as seen while it is only scrolled away.
  */
-export function watchViewport(element, report, signal) {
+export function watchViewport(element, report, signal, { offScreenToo = false } = {}) {
   const stillness = matchMedia("(prefers-reduced-motion: reduce)");
   let onScreen = false;
   let reported = "null";
@@ -26,7 +27,8 @@ export function watchViewport(element, report, signal) {
   /** @returns {Viewport | null} */
   function measure() {
     const { clientWidth: width, clientHeight: height } = element;
-    if (signal.aborted || document.hidden || !onScreen || width === 0) return null;
+    const seen = offScreenToo || (onScreen && !document.hidden);
+    if (signal.aborted || !seen || width === 0) return null;
     return { width, height, pixel_ratio: devicePixelRatio, reduced_motion: stillness.matches };
   }
 

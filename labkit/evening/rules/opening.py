@@ -86,7 +86,8 @@ def _move_in(evening: Evening, setup: Setup) -> dict[str, Person]:
     # Luck orders the rest, so that ties do not always favour the same household.
     luck = Luck(setup.seed)
     evening.by_rank = sorted(
-        evening.people, key=lambda each: (not each.is_shopper, luck.uniform("tie", each.resident.id))
+        evening.people,
+        key=lambda each: (not each.is_shopper, luck.uniform("tie", each.resident.id)),
     )
     for rank, person in enumerate(evening.by_rank):
         person.rank = rank

@@ -27,7 +27,7 @@ def must_leave_at(evening: Evening, person: Person, place: Place) -> int:
 
 
 def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
-    """Walk to the post and start: on time, or else paid from arrival and serving that much later."""
+    """Walk to the post and start. A late worker is paid from arrival, and prepares from then."""
     if person.place is not post.place:
         walk(evening, person, post.place, cause=post.built_event)
     elif evening.now < starts_at(evening, post):

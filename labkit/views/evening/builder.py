@@ -7,6 +7,7 @@ import ipywidgets as widgets
 from labkit.core.units import clock, counted, money
 from labkit.evening.budget import budget_of
 from labkit.evening.design import Design, Utility
+from labkit.evening.hours import START
 from labkit.evening.service import Offer, Service
 from labkit.evening.setup import Placed, Setup
 from labkit.views.controls import box, button, classed, close_tree, html, offer, reveal, tag, wrap
@@ -27,7 +28,9 @@ class Builder(widgets.Box):  # type: ignore[misc]
             *self._ideas(),
             *self._services(),
             *self._connections(),
-            box("lab-stack lab-footer", self._budget, box("lab-row", start, self._undo, self._redo)),
+            box(
+                "lab-stack lab-footer", self._budget, box("lab-row", start, self._undo, self._redo)
+            ),
         )
         self._locked = box(
             "lab-stack",
@@ -178,7 +181,7 @@ class PlacedRow(widgets.Box):  # type: ignore[misc]
 def _staff_choices(setup: Setup) -> list[tuple[str, object]]:
     roster = setup.roster
     return [
-        (f"{roster.labels[each.id]}, free at {clock(each.work_end or 960)}", each.id)
+        (f"{roster.labels[each.id]}, free at {clock(each.work_end or START)}", each.id)
         for each in roster.residents
         if each.can_staff
     ]

@@ -63,11 +63,11 @@ def _pick() -> alt.Parameter:
 def _row_each(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: int) -> Chart:
     rows = sorted(rows, key=lambda row: row["gain"])
     frame = pl.DataFrame(rows).with_row_index("order").with_columns(picked=pl.col("id") == picked)
-    name = alt.Y(
-        "name:N", sort=alt.EncodingSortField("order", op="min"), title=None
-    ).axis(labelLimit=110)
+    name = alt.Y("name:N", sort=alt.EncodingSortField("order", op="min"), title=None).axis(
+        labelLimit=110
+    )
     base = alt.Chart(frame).encode(y=name)
-    axis = alt.Axis(orient="top", tickCount=6, title="Minutes in the courtyard (○ before, ● after)")
+    axis = alt.Axis(orient="top", tickCount=6, title="Courtyard minutes: ○ before, ● after")
     before, after = alt.X("before:Q", scale=minutes, axis=axis), alt.X("after:Q")
     band = base.mark_rect(color=_HIGHLIGHT).transform_filter(alt.datum.picked)
     target = base.mark_rect(opacity=0.001, cursor="pointer").encode(
@@ -118,10 +118,13 @@ def _crowd(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: in
 
 def _goal_line(goal: int) -> alt.Chart:
     line = alt.Chart(pl.DataFrame({"goal": [goal]})).mark_rule(strokeDash=[4, 4], color=FAINT)
-    return line.encode(x="goal:Q")
+    placed: alt.Chart = line.encode(x="goal:Q")
+    return placed
 
 
-def timelines_chart(before: Run, after: Run, arms: tuple[str, str], picked: str, width: int) -> Chart:
+def timelines_chart(
+    before: Run, after: Run, arms: tuple[str, str], picked: str, width: int
+) -> Chart:
     """One resident's two evenings, with the gathering shaded behind them."""
     rows = [
         {
@@ -137,7 +140,9 @@ def timelines_chart(before: Run, after: Run, arms: tuple[str, str], picked: str,
     ]
     styles = dict(s for s in ACTIVITY_STYLES.values() if any(r["activity"] == s[0] for r in rows))
     hours = alt.Axis(values=list(range(START, END + 1, 60)), labelExpr="datum.value / 60 + ':00'")
-    time = alt.X("start:Q", scale=alt.Scale(domain=[START, END], nice=False), axis=hours, title=None)
+    time = alt.X(
+        "start:Q", scale=alt.Scale(domain=[START, END], nice=False), axis=hours, title=None
+    )
     colour = alt.Color("activity:N").scale(domain=list(styles), range=list(styles.values()))
     gathering = after.setup.scenario.courtyard
     window = alt.Chart(pl.DataFrame({"start": [gathering.open], "end": [gathering.close]}))
@@ -190,7 +195,9 @@ def measures_chart(before: Run, after: Run, arms: tuple[str, str], width: int) -
         alt.layer(bars, figures, data=pl.DataFrame(rows))
         .properties(width=(width - 80) // columns - 24, height=alt.Step(19))
         .facet(
-            alt.Facet("measure:N", sort=[each.label for each in MEASURES], header=header, title=None),
+            alt.Facet(
+                "measure:N", sort=[each.label for each in MEASURES], header=header, title=None
+            ),
             columns=columns,
             spacing=14,
         )

@@ -23,7 +23,9 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         self._runs: list[Run] = []
         self._latest: Kept | None = None
         self._number = self._against_number = ORIGINAL
-        self._which = player.bind(widgets.Dropdown(description="Report"), partial(setattr, self, "_number"))
+        self._which = player.bind(
+            widgets.Dropdown(description="Report"), partial(setattr, self, "_number")
+        )
         self._against = player.bind(
             widgets.Dropdown(description="Against"), partial(setattr, self, "_against_number")
         )
@@ -99,7 +101,12 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
     def _table(self, setups: dict[int, Setup], titles: dict[int, str]) -> Table:
         rows = []
         for number, title in titles.items():
-            totals, currency = self._finished(setups[number]).totals, setups[number].scenario.currency
+            totals, currency = (
+                self._finished(setups[number]).totals,
+                setups[number].scenario.currency,
+            )
             costs = (totals.construction_cents, totals.net_operating_cents)
-            rows.append((title, str(totals.reached), str(totals.fed), *(money(c, currency) for c in costs)))
+            rows.append(
+                (title, str(totals.reached), str(totals.fed), *(money(c, currency) for c in costs))
+            )
         return Table(("Design", "Get their evening", "Fed", "Construction", "Net operating"), rows)

@@ -1,7 +1,6 @@
 """What one person is looking at, and the single way in for everything that they do."""
 
 import threading
-import time
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Any
@@ -32,8 +31,8 @@ class Step(StrEnum):
 class Player:
     """Screens read this state and never each other. After any action, all of them refresh."""
 
-    def __init__(self, host: Host, game: Game, now: Callable[[], float] = time.monotonic) -> None:
-        self.host, self.game, self._now = host, game, now
+    def __init__(self, host: Host, game: Game) -> None:
+        self.host, self.game = host, game
         self.camera = Camera()
         self.speed = SPEEDS["Normal"]
         self.beside = False
@@ -99,7 +98,7 @@ class Player:
             self._refreshing = outer
 
     def _save(self) -> None:
-        self._saved_at = self._now()
+        self._saved_at = self.host.now()
         try:
             self.game.save()
             self.unsaved = None
@@ -167,7 +166,7 @@ class Player:
             return
         if self.game.minute == END:
             self.seek(START)
-        self._ticked_at = self._now()
+        self._ticked_at = self.host.now()
         self._stop_timer = self.host.every(FRAME_SECONDS, self._tick)
 
     def pause(self) -> None:
@@ -187,7 +186,7 @@ class Player:
             self.step = Step.COMPARE
 
     def _tick(self) -> None:
-        now = self._now()
+        now = self.host.now()
         elapsed, self._ticked_at = min(now - self._ticked_at, LONGEST_FRAME_SECONDS), now
         minute = self.moment.minute + elapsed * self.speed
         self.moment = Moment(minute, self.moment.seconds + elapsed)

@@ -23,7 +23,9 @@ def most_affected(before: Run, after: Run) -> str:
 
 
 class Report(widgets.Box):  # type: ignore[misc]
-    def __init__(self, host: Host, on_pick: Callable[[str], None], *toolbar: widgets.Widget) -> None:
+    def __init__(
+        self, host: Host, on_pick: Callable[[str], None], *toolbar: widgets.Widget
+    ) -> None:
         self._shown: tuple[Run, Run, tuple[str, str]] | None = None
         self._picked: str | None = None
         self._answer, self._card, self._diaries = html(), html(), html()
@@ -32,8 +34,11 @@ class Report(widgets.Box):  # type: ignore[misc]
         self.timelines, self.measures = ChartSlot(host), ChartSlot(host)
         self._who = widgets.Dropdown(description="Neighbour")
         self._quiet = False
-        self._who.observe(lambda change: self._quiet or on_pick(change.new), "value")
-        everybody = box("lab-card", html(value=tag("h3", "Who gains, who loses")), self.residents)
+        self._who.observe(lambda change: None if self._quiet else on_pick(change.new), "value")
+        hint = tag("p", "Pick anybody. Past the dashed line, they get their evening.", "lab-faint")
+        everybody = box(
+            "lab-card", html(value=tag("h3", "Who gains, who loses") + hint), self.residents
+        )
         person = box("lab-card", self._who, self._card, self.timelines, self._diaries)
         measures = box("lab-card", html(value=tag("h3", "Each measure apart")), self.measures)
         super().__init__(
@@ -46,7 +51,9 @@ class Report(widgets.Box):  # type: ignore[misc]
         )
         classed(self, "lab-stack")
 
-    def show(self, before: Run, after: Run, picked: str, arms: tuple[str, str] = summary.ARMS) -> None:
+    def show(
+        self, before: Run, after: Run, picked: str, arms: tuple[str, str] = summary.ARMS
+    ) -> None:
         is_new = self._shown != (before, after, arms)
         if is_new:
             self._shown = (before, after, arms)

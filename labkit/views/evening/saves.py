@@ -14,10 +14,14 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
             options=[(each.name, key) for key, each in scenarios.items()], description="Place"
         )
         self._earlier = widgets.Dropdown(description="Earlier")
-        self._reopen = box("lab-row", self._earlier, button("Open it", player.action(self._go_back)))
+        self._reopen = box(
+            "lab-row", self._earlier, button("Open it", player.action(self._go_back))
+        )
         fresh = button("Start a fresh evening", player.action(self._start_fresh), "lab-primary")
         note = tag("p", "Play is saved as you go. A fresh evening keeps this one as a backup.")
-        super().__init__([html("lab-note", note), box("lab-row", self._scenario, fresh), self._reopen])
+        super().__init__(
+            [html("lab-note", note), box("lab-row", self._scenario, fresh), self._reopen]
+        )
         classed(self, "lab-card lab-row lab-wrap lab-drawer")
         self.handle = button("Saves", player.action(self._toggle), "lab-saves")
         player.on_change.append(self._refresh)
@@ -47,6 +51,8 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
                 for slot in shelf.slots()
                 if slot.number != shelf.number
             }
-            chosen = self._earlier.value if self._earlier.value in slots else next(iter(slots), None)
+            chosen = (
+                self._earlier.value if self._earlier.value in slots else next(iter(slots), None)
+            )
             offer(self._earlier, [(label, number) for number, label in slots.items()], chosen)
             reveal(self._reopen, shown=bool(slots))

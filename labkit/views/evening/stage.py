@@ -73,7 +73,10 @@ class Stage(widgets.Box):  # type: ignore[misc]
 
     def _refresh(self) -> None:
         player = self._player
-        homes = [(f"Homes {n}" if player.top_floor > 1 else "Homes", n) for n in range(1, player.top_floor + 1)]
+        homes = [
+            (f"Homes {n}" if player.top_floor > 1 else "Homes", n)
+            for n in range(1, player.top_floor + 1)
+        ]
         offer(self._floor, [("Ground", 0), *homes], player.floor)
         self._beside.value = player.beside
         reveal(self._beside, shown=player.game.trial is not None)
@@ -91,7 +94,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
     def _describe(self) -> None:
         game = self._player.game
         if self._is_preview:
-            self.main.describe(game.original, "Preview: nothing is built or spent yet")
+            self.main.describe(game.original, "Preview: nothing is built yet")
         else:
             self.main.describe(game.shown, game.shown.setup.title)
         if self._is_doubled:

@@ -39,7 +39,9 @@ class EveningView(widgets.Box):  # type: ignore[misc]
             "lab-panel", self._fold, box("lab-panel-body", Inspector(player), Builder(player))
         )
         self._body = box("lab-body", Stage(player), self._panel)
-        header = box("lab-header", self._title, box("lab-tabs", *self._tabs.values()), drawer.handle)
+        header = box(
+            "lab-header", self._title, box("lab-tabs", *self._tabs.values()), drawer.handle
+        )
         page = box("lab-page", header, drawer, self._body, ComparePage(player), self._notice)
         super().__init__([stylesheet(), page])
         self.add_class("lab")

@@ -26,7 +26,9 @@ class Camera:
 
     def panned(self, x: float, y: float) -> Self:
         reach = self.zoom / 2  # far enough to centre an edge, never to lose the block
-        across, down = (min(max(each, -reach), reach) for each in (self.pan[0] + x, self.pan[1] + y))
+        across, down = (
+            min(max(each, -reach), reach) for each in (self.pan[0] + x, self.pan[1] + y)
+        )
         return replace(self, pan=(across, down))
 
     def zoomed(self, factor: float, about: Point = (0.5, 0.5)) -> Self:

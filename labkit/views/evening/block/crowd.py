@@ -92,7 +92,7 @@ class Crowd:
             return Group.COURTYARD, site.courtyard
         outlet = self._outlets.get(place)
         if outlet and outlet.room is None:
-            return Group.QUEUE, site.shops[self._shop_keys[place.name]].moved(forward=-0.3)
+            return Group.QUEUE, site.shops[self._shop_keys[place.name]].moved(forward=-0.8)
         room = site.rooms[site.room_at[place.node]]
         if person.activity is Activity.QUEUE:
             return Group.QUEUE, room
@@ -116,21 +116,27 @@ class Crowd:
                     x, y = radius * math.cos(angle), radius * math.sin(angle)
                     yield Figure(person, frame.spot(x, y), pose, (-x, -y))
                 case Group.QUEUE:
-                    row, column = divmod(index, 6)
-                    across = (column if row % 2 == 0 else 5 - column) * 0.75 - 1.9
-                    yield Figure(person, frame.spot(across, ROOM_DEPTH / 2 + 0.8 + row * 0.8), pose)
+                    row, column = divmod(index, 8)
+                    across = (column if row % 2 == 0 else 7 - column) * 0.85 - 2
+                    yield Figure(person, frame.spot(across, ROOM_DEPTH / 2 + 1.5 + row), pose)
                 case Group.INSIDE:
                     yield Figure(person, frame.spot(*self._indoors(person, index, people)), pose)
                 case Group.ELSEWHERE:
                     x = frame.x + (index - (len(people) - 1) / 2) * 0.85
-                    yield Figure(person, (x, frame.y, frame.z + (-1.9 if self._floor else 1.9)), None)
+                    yield Figure(
+                        person, (x, frame.y, frame.z + (-1.9 if self._floor else 1.9)), None
+                    )
 
     def _indoors(self, person: Person, index: int, people: list[Person]) -> Point:
         outlet = self._outlets.get(person.place)
         if outlet is None:
             members = person.household.members
             cooking = person.activity is Activity.COOK
-            return rooms.HOME_STOVE if cooking else rooms.home_seat(members.index(person), len(members))
+            return (
+                rooms.HOME_STOVE
+                if cooking
+                else rooms.home_seat(members.index(person), len(members))
+            )
         if person.activity is Activity.EAT:
             diners = [each for each in people if each.activity is Activity.EAT]
             return rooms.dining_seat(diners.index(person), len(diners))

@@ -83,6 +83,12 @@ def bins(paint: Painter) -> None:
     paint.box((0.9, 0.5, 0.6), palette.LEAVES[1], palette.IRON)
 
 
+def bus_stop(paint: Painter) -> None:
+    paint.box((0.1, 0.1, 1.7), palette.IRON)
+    paint.ball(0.36, palette.PLAN, 1.9)
+    paint.ball(0.2, palette.PAPER, 1.9)
+
+
 def gatepost(paint: Painter) -> None:
     paint.box((0.4, 0.4, 1.2), palette.BRICK, palette.STONE)
     paint.ball(0.17, palette.GLOW, 1.4)

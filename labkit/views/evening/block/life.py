@@ -44,7 +44,9 @@ def draw_life(
     return paint.sketch, targets
 
 
-def _person(paint: Painter, figure: Figure, height: float, moment: Moment, name: str | None) -> Point:
+def _person(
+    paint: Painter, figure: Figure, height: float, moment: Moment, name: str | None
+) -> Point:
     sketch, lens, resident = paint.sketch, paint.lens, figure.person.resident
     x, y = lens.project(*figure.spot)
     look = sprites.look_of(resident.id, resident.household)
@@ -72,7 +74,7 @@ def _light(paint: Painter, site: Site, run: Run, moment: Moment) -> None:
     lens, yard = paint.lens, paint.on(site.courtyard)
     dusk = max(0, (moment.minute - SUNSET) / (END - SUNSET))
     if dusk:
-        paint.sketch.fill(oblong(0, 0, lens.width, lens.height), palette.DUSK, 0.42 * dusk)
+        paint.sketch.fill(oblong(0, 0, lens.width, lens.height), palette.DUSK, 0.33 * dusk)
         for at in LAMPS:
             for radius in (0.9, 0.5):
                 yard.at(*at).faded(0.3 * dusk).ball(radius, palette.GLOW, 2)
@@ -84,6 +86,12 @@ def _light(paint: Painter, site: Site, run: Run, moment: Moment) -> None:
         flicker = math.sin(moment.seconds * 9) * 0.08
         x, y = yard.pixel(up=0.25)
         for size, colour in ((1, palette.TOMATO), (0.62, palette.GLOW)):
-            flame = [(-0.3, 0.1), (-0.42, -0.25), (flicker, -1 - flicker), (0.42, -0.25), (0.3, 0.1)]
+            flame = [
+                (-0.3, 0.1),
+                (-0.42, -0.25),
+                (flicker, -1 - flicker),
+                (0.42, -0.25),
+                (0.3, 0.1),
+            ]
             reach = size * lens.scale
             paint.sketch.fill([(x + dx * reach, y + dy * reach) for dx, dy in flame], colour)

@@ -65,7 +65,7 @@ class Painter:
         self.flat(oblong(-width / 2, -depth / 2, width / 2, depth / 2), colour, up)
 
     def disc(self, radius: float, colour: Colour, up: float = 0) -> None:
-        self.flat(oval(0, 0, radius, radius), colour, up)
+        self.flat(oval(0, 0, radius, radius, corners=16 if radius < 1 else 40), colour, up)
 
     def track(self, points: Sequence[Point], width: float, colour: Colour) -> None:
         """A path on the ground, with round corners."""
@@ -76,7 +76,7 @@ class Painter:
 
     def ball(self, radius: float, colour: Colour, up: float = 0) -> None:
         size = radius * self.lens.scale
-        self.sketch.fill(oval(*self.pixel(up=up), size, size), colour, self.alpha)
+        self.sketch.fill(oval(*self.pixel(up=up), size, size, corners=28), colour, self.alpha)
 
     def box(self, size: Spot, colour: Colour, top: Colour | None = None) -> None:
         """A box that stands centred on this spot: width, depth and height."""
@@ -95,7 +95,9 @@ class Painter:
         if self.sees(side):
             x, y = side[0] * size[0] / 2, side[1] * size[1] / 2
             along_x, along_y = abs(side[1]), abs(side[0])
-            self.face(((x + at * along_x, y + at * along_y, up) for at, up in oblong(*area)), colour)
+            self.face(
+                ((x + at * along_x, y + at * along_y, up) for at, up in oblong(*area)), colour
+            )
 
     def label(
         self, text: str, up: float = 0, ink: Colour = palette.INK, paper: Colour = palette.PAPER
@@ -109,5 +111,7 @@ Prop = tuple[Painter, Callable[[Painter], None]]
 
 def back_to_front(props: Iterable[Prop]) -> None:
     """Draw each thing where its painter stands, the farthest first."""
-    for painter, draw in sorted(props, key=lambda p: p[0].lens.nearness(p[0].frame.x, p[0].frame.y)):
+    for painter, draw in sorted(
+        props, key=lambda p: p[0].lens.nearness(p[0].frame.x, p[0].frame.y)
+    ):
         draw(painter)

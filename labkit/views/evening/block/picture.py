@@ -46,6 +46,8 @@ class Picture(widgets.Box):  # type: ignore[misc]
         on_gesture: Callable[["Picture", Gesture], None],
         keys: tuple[str, ...],
     ) -> None:
+        self._painted: object = None
+
         def repaint() -> None:
             self._painted = None  # a view that has just appeared starts blank
             on_viewport()
@@ -55,12 +57,13 @@ class Picture(widgets.Box):  # type: ignore[misc]
         self.surface = Surface(repaint, lambda gesture: on_gesture(self, gesture), keys)
         super().__init__([self._scenery, self._life, self._caption, self.surface])
         self.add_class("lab-picture")
-        self._painted: object = None
         self._site: Site | None = None
         self._lens: Lens | None = None
         self._targets: dict[str, Point] = {}
 
-    def draw(self, run: Run, scene: Scene, camera: Camera, moment: Moment, picked: str | None) -> None:
+    def draw(
+        self, run: Run, scene: Scene, camera: Camera, moment: Moment, picked: str | None
+    ) -> None:
         viewport = self.surface.viewport
         if viewport is None or viewport.height == 0:
             return

@@ -37,6 +37,7 @@ def draw_scenery(site: Site, lens: Lens, scene: Scene) -> Sketch:
         *((yard.at(across, -3.9), furniture.bench) for across in (-1.9, 1.9)),
         *((gate.at(across, 0.1), furniture.gatepost) for across in (-1, 1)),
         (gate.at(2.4, 0.5), furniture.bins),
+        (paint.on(site.work).at(4.6, -0.9), furniture.bus_stop),
         *((paint.on(at), partial(furniture.tree, look=look)) for at, look in site.trees),
         *((paint.on(at), partial(_room, number=n, scene=scene)) for n, at in site.rooms.items()),
         *((paint.on(at), partial(_shop, key=key, scene=scene)) for key, at in site.shops.items()),
@@ -55,14 +56,14 @@ def _ground(paint: Painter, site: Site) -> None:
         paint.on(frame).at(0, 1).mat(4.4, 5, palette.PAVING)
     for dash in range(int(left) + 1, int(right), 2):
         paint.at(dash, site.road_y).mat(0.8, 0.1, palette.PAPER)
-    paint.on(site.work).mat(8.4, 2.8, palette.PAVING)
+    paint.on(site.work).at(0.4).mat(9.4, 2.8, palette.PAVING)
 
     for one, other, _ in site.scenario.layout.paths:
         paint.track([site.waypoint(one), site.waypoint(other)], 2, palette.PAVING)
     for frame in site.rooms.values():
         paint.on(frame).at(0, 1.2).mat(ROOM_WIDTH + 1.2, ROOM_DEPTH + 2.4, palette.PAVING)
     yard = paint.on(site.courtyard)
-    yard.disc(5.2, palette.PAVING)
+    yard.disc(6.5, palette.PAVING)
     yard.disc(3.75, palette.STONE)
     yard.disc(3.55, palette.LAWN)
     yard.disc(1.25, palette.GRAVEL)
@@ -85,7 +86,7 @@ def _footpath(paint: Painter, site: Site, scene: Scene) -> None:
         stone.disc(0.2, palette.PLAN if scene.preview else palette.PAPER)
     if scene.preview:
         cents = scene.setup.scenario.footpath.cost_cents
-        _price_tag(paint.at(*along(path, 0.5)), "Footpath", cents, scene, -1.4)
+        _price_tag(paint.at(*along(path, 0.5)), "Footpath", cents, scene, -2.2)
 
 
 def _room(paint: Painter, number: int, scene: Scene) -> None:

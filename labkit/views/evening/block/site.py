@@ -33,7 +33,7 @@ class Site:
         shop_xs = [shop.x for shop in self.shops.values()]
         self.bounds = (
             min(*shop_xs, min(xs) - 2) - 3,
-            min(min(ys), self.road_y - 8) - 3.6,
+            min(*ys, self.road_y - 8) - 3.6,
             max(*shop_xs, max(xs) + 2, self.work.x + 2) + 3,
             self.road_y + 4.4,
         )
@@ -105,6 +105,8 @@ def along(points: list[Point], share: float) -> Point:
     for a, b in pairwise(points):
         length = math.dist(a, b)
         if 0 < length >= remaining:
-            return a[0] + (b[0] - a[0]) * remaining / length, a[1] + (b[1] - a[1]) * remaining / length
+            return a[0] + (b[0] - a[0]) * remaining / length, a[1] + (
+                b[1] - a[1]
+            ) * remaining / length
         remaining -= length
     return points[-1]

@@ -63,7 +63,7 @@ def figure(look: Look, pose: Pose, beat: int) -> Sketch:
     sketch.stamp(head(look), (0, -0.75), 1)
     for side, hand in zip((-1, 1), _HANDS[pose][beat], strict=True):
         sketch.line([(side * 0.13, -0.52), hand], 0.09, look.shirt.mixed(palette.SHADE, 0.2))
-        sketch.fill(oval(*hand, 0.055, 0.055)[::2], look.skin)
+        sketch.fill(oval(*hand, 0.055, 0.055, corners=8), look.skin)
     _hold(sketch, pose)
     return sketch
 
@@ -85,13 +85,18 @@ def _hold(sketch: Sketch, pose: Pose) -> None:
 def head(look: Look) -> Sketch:
     """Centred on 0, 0."""
     sketch = Sketch()
-    behind = [None, oval(0, 0.05, 0.26, 0.27), oval(-0.04, -0.26, 0.1, 0.1), oval(0, -0.07, 0.29, 0.25)]
+    behind = [
+        None,
+        oval(0, 0.05, 0.26, 0.27),
+        oval(-0.04, -0.26, 0.1, 0.1),
+        oval(0, -0.07, 0.29, 0.25),
+    ]
     if outline := behind[look.haircut]:
         sketch.fill(outline, look.hair)
     sketch.fill(oval(0, 0, 0.21, 0.21), look.skin)
     sketch.fill([*oval(0, -0.01, 0.23, 0.23)[8:], (0.22, -0.04), (-0.06, -0.1)], look.hair)
     for x in (-0.04, 0.11):
-        sketch.fill(oval(x, 0.03, 0.026, 0.036)[::2], palette.INK)
+        sketch.fill(oval(x, 0.03, 0.026, 0.036, corners=8), palette.INK)
     return sketch
 
 

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: serve lab test lint bench notebooks
+
+serve: $(READY)
+	$(BIN)/labkit serve $(ARGS)
+
+lab: $(READY)
+	$(BIN)/labkit lab
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(READY) node_modules/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	node_modules/.bin/biome check --error-on-warnings widgets
+	node_modules/.bin/tsc
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Runs the notebooks and stores the outputs that `make test` compares.
+notebooks: $(READY)
+	$(BIN)/python -m tests.store_outputs notebooks/*.ipynb
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "labkit needs Python 3.11 or newer: make PYTHON=/path/to/python")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+node_modules/.ready: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@

@@ -1,0 +1,23 @@
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measurement, and its target if it has one."""
+
+    name: str
+    value: float
+    unit: str
+    at_least: float = -math.inf
+    at_most: float = math.inf
+
+    @property
+    def is_met(self):
+        return self.at_least <= self.value <= self.at_most
+
+    def __str__(self):
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        target = "".join(f"{k} {bound:g}" for k, bound in bounds.items() if math.isfinite(bound))
+        verdict = f"{target}: {'met' if self.is_met else 'MISSED'}" if target else ""
+        return f"{self.name:<58}{self.value:>9.2f} {self.unit:<9}{verdict}"

@@ -1,0 +1,159 @@
+"""Start the two hosts on loopback, and a real Chromium that notes anything amiss."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def find_chromium():
+    names = [os.environ.get("LABKIT_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(arguments, port, folder):
+    """Run a labkit command with its own home until it listens; fail if it logs a traceback."""
+    folder.mkdir(parents=True, exist_ok=True)
+    log = folder / "server.log"
+    private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment = os.environ | {name: str(folder / name) for name in private}
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "labkit", *arguments],
+            env=environment | {"LABKIT_HOME": str(folder / "home")},
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not _listens(port):
+            assert process.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield
+        assert "Traceback" not in log.read_text(), log.read_text()
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def served(folder):
+    port = free_port()
+    with running(["serve", "--no-browser", "--port", str(port)], port, folder):
+        yield f"http://127.0.0.1:{port}/"
+
+
+@contextmanager
+def jupyterlab(folder):
+    """Yields a function from a notebook's name to its address."""
+    port = free_port()
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--IdentityProvider.token=test",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.expose_app_in_browser=True",
+    ]
+    settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    with running(["lab", "--", *options], port, folder):
+        yield lambda name: f"http://127.0.0.1:{port}/lab/tree/{name}?token=test"
+
+
+class Visitor:
+    """One browser window. ``faults`` collects console errors and requests that leave loopback."""
+
+    def __init__(self, browser, address, size=(1440, 900), **options):
+        context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        context.set_default_timeout(PATIENCE_MS)
+        self.page = page = context.new_page()
+        self.faults = []
+        page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("request", self._note_if_outside)
+        page.goto(address)
+        self.view = page.locator(".lab:has(.lab-header)").first
+
+    def _note_if_outside(self, request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
+            self.faults.append(request.url)
+
+    def command(self, name, **arguments):
+        """Start one of JupyterLab's own commands."""
+        self.page.evaluate("([n, a]) => { jupyterapp.commands.execute(n, a) }", [name, arguments])
+
+    def run_notebook(self):
+        expect(self.page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
+        self.command("notebook:run-all-cells")
+        self.view.scroll_into_view_if_needed()
+
+    def button(self, name):
+        return self.view.get_by_role("button", name=name, exact=True).first
+
+    def click(self, *names):
+        for name in names:
+            self.button(name).click()
+
+    def control(self, label):
+        return self.view.get_by_label(label, exact=True).filter(visible=True).first
+
+    def text(self, text):
+        return self.view.get_by_text(text).filter(visible=True).first
+
+    def sees(self, text):
+        expect(self.text(text)).to_be_visible()
+
+    @property
+    def clock(self):
+        return self.view.locator(".lab-clock")
+
+    @property
+    def block(self):
+        return self.view.get_by_role("application").last
+
+    def pixels(self, layer=-1):
+        """A canvas as text: -1 holds the people, -2 the scenery."""
+        canvases = self.view.locator("canvas")
+        return canvases.nth(canvases.count() + layer).evaluate("canvas => canvas.toDataURL()")
+
+    def wait_until(self, condition):
+        for _ in range(PATIENCE_MS // 100):
+            if condition():
+                return
+            self.page.wait_for_timeout(100)
+        raise AssertionError("waited in vain")
+
+    @contextmanager
+    def repainting(self, layer=-1):
+        """What is done inside must change a canvas."""
+        self.wait_until(lambda: len(self.pixels(-2)) > 30_000)  # far more than a blank one
+        before = self.pixels(layer)
+        yield
+        self.wait_until(lambda: self.pixels(layer) != before)

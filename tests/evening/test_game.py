@@ -1,0 +1,142 @@
+import json
+import shutil
+
+import pytest
+
+from labkit import LabError
+from labkit.evening import Design
+from labkit.evening.frames import events_frame
+from labkit.evening.game import Game
+from tests.evening.samples import CONTENT, KITCHEN, LOCKERS
+from tests.evening.test_saving import FIXTURES
+
+STREET = CONTENT.scenario("street")
+
+
+@pytest.fixture
+def game(home):
+    return Game(home, CONTENT)
+
+
+def try_out(game, design):
+    game.try_another()
+    game.edit(design)
+    game.start_trial()
+    game.seek(1320)
+    game.save()
+
+
+def test_looking_writes_nothing(game, home):
+    game.save()
+    assert not home.folder.exists()
+
+
+def test_undo_and_redo_walk_the_designs_and_nothing_is_spent(game):
+    designs = [game.design, Design(footpath=True), Design(footpath=True, late_hours=True)]
+    for design in designs[1:]:
+        game.edit(design)
+    assert game.shown.evening.ledger.balances["shared funds"] == 250_000
+    game.undo()
+    game.undo()
+    assert game.design == designs[0]
+    game.redo()
+    assert game.design == designs[1]
+    game.edit(Design(collection=False))
+    game.redo()
+    assert game.design == Design(collection=False)
+
+
+def test_a_refused_design_changes_nothing(game):
+    game.edit(Design(services={1: LOCKERS, 2: LOCKERS}))
+    before = (game.setup, list(game.done))
+    with pytest.raises(LabError, match="over budget"):
+        game.edit(game.design.place(3, LOCKERS))
+    assert (game.setup, game.done) == before
+
+
+def test_scrubbing_back_gives_the_same_evening(game):
+    game.edit(Design(services={1: KITCHEN}))
+    game.start_trial()
+    game.seek(1110)
+    forwards = events_frame(game.trial.evening)
+    game.seek(1300)
+    game.seek(1110)
+    assert events_frame(game.trial.evening).equals(forwards)
+    assert game.original.evening.now == 1110
+
+
+def test_the_last_eight_reports_and_the_design_are_kept(game, home):
+    for stock in range(1, 11):
+        try_out(game, Design(services={1: KITCHEN.replace(stock=stock)}))
+        game.seek(1000)
+        game.seek(1320)
+    game.try_another()
+    game.save()
+    again = Game(home, CONTENT)
+    assert [report.setup.placed[0].stock for report in again.reports] == list(range(3, 11))
+    assert (again.design, again.minute, again.trial) == (game.design, 960, None)
+
+
+def test_a_fresh_evening_keeps_the_old_one(game, home):
+    try_out(game, Design(footpath=True))
+    game.seek(1100)
+    game.start_fresh(STREET)
+    assert (game.design, game.reports) == (Design(), ())
+    assert Game(home, CONTENT).setup.scenario == STREET
+    game.reopen(1)
+    for each in (game, Game(home, CONTENT)):
+        assert (each.design.footpath, each.minute, len(each.reports)) == (True, 1100, 1)
+
+
+def test_no_fresh_start_without_room_for_it(game, home, fill_disk):
+    try_out(game, Design(footpath=True))
+    fill_disk()
+    with pytest.raises(LabError, match="No space left"):
+        game.start_fresh(STREET)
+    assert game.design.footpath
+    assert Game(home, CONTENT).design.footpath
+
+
+def test_two_writers_keep_both_their_work(game, home):
+    try_out(game, Design(footpath=True))
+    other = Game(home, CONTENT)
+    try_out(game, Design(late_hours=True))
+    try_out(other, Design(collection=False))
+    assert "Both are kept" in other.notice
+    assert {game.shelf.open(slot.number).setup.design for slot in game.shelf.slots()} == {
+        Design(late_hours=True),
+        Design(collection=False),
+    }
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:500], "not complete JSON"),
+        (lambda text: "", "not complete JSON"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 99}), "newer labkit"),
+    ],
+)
+def test_a_bad_autosave_is_kept_and_the_last_good_one_opens(game, home, spoil, message):
+    try_out(game, Design(footpath=True))
+    try_out(game, Design(late_hours=True))
+    path = game.shelf.path(1)
+    path.write_text(spoiled := spoil(path.read_text()))
+
+    again = Game(home, CONTENT)
+    assert message in again.notice
+    assert again.design == Design(footpath=True)
+    with pytest.raises(LabError, match=message):
+        again.reopen(1)
+    try_out(again, Design(collection=False))
+    assert path.read_text() == spoiled
+    later = Game(home, CONTENT)
+    assert (later.design, later.notice) == (Design(collection=False), None)
+
+
+def test_a_version_1_game_still_opens(home):
+    (home.folder / "evening").mkdir(parents=True)
+    shutil.copy(FIXTURES / "game-1.json", home.folder / "evening" / "evening-1.json")
+    game = Game(home, CONTENT)
+    assert (game.notice, game.minute, game.trial.totals.fed) == (None, 1125, 12)
+    assert [report.setup.title for report in game.reports] == ["Later hours"]

@@ -1,0 +1,58 @@
+"""What programs may rely on. Lines can be added to the snapshot, but never changed or removed."""
+
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+
+import typer
+from pydantic import BaseModel
+
+from labkit.cli import app
+
+MODULES = ["labkit", "labkit.evening", "labkit.views.evening"]
+SNAPSHOT = Path(__file__).with_name("public_surface.txt")
+
+
+def parameters(name, function):
+    yield name
+    for each in inspect.signature(function).parameters.values():
+        if each.name != "self":
+            default = "" if each.default is each.empty else f"={each.default!r}"
+            yield f"{name}({each.name}{default}) {each.kind.description}"
+
+
+def members(name, kind, documented):
+    yield name
+    if issubclass(kind, BaseModel):
+        yield from (f"{name}.{field}" for field in kind.model_fields)
+    elif name.endswith((".Trial", ".Home")):
+        yield from parameters(f"{name}.__init__", kind.__init__)
+    for member, value in vars(kind).items():
+        if member in documented and isinstance(value, property):
+            yield f"{name}.{member}"
+        elif member in documented and callable(getattr(kind, member)):
+            yield from parameters(f"{name}.{member}", getattr(kind, member))
+
+
+def commands(name, command):
+    for parameter in command.params:
+        yield f"{name} {'/'.join(parameter.opts)}"
+    for key, subcommand in getattr(command, "commands", {}).items():
+        yield f"{name} {key}"
+        yield from commands(f"{name} {key}", subcommand)
+
+
+def surface():
+    reference = (SNAPSHOT.parents[1] / "docs" / "reference.md").read_text()
+    documented = set(re.findall(r"[`.](\w+)", reference))
+    for module in map(import_module, MODULES):
+        for key in module.__all__:
+            name, value = f"{module.__name__}.{key}", getattr(module, key)
+            is_class = inspect.isclass(value)
+            yield from members(name, value, documented) if is_class else parameters(name, value)
+    yield from commands("$ labkit", typer.main.get_command(app))
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert sorted(surface()) == SNAPSHOT.read_text().splitlines()

@@ -1,0 +1,79 @@
+"""An evening view without a browser: a host with a hand-turned clock, and ways to use controls."""
+
+import html
+import re
+
+import ipywidgets as widgets
+
+from labkit.evening import Content
+from labkit.views.evening import EveningView
+from labkit.views.surface import Surface
+
+
+class HandHost:
+    def __init__(self):
+        self.seconds, self.timers, self.closers = 0.0, [], []
+
+    def now(self):
+        return self.seconds
+
+    def call(self, callback):
+        callback()
+
+    def every(self, _seconds, callback):
+        self.timers.append(callback)
+        return lambda: self.timers.remove(callback)
+
+    def on_close(self, callback):
+        self.closers.append(callback)
+
+    def wait(self, seconds, frames):
+        for _ in range(frames):
+            self.seconds += seconds / frames
+            for timer in list(self.timers):
+                timer()
+
+    def close(self):
+        for callback in self.closers:
+            callback()
+
+
+def visible(widget):
+    if "lab-hidden" not in widget._dom_classes and widget.layout.display != "none":
+        yield widget
+        for child in getattr(widget, "children", ()):
+            yield from visible(child)
+
+
+class Screen:
+    def __init__(self, home):
+        self.host = HandHost()
+        self.view = EveningView(self.host, home, Content.shipped())
+        self.player = self.view._player
+
+    def control(self, label):
+        found = [w for w in visible(self.view) if getattr(w, "description", None) == label]
+        assert found, f"no visible control is labelled {label!r}"
+        return found[0]
+
+    def click(self, *labels):
+        for label in labels:
+            self.control(label).click()
+
+    def set(self, label, value):
+        self.control(label).value = value
+
+    def mount(self, width=900, height=600, view="first", *, reduced_motion=False):
+        """Tell every visible surface its size, as a browser would."""
+        viewport = {"width": width, "height": height, "pixel_ratio": 2}
+        for surface in [w for w in visible(self.view) if isinstance(w, Surface)]:
+            message = {"view": view, "viewport": viewport | {"reduced_motion": reduced_motion}}
+            surface._receive(surface, message, [])
+
+    @property
+    def markup(self):
+        return " ".join(w.value for w in visible(self.view) if isinstance(w, widgets.HTML))
+
+    @property
+    def text(self):
+        return " ".join(html.unescape(re.sub("<[^>]+>", " ", self.markup)).split())
