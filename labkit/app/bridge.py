@@ -11,11 +11,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import anywidget
+import ipywidgets as widgets
 import panel as pn
 import panel.io.ipywidget as panel_widgets
 from bokeh.document import Document
 from ipywidgets_bokeh.kernel import BytesWrap
 from tornado.web import RequestHandler
+
+from labkit.core.shipped import shipped
+from labkit.views.esm import bundle
 
 _receive_text = panel_widgets.PanelSessionWebsocket.receive
 
@@ -33,13 +38,20 @@ ROUTES = [(r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript)]
 
 
 class WidgetPane(pn.pane.IPyWidget):
-    """Shows an ipywidgets tree."""
-
     priority = False
 
     def _get_ipywidget(self, *args: Any, **kwargs: Any) -> Any:
         # A relative address, so that it still works behind a proxy's path prefix.
         return super()._get_ipywidget(*args, cdn="widgets", **kwargs)
+
+
+class _InOrder(anywidget.AnyWidget):
+    _esm = bundle(shipped("widgets") / "bridge.js")
+
+
+def pane(view: widgets.Widget) -> WidgetPane:
+    """Show an ipywidgets tree across the page."""
+    return WidgetPane(widgets.Box([view, _InOrder()]), sizing_mode="stretch_width", margin=0)
 
 
 def _receive(socket: Any, data: str | bytes) -> None:

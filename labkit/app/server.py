@@ -12,7 +12,6 @@ from labkit.app import bridge  # before the views: ipycanvas makes a widget as i
 from labkit.app.host import PanelHost
 from labkit.core.errors import LabError
 from labkit.core.home import Home
-from labkit.evening.content import Content
 from labkit.views.chart import load_chart_library
 from labkit.views.evening.view import EveningView
 
@@ -21,8 +20,8 @@ LOOPBACK = "127.0.0.1"
 
 def _page(home: Home) -> bridge.WidgetPane:
     """Build one visitor's views."""
-    view = EveningView(PanelHost(pn.state.curdoc or curdoc()), home, Content.shipped())
-    return bridge.WidgetPane(view.add_class("lab-served"), sizing_mode="stretch_width", margin=0)
+    view = EveningView(PanelHost(pn.state.curdoc or curdoc()), home)
+    return bridge.pane(view.add_class("lab-served"))
 
 
 def _free_port() -> int:

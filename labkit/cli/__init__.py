@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from labkit.cli import pack
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
 from labkit.core.errors import LabError
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(lab)
 app.command()(compare)
+app.add_typer(pack.app, name="pack")
 
 
 def main() -> None:

@@ -1,14 +1,17 @@
 """``labkit compare``: a design against the original arrangement."""
 
 import json
+from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from labkit.cli.inputs import exists, residents_in, scenario_named, service_named
 from labkit.core.errors import LabError, quote
+from labkit.core.home import Home
 
 if TYPE_CHECKING:
-    from labkit.evening import Comparison, Design
+    from labkit.evening import Comparison
 
 
 def compare(
@@ -18,7 +21,9 @@ def compare(
     ] = False,
     service: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID[@ROOM]", help="Place a service; by default in a free room."),
+        typer.Option(
+            metavar="ID_OR_FILE[@ROOM]", help="Place a service; by default in a free room."
+        ),
     ] = None,
     disconnect: Annotated[
         list[str] | None, typer.Option(metavar="water|power|sewage", help="Cut off a utility.")
@@ -26,7 +31,16 @@ def compare(
     no_collection: Annotated[
         bool, typer.Option("--no-collection", help="Do not have the bins emptied.")
     ] = False,
-    scenario: Annotated[str, typer.Option(metavar="ID", help="courtyard or street.")] = "courtyard",
+    residents: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Your own residents, as CSV or xlsx.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=HEADER", help="Say which column of residents holds a field."),
+    ] = None,
+    scenario: Annotated[
+        str, typer.Option(metavar="ID_OR_FILE", help="courtyard, street, or a scenario file.")
+    ] = "courtyard",
     seed: Annotated[int, typer.Option(metavar="N", help="Decides ties in queues.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -42,22 +56,26 @@ def compare(
         },
         source="the options",
     )
-    result = evening.compare(_with_services(design, service or []), scenario=scenario, seed=seed)
+    if column and residents is None:
+        raise LabError("--column describes a file of residents. Add --residents FILE.")
+    home = Home.default()
+    content = evening.Content.load(home) if service else evening.Content.shipped()
+    requests = [_split_room(option) for option in service or []]
+    for name, room in sorted(requests, key=lambda request: request[1] is None):
+        free = next(n for n in count(1) if n not in design.services)
+        design = design.place(room or free, service_named(name, content, home))
+    result = evening.compare(
+        design,
+        scenario=scenario_named(scenario, content),
+        residents=None if residents is None else residents_in(residents, column or []),
+        seed=seed,
+    )
     typer.echo(json.dumps(result.to_dict(), indent=2) if as_json else _as_text(result))
-
-
-def _with_services(design: "Design", options: list[str]) -> "Design":
-    """Fill the rooms that were named, then give each other service the first free room."""
-    requests = [_split_room(option) for option in options]
-    for what, room in sorted(requests, key=lambda request: request[1] is None):
-        free = next(n for n in range(1, len(requests) + 1) if n not in design.services)
-        design = design.place(room or free, what)
-    return design
 
 
 def _split_room(option: str) -> tuple[str, int | None]:
     what, at, room = option.rpartition("@")
-    if not at:
+    if not at or exists(option):
         return option, None
     if not (room.isdecimal() and len(room) < 10 and int(room) > 0):
         raise LabError(f"--service {quote(option)}: {quote(room)} is not a room. Use 1, 2, 3...")

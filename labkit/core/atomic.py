@@ -5,6 +5,8 @@ import secrets
 import time
 from pathlib import Path
 
+from labkit.core.errors import LabError
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write beside ``path``, flush, then rename."""
@@ -18,6 +20,16 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_output(path: Path, data: bytes, *, overwrite: bool) -> None:
+    """Write a file that a user asked for, with an error that they can act on."""
+    try:
+        if path.exists() and not overwrite:
+            raise LabError(f"{path} is there already. Choose another name, or add --force.")
+        write_atomically(path, data)
+    except (OSError, ValueError) as error:
+        raise LabError(f"Could not write {path} ({getattr(error, 'strerror', error)}).") from error
 
 
 def stamp(path: Path) -> None:

@@ -2,17 +2,24 @@
 
 import codecs
 import json
+import re
 import tomllib
-from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from labkit.core.errors import InputError, quote
 
-MEGABYTE = 1_000_000
+MEGABYTE, MEBIBYTE = 1_000_000, 2**20
 MOST_NESTING = 32
+MOST_OBJECTS = 100
 
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\."""
+_LONG_DOTTED_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MOST_NESTING}}}", re.MULTILINE)
+_OBJECT = re.compile(r"""(?P<own_line>^[ \t]{0,80})?\{(?=\s{0,80}["'“/}])""", re.MULTILINE)
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
@@ -21,49 +28,119 @@ _MARKS = (
 def read_bytes(path: Path, *, most_bytes: int = MEGABYTE) -> bytes:
     """Read a file, but never more of it than the limit."""
     try:
-        with path.open("rb") as file:
+        check_size(path.stat().st_size, str(path), most_bytes=most_bytes)
+        with path.open("rb") as file:  # a pipe or a device has no size to check beforehand
             data = file.read(most_bytes + 1)
-    except OSError as error:
-        raise InputError(str(path), f"cannot be read ({error.strerror}).") from error
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(str(path), f"cannot be read ({reason}).") from error
     check_size(len(data), str(path), most_bytes=most_bytes)
     return data
 
 
 def check_size(size: int, source: str, *, most_bytes: int = MEGABYTE) -> None:
     if size > most_bytes:
-        raise InputError(source, f"is larger than the limit of {most_bytes / MEGABYTE:.0f} MB.")
+        raise InputError(source, f"is larger than the limit of {size_text(most_bytes)}.")
+
+
+def size_text(size: int) -> str:
+    return f"{size // MEBIBYTE} MiB" if size % MEBIBYTE == 0 else f"{size // MEGABYTE} MB"
 
 
 def decode(data: bytes, source: str) -> str:
     """Read text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
-    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
-    for encoding in marked or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data[:2]:  # UTF-16 that has lost its mark
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            # Some tools write the mark twice, and DOS ended a file with Ctrl+Z.
+            text = data.decode(encoding).lstrip("\ufeff").removesuffix("\x1a")
+            if "\0" not in text:
+                return text
     raise InputError(source, "is not text. Save it as UTF-8.")
 
 
+def unfenced(text: str) -> str:
+    """Blank a Markdown code fence around the whole of a text, keeping its line numbers."""
+    opening = re.match(r"\s*(```\w*)", text)
+    if opening and text.rstrip().endswith("\n```"):
+        return text.rstrip().removesuffix("```").replace(opening[1], "", 1)
+    return text
+
+
+class Repeated:
+    """Stands for the value of a key that is given twice, so that it is one fault among the rest."""
+
+    def __repr__(self) -> str:
+        return "<given twice>"
+
+
+def _mark_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for key, value in pairs:
+        fields[key] = Repeated() if key in fields else value
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_mark_repeats)
+
+
 def parse_json(text: str, source: str) -> object:
-    """Parse JSON, refusing a key that is given twice."""
+    with _json_errors(source):
+        return _shallow(_DECODER.decode(text), source)
 
-    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        fields = dict(pairs)
-        if len(fields) < len(pairs):
-            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-            raise InputError(source, f"{quote(key)} is given twice. Keep one.")
-        return fields
 
+def find_json(text: str, source: str, keys: Collection[str]) -> dict[str, object]:
+    """Find the object with most of ``keys``, whatever prose or code fence stands around it."""
+    check_size(len(text), source)
+    found: list[dict[str, object]] = []
+    broken, position = None, 0
+    with _json_errors(source):
+        while opening := _OBJECT.search(text, position):
+            if len(found) > MOST_OBJECTS:
+                raise InputError(source, "holds too many JSON objects. Keep only one.")
+            try:
+                value, position = _DECODER.raw_decode(text, opening.end() - 1)
+            except json.JSONDecodeError as error:
+                if opening["own_line"] is not None:
+                    raise  # it was meant whole; a part of it must not be taken instead
+                value, position, broken = {}, max(error.pos, opening.end()), broken or error
+            found.append(value)
+        most = max((len(each.keys() & keys) for each in found), default=0)
+        if broken and not most:
+            raise broken
+    best = [each for each in found if len(each.keys() & keys) == most]
+    if not best:
+        raise InputError(source, "holds no JSON object. Look for text that begins with {.")
+    if any(each != best[0] for each in best[1:]):
+        raise InputError(source, f"holds {len(best)} different JSON objects. Keep only one.")
+    _shallow(best[0], source)
+    return best[0]
+
+
+@contextmanager
+def _json_errors(source: str) -> Iterator[None]:
     try:
-        return _shallow(json.loads(text, object_pairs_hook=without_repeats), source)
+        yield
     except RecursionError:
         raise _too_deep(source) from None
+    except json.JSONDecodeError as error:
+        near = quote(error.doc[max(0, error.pos - 20) : error.pos + 20])
+        raise InputError(
+            source,
+            f"is not complete JSON: {error.msg.removesuffix(' at').lower()} "
+            f"at line {error.lineno}, column {error.colno}, near {near}.",
+        ) from error
     except ValueError as error:
-        raise InputError(source, f"is not complete JSON ({error}).") from error
+        raise InputError(source, "holds a number with thousands of digits.") from error
 
 
 def parse_toml(text: str, source: str) -> object:
+    text = re.sub(r"\r\n?", "\n", text)
+    # The parser takes memory by the square of a dotted key's length, so look before it does.
+    if _LONG_DOTTED_KEY.search(text):
+        raise _too_deep(source)
     try:
         return _shallow(tomllib.loads(text), source)
     except RecursionError:

@@ -29,7 +29,10 @@ class SaveError(LabError):
 
 def quote(value: object) -> str:
     """Show a user's value in a message, short enough to read and safe for a terminal."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python declines to write out a number with thousands of digits
+        text = "a huge number"
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from labkit.core.documents import Repeated
 from labkit.core.errors import quote, suggest
 from labkit.core.units import clock
 
@@ -20,6 +21,7 @@ _PHRASES = {
     "too_short": "has too few entries; the least is {min_length}",
     "too_long": "has too many entries; the most is {max_length}",
     "string_type": "is not text",
+    "string_unicode": "is not valid text",
     "bool_type": "is not true or false",
     "tuple_type": "is not a list",
     "dict_type": "is not a set of named fields",
@@ -33,10 +35,13 @@ _PHRASES = {
 def describe_faults(model: type[BaseModel], error: ValidationError) -> list[str]:
     """One sentence for each fault."""
     found = [each for each in error.errors(include_url=False) if not _is_echo(each)]
-    faults = [_describe(model, each) for each in found[:MOST_FAULTS]]
-    if len(found) > MOST_FAULTS:
-        faults.append(f"... and {len(found) - MOST_FAULTS} more.")
-    return faults
+    return shortened([_describe(model, each) for each in found[:MOST_FAULTS]], len(found))
+
+
+def shortened(faults: list[str], total: int | None = None) -> list[str]:
+    """As many faults as anybody would read."""
+    more = (total or len(faults)) - MOST_FAULTS
+    return [*faults[:MOST_FAULTS], f"... and {more:,} more."] if more > 0 else faults
 
 
 def unit_of(field: FieldInfo) -> str | None:
@@ -64,9 +69,14 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
         return f"{where}is missing.{hint}"
     if fault["type"] == "extra_forbidden":
         return f"{where}is not a known field. {suggest(str(steps[-1]), owner.model_fields)}"
+    if isinstance(value, Repeated):
+        return f"{where}is given twice. Keep one."
     if fault["type"] == "string_pattern_mismatch":
         return f"{where}{quote(value)} is not in the right form.{hint}"
+    shown = quote(value)
     if field and unit_of(field) == "clock":
+        if type(value) is int and 0 <= value <= 24 * 60:
+            shown = f"{clock(value)} ({value})"
         context = {
             key: f"{clock(bound)} ({bound})" if key in {"ge", "le"} else bound
             for key, bound in context.items()
@@ -75,7 +85,7 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
         return f"{where}{quote(value)} is refused. {fault['msg']}."
     phrase = _PHRASES[fault["type"]].format(**context)
     is_summary = isinstance(value, dict | list | tuple | BaseModel) and "error" in context
-    return f"{where}{phrase}." if is_summary else f"{where}{quote(value)} {phrase}."
+    return f"{where}{phrase}." if is_summary else f"{where}{shown} {phrase}."
 
 
 def _follow(

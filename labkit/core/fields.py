@@ -4,26 +4,26 @@ import datetime as dt
 import math
 import unicodedata
 from numbers import Real
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConstraints
 
 from labkit.core.units import parse_clock
 
 
-def _number(value: object) -> object:
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise ValueError("is not a number")  # noqa: TRY004 (Pydantic reports only ValueError)
-    if not abs(value) < 1e18:  # type: ignore[operator]  # NaN fails this too
+def _number(value: object) -> Real:
+    if isinstance(value, bool) or not isinstance(value, Real) or value != value:
+        raise ValueError("is not a number")
+    if not abs(value) < 1e18:  # type: ignore[operator]
         raise ValueError("is not a number of a usable size")
     return value
 
 
 def _whole(value: object) -> object:
     number = _number(value)
-    if isinstance(number, Real) and number != math.floor(number):
+    if number != math.floor(number):
         raise ValueError("is not a whole number")
-    return number
+    return math.floor(number)
 
 
 def _cents(value: object) -> object:
@@ -35,6 +35,8 @@ def _cents(value: object) -> object:
 def _minute(value: object) -> object:
     if isinstance(value, dt.time):
         value = value.isoformat()
+    if isinstance(value, float) and 0 < value < 24:
+        raise ValueError('is not minutes after midnight; write it like "18:30", in quotes')
     return parse_clock(value) if isinstance(value, str) else _whole(value)
 
 
@@ -51,7 +53,10 @@ def _one_line(text: str) -> str:
 Number = Annotated[float, BeforeValidator(_number)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Cents = Annotated[int, Field(ge=0, json_schema_extra={"unit": "cents"}), BeforeValidator(_cents)]
-ClockTime = Annotated[int, Field(json_schema_extra={"unit": "clock"}), BeforeValidator(_minute)]
+# Bounds reach the JSON Schema only if they stand before the validator, so times come in two parts.
+CLOCK_UNIT, FROM_CLOCK = Field(json_schema_extra={"unit": "clock"}), BeforeValidator(_minute)
+ClockTime = Annotated[int, Field(ge=0, le=24 * 60), CLOCK_UNIT, FROM_CLOCK]
+VersionOne = Annotated[Literal[1], BeforeValidator(_whole)]
 Switch = Annotated[bool, Strict()]
 Text = Annotated[str, StringConstraints(strict=True, max_length=400), AfterValidator(_printable)]
 Name = Annotated[

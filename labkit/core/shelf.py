@@ -67,6 +67,10 @@ class Shelf(Generic[Contents]):
         self._file, self.number = file, number
         return contents
 
+    def let_go(self) -> None:
+        """Leave the present file as it is: the next write goes to a new one."""
+        self._file, self.number = None, None
+
     def touch(self) -> None:
         """Make this writer's save the current one, without changing what it holds."""
         if self._file:

@@ -1,9 +1,11 @@
 """Times and money, as the rules count them and as people read them."""
 
 import re
+import unicodedata
+from decimal import Decimal
 
 _CLOCK = re.compile(
-    r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>[0-5]\d)(?::00)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?",
+    r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>[0-5]\d)(?:[:.]00)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?",
     re.IGNORECASE,
 )
 
@@ -29,6 +31,26 @@ def money(cents: int, currency: str) -> str:
     """450 reads €4.50."""
     whole, rest = divmod(abs(cents), 100)
     return f"{'-' if cents < 0 else ''}{currency}{whole:,}.{rest:02}"
+
+
+def parse_decimal(text: str) -> Decimal:
+    """Read ``1.4`` or ``1,4``, and ``1,234.50`` or ``1.234,50``. ``1,234`` is the first kind."""
+    digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
+    if re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+|\1\d{3})", digits):
+        digits = digits.replace(re.findall("[.,]", digits)[0], "")
+    if not re.fullmatch(r"[+-]?(\d{1,18}[.,]?\d{0,20}|[.,]\d{1,20})([eE][+-]?\d{1,2})?", digits):
+        raise ValueError("is not a number")
+    return Decimal(digits.replace(",", "."))
+
+
+def parse_money(text: str, currency: str) -> int:
+    """Read ``4.50``, ``€4,50`` or ``2,500`` as cents."""
+    digits = text.replace(currency, "").strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+        digits = digits.replace(",", "")
+    elif re.search(r"[.,]\d{3,}$", digits) and not re.search(r"([.,])\d{3}\1", digits):
+        raise ValueError("has a fraction of a cent; write it like 4.50 or 2500")
+    return int(parse_decimal(digits) * 100)
 
 
 def counted(count: int, noun: str) -> str:

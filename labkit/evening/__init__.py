@@ -3,6 +3,9 @@
 from labkit.evening.comparison import Comparison, compare
 from labkit.evening.content import Content
 from labkit.evening.design import Design, Placement
+from labkit.evening.files.packs import read_service
+from labkit.evening.files.residents import read_residents
+from labkit.evening.files.scenarios import read_scenario
 from labkit.evening.roster import Resident, Roster
 from labkit.evening.scenario import Scenario
 from labkit.evening.service import Service
@@ -19,4 +22,7 @@ __all__ = [
     "Service",
     "Trial",
     "compare",
+    "read_residents",
+    "read_scenario",
+    "read_service",
 ]

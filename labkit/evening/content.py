@@ -1,13 +1,15 @@
 """Everything authored that an evening can be made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from types import MappingProxyType
 
 from labkit.core.documents import read_document
 from labkit.core.errors import LabError, quote, suggest
+from labkit.core.home import Home
 from labkit.core.shipped import shipped
+from labkit.evening.library import Library
 from labkit.evening.overlay import overlay
 from labkit.evening.pack import Pack
 from labkit.evening.roster import Roster
@@ -24,6 +26,7 @@ class Content:
     scenarios: Mapping[str, Scenario]
     packs: tuple[Pack, ...]
     roster: Roster
+    installed: tuple[Pack, ...] = ()
 
     @staticmethod
     @cache
@@ -47,9 +50,16 @@ class Content:
             roster=Roster.from_data(read_document(residents), source=str(residents)),
         )
 
+    @staticmethod
+    def load(home: Home) -> "Content":
+        """What comes with labkit, and the packs that are installed in ``home``."""
+        content = Content.shipped()
+        return replace(content, installed=Library(home, content.packs).packs)
+
     @property
     def services(self) -> dict[str, Service]:
-        return {service.id: service for pack in self.packs for service in pack.services}
+        packs = self.packs + self.installed
+        return {service.id: service for pack in packs for service in pack.services}
 
     def service(self, service_id: str) -> Service:
         if service_id not in self.services:

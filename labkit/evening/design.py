@@ -36,7 +36,7 @@ class Placement(Authored):
 
     service: ServiceOrId = Field(description="A service's ID, or its whole definition.")
     staff: Name | None = Field(default=None, description="A resident's ID or name.")
-    size: Annotated[Whole, Field(ge=1, le=1_000)] | None = Field(
+    size: Annotated[Whole, Field(ge=1, le=100_000)] | None = Field(
         default=None,
         description="Multiplies places, stock and capital. Default: 1 for each 24 residents.",
     )
@@ -94,6 +94,13 @@ class Design(Authored):
                 "Choose another room: each holds one service."
             )
         return self.replace(services={**self.services, room: what})
+
+    def redefine(self, room: int, service: Service) -> Self:
+        """Swap the service in a room, keeping its size and, if it is still staffed, its worker."""
+        old = self.services[room]
+        return self.clear(room).place(
+            room, old.replace(service=service, staff=old.staff if service.staff else None)
+        )
 
     def clear(self, room: int) -> Self:
         """Take the service out of a room."""

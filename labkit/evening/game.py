@@ -1,15 +1,21 @@
 """The loop: build a design, try it beside the original, keep the report, try another."""
 
+from contextlib import suppress
+
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.core.shelf import Shelf
 from labkit.evening.budget import require_affordable
 from labkit.evening.content import DEFAULT_SCENARIO, Content
-from labkit.evening.design import Design
+from labkit.evening.design import Design, DesignError
 from labkit.evening.hours import END, START
+from labkit.evening.migration import Migration, fingerprints, plan_migration
+from labkit.evening.pack import PROTOTYPE
+from labkit.evening.roster import Roster
 from labkit.evening.run import Run
 from labkit.evening.saved import MOST_REPORTS, Report, SavedGame
 from labkit.evening.scenario import Scenario
+from labkit.evening.service import Service
 from labkit.evening.setup import Setup, define
 
 
@@ -18,22 +24,42 @@ class Game:
 
     def __init__(self, home: Home, content: Content) -> None:
         self.content = content
+        self.prototype: Service | None = None
         self.shelf = Shelf(home.folder / "evening", "evening", SavedGame)
         saved, self.notice = self.shelf.resume()
-        self._restore(saved or self._fresh(content.scenario(DEFAULT_SCENARIO)))
+        scenario = content.scenario(DEFAULT_SCENARIO)
+        self._restore(
+            saved or self._fresh(Setup(design=Design(), scenario=scenario, roster=content.roster))
+        )
 
-    def _fresh(self, scenario: Scenario) -> SavedGame:
-        setup = Setup(design=Design(), scenario=scenario, roster=self.content.roster)
-        return SavedGame(setup=setup, on_trial=False, minute=START, reports=())
+    def _fresh(self, setup: Setup) -> SavedGame:
+        return SavedGame(
+            setup=setup,
+            on_trial=False,
+            minute=START,
+            reports=(),
+            prototype=self.prototype,
+            packs=fingerprints(self.content),
+        )
 
     def _restore(self, saved: SavedGame) -> None:
-        self.setup = saved.setup
+        self.setup, self.reports, self.prototype = saved.setup, saved.reports, saved.prototype
         self.original = Run(saved.setup.original(), saved.minute)
         self.trial = Run(saved.setup, saved.minute) if saved.on_trial else None
-        self.reports = saved.reports
-        self.undone: list[Setup] = []
-        self.done: list[Setup] = []
+        self.done: list[Design] = []
+        self.undone: list[Design] = []
         self._stored = saved
+        if self.migration:
+            self.shelf.let_go()  # a save made with other packs is never overwritten
+
+    def _snapshot(self) -> SavedGame:
+        return self._stored.replace(
+            setup=self.setup,
+            on_trial=bool(self.trial),
+            minute=self.minute,
+            reports=self.reports,
+            prototype=self.prototype,
+        )
 
     @property
     def design(self) -> Design:
@@ -48,13 +74,24 @@ class Game:
         """The trial, or before there is one, the original arrangement."""
         return self.trial or self.original
 
+    @property
+    def services(self) -> dict[str, Service]:
+        """Everything that can be placed."""
+        return self.content.services | ({PROTOTYPE: self.prototype} if self.prototype else {})
+
+    # Designing
+
+    def _with(self, design: Design) -> Setup:
+        setup = self.setup.replace(design=define(design, self.content))
+        require_affordable(setup)
+        return setup
+
     def edit(self, design: Design) -> None:
         """Put a design on the table, if it can be built and paid for. Nothing is spent."""
         self._require_no_trial()
-        setup = self.setup.replace(design=define(design, self.content))
-        require_affordable(setup)
-        if setup != self.setup:
-            self.done.append(self.setup)
+        setup = self._with(design)
+        if setup.design != self.design:
+            self.done.append(self.design)
             self.undone.clear()
             self.setup = setup
 
@@ -64,17 +101,39 @@ class Game:
     def redo(self) -> None:
         self._step_through(self.undone, self.done)
 
-    def _step_through(self, source: list[Setup], target: list[Setup]) -> None:
+    def _step_through(self, source: list[Design], target: list[Design]) -> None:
         self._require_no_trial()
         if source:
-            target.append(self.setup)
-            self.setup = source.pop()
+            target.append(self.design)
+            self.setup = self._with(source.pop())
 
     def _require_no_trial(self) -> None:
         if self.trial:
             raise LabError("This design is on trial. Choose “Try another idea” to change it.")
 
-    def start_trial(self) -> None:
+    def set_prototype(self, service: Service) -> None:
+        """Keep a prototype. A design that holds it follows; a running trial does not."""
+        self.prototype = service.replace(id=PROTOTYPE)
+        if not self.trial:
+            self._follow_prototype()
+
+    def _follow_prototype(self) -> None:
+        for room, service in self.setup.definitions.items():
+            if service.id == PROTOTYPE and self.prototype:
+                try:
+                    self.edit(self.design.redefine(room, self.prototype))
+                except DesignError as error:
+                    self.edit(self.design.clear(room))
+                    self.notice = f"The prototype was taken out of room {room}. {error}"
+
+    # Trying
+
+    def start_trial(self, design: Design | None = None) -> None:
+        """Try the design on the table, or put another there in its place and try that."""
+        if design is not None:
+            self._with(design)
+            self.trial = None
+            self.edit(design)
         self.trial = Run(self.setup)
         self.original.seek(START)
 
@@ -83,35 +142,71 @@ class Game:
         self.original.seek(minute)
         if self.trial:
             self.trial.seek(minute)
-            is_reported = self.reports and self.reports[-1].setup == self.setup
+            is_reported = self.reports and self.reports[-1].design == self.design
             if self.minute == END and not is_reported:
                 number = max((report.number for report in self.reports), default=0) + 1
-                report = Report(number=number, setup=self.setup)
+                report = Report(number=number, design=self.design)
                 self.reports = (*self.reports, report)[-MOST_REPORTS:]
 
     def try_another(self) -> None:
         """Back to 16:00 with the same people and funds, keeping the design and the reports."""
         self.trial = None
         self.original.seek(START)
+        self._follow_prototype()
 
-    def start_fresh(self, scenario: Scenario) -> None:
+    # Saving
+
+    def start_fresh(self, scenario: Scenario, roster: Roster, *, keep_design: bool = False) -> None:
         """Start over in a new save. The old one is brought up to date first, and stays."""
-        fresh = self._fresh(scenario)
+        setup = Setup(design=Design(), scenario=scenario, roster=roster)
+        fresh = self._fresh(setup)
+        if keep_design and not self.migration:
+            with suppress(LabError):  # it may not fit the new place or its people
+                fresh = self._fresh(setup.replace(design=self.design))
+        self._move_to(fresh)
+
+    def _move_to(self, saved: SavedGame) -> None:
         self.save()
-        self.shelf.start_anew(fresh)
-        self._restore(fresh)
+        self.shelf.start_anew(saved)
+        self._restore(saved)
 
     def reopen(self, number: int) -> None:
         """Go on with another save on the shelf."""
         self.save()
-        self._restore(self.shelf.open(number))
+        saved = self.shelf.open(number)
         self.shelf.touch()
+        self._restore(saved)
 
     def save(self) -> None:
         """Store whatever has changed. Merely looking writes nothing."""
-        saved = SavedGame(
-            setup=self.setup, on_trial=bool(self.trial), minute=self.minute, reports=self.reports
-        )
-        if saved != self._stored:
+        if (saved := self._snapshot()) != self._stored:
             self.notice = self.shelf.write(saved) or self.notice
             self._stored = saved
+
+    # Packs
+
+    @property
+    def migration(self) -> Migration | None:
+        """What it would take to move to the installed packs, if this save was made with others."""
+        if self._stored.packs == fingerprints(self.content):
+            return None
+        return plan_migration(self._snapshot(), self.content)
+
+    def use_content(self, content: Content) -> None:
+        """Take up packs that were just installed or removed, at once if no placement changes."""
+        self.save()
+        self.content = content
+        if migration := self.migration:
+            self.shelf.let_go()
+            if not migration.effects:
+                self.migrate()
+
+    def migrate(self) -> None:
+        """Go on with the installed packs, in a new save. The old one stays as it is."""
+        if migration := self.migration:
+            saved = self._snapshot().replace(
+                setup=self._with(migration.design), packs=fingerprints(self.content)
+            )
+            self._move_to(
+                saved.replace(on_trial=False, minute=START) if migration.effects else saved
+            )

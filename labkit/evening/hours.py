@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from labkit.core.fields import ClockTime
+from labkit.core.fields import CLOCK_UNIT, FROM_CLOCK
 
 START = 16 * 60
 END = 22 * 60
 
-EveningTime = Annotated[ClockTime, Field(ge=START, le=END)]
+EveningTime = Annotated[int, Field(ge=START, le=END), CLOCK_UNIT, FROM_CLOCK]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from labkit.core.errors import InputError
+from labkit.core.errors import InputError, quote, suggest
 from labkit.core.units import divide_up
 from labkit.evening.scenario import Scenario
 
@@ -15,11 +15,29 @@ def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
     fields = base.model_dump()
     if isinstance(layout := changes.get("layout"), Mapping) and "paths" in layout:
         fields["layout"]["places"] = {} if "places" in layout else base.layout.places
+    if isinstance(shops := changes.get("shops"), Mapping):
+        _open_and_close_shops(fields, shops, source)
+        changes = {**changes, "shops": {k: shop for k, shop in shops.items() if shop is not False}}
     scenario = Scenario.from_data(_merged(fields, changes), source=source)
     if "fixed" in changes:
         return scenario
-    stated = [".".join(path) for path in _growing(scenario) if _states(changes, path)]
+    stated = [".".join(path) for path in growing(scenario) if _states(changes, path)]
     return scenario.replace(fixed=sorted({*base.fixed, *stated}))
+
+
+def _open_and_close_shops(fields: dict[str, Any], shops: Mapping[str, object], source: str) -> None:
+    """``false`` removes a shop. A new one is as large as the first unless it says otherwise."""
+    first = next(iter(fields["shops"].values()))
+    usual = {name: first[name] for name in ("open", "visit_minutes", "places", "stock")}
+    for key, shop in shops.items():
+        if shop is not False:
+            fields["shops"].setdefault(key, usual)
+        elif fields["shops"].pop(key, None) is None:
+            hint = suggest(key, fields["shops"])
+            raise InputError(source, f"shops: there is no shop {quote(key)} to remove. {hint}")
+    for idea in (fields["footpath"], fields["late_hours"]):
+        if idea["shop"] not in fields["shops"]:
+            idea["shop"] = next(iter(fields["shops"]), idea["shop"])
 
 
 def grown(scenario: Scenario, population: int) -> Scenario:
@@ -27,7 +45,7 @@ def grown(scenario: Scenario, population: int) -> Scenario:
     if population <= scenario.sized_for:
         return scenario
     fields = scenario.model_dump()
-    for path in _growing(scenario):
+    for path in growing(scenario):
         if ".".join(path) not in scenario.fixed:
             group = fields
             for key in path[:-1]:
@@ -40,7 +58,8 @@ def grown(scenario: Scenario, population: int) -> Scenario:
     return Scenario.from_data(fields | {"sized_for": population}, source=scenario.name)
 
 
-def _growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
+def growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
+    """The paths of the figures that follow the population unless they are stated."""
     yield "funds", "shared_cents"
     for budget in ("water_litres", "power_kwh", "sewage_litres", "waste_kg"):
         yield "utilities", budget

@@ -1,14 +1,19 @@
 """A pack: services as data, in the manifest format of the game Courtyard Block."""
 
+import json
 from collections import Counter
-from typing import Annotated, Literal, Self
+from hashlib import sha256
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote
-from labkit.core.fields import Name
+from labkit.core.fields import Name, VersionOne
 from labkit.evening.service import ID_PART, Service
+
+BASE = {"base": "1.0.0"}  # what the game itself provides, and so labkit too
+PROTOTYPE = "workshop:prototype"
 
 PackId = Annotated[
     str, Field(strict=True, pattern=f"^{ID_PART}$", description="1 to 64 of a-z, 0-9, _ and -.")
@@ -23,7 +28,7 @@ class Pack(Authored):
     id: PackId
     name: Name
     version: Name
-    api_version: Literal[1]
+    api_version: VersionOne
     dependencies: dict[PackId, Name] = Field(default_factory=dict)
     content: PackContent
 
@@ -39,3 +44,8 @@ class Pack(Authored):
     @property
     def services(self) -> tuple[Service, ...]:
         return self.content.evening_services
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same definitions, however the file was spaced, ordered or zipped."""
+        return sha256(json.dumps(self.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()

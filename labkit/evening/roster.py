@@ -1,8 +1,10 @@
 """Who lives in the neighbourhood."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Self
+from itertools import count
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -14,11 +16,24 @@ MOST_RESIDENTS = 20_000
 LARGEST_HOUSEHOLD = 8
 
 
+def distinct(names: Sequence[str], pattern: str) -> list[str]:
+    """Number the names that occur more than once, without running into any other."""
+    uses, taken = Counter(names), set(names)
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
+
+    def numbered(name: str) -> str:
+        candidates = (pattern.format(name, number) for number in numbers[name])
+        return next(each for each in candidates if each not in taken)
+
+    return [name if uses[name] == 1 else numbered(name) for name in names]
+
+
 class Resident(Authored):
     id: Name
     name: Name
     household: Whole = Field(ge=1, le=MOST_RESIDENTS, description="The household's number.")
-    work_end: Annotated[ClockTime, Field(ge=0, le=24 * 60)] | None = Field(
+    household_name: Name | None = Field(default=None, description="What it is called, if not that.")
+    work_end: ClockTime | None = Field(
         default=None, description="When work ends, at the gate. Without one: at home and unpaid."
     )
     pace: Number = Field(
@@ -43,13 +58,13 @@ class Roster(Authored):
         if uses > 1:
             raise ValueError(f"the id {quote(commonest)} is used {uses} times; ids must differ")
         for number, members in self.households.items():
+            which = quote(members[0].household_name or number)
             if len(members) > LARGEST_HOUSEHOLD:
                 raise ValueError(
-                    f"household {number} has {len(members)} members; "
-                    f"the most is {LARGEST_HOUSEHOLD}"
+                    f"household {which} has {len(members)} members; the most is {LARGEST_HOUSEHOLD}"
                 )
             if sum(member.shopper for member in members) > 1:
-                raise ValueError(f"household {number} has more than one shopper; mark only one")
+                raise ValueError(f"household {which} has more than one shopper; mark only one")
         for staff in (self.service_staff, self.late_hours_staff):
             if staff is not None and staff not in self.by_id:
                 raise ValueError(f"the staff member {quote(staff)} is not a resident's id")
@@ -69,14 +84,8 @@ class Roster(Authored):
     @cached_property
     def labels(self) -> dict[str, str]:
         """What to call each resident, by ID. Namesakes are numbered."""
-        uses = Counter(resident.name for resident in self.residents)
-        seen: Counter[str] = Counter()
-        labels = {}
-        for resident in self.residents:
-            seen[resident.name] += 1
-            number = f" ({seen[resident.name]})" if uses[resident.name] > 1 else ""
-            labels[resident.id] = resident.name + number
-        return labels
+        names = distinct([resident.name for resident in self.residents], "{} ({})")
+        return dict(zip(self.by_id, names, strict=True))
 
     def shopper_of(self, household: int) -> Resident:
         members = self.households[household]

@@ -5,10 +5,13 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from labkit.core.authored import Authored
-from labkit.core.fields import Switch, Whole
+from labkit.core.fields import Switch, Text, Whole
 from labkit.core.saves import Saved
 from labkit.evening.budget import require_affordable
+from labkit.evening.design import Design
 from labkit.evening.hours import EveningTime
+from labkit.evening.pack import PackId
+from labkit.evening.service import Service
 from labkit.evening.setup import Setup
 
 MOST_REPORTS = 8
@@ -26,7 +29,7 @@ class Report(Authored):
     """A trial that reached 22:00."""
 
     number: Whole = Field(ge=1)
-    setup: AffordableSetup
+    design: Design
 
 
 class SavedTrial(Saved):
@@ -38,7 +41,7 @@ class SavedTrial(Saved):
 
 
 class SavedGame(Saved):
-    """The whole loop: the design, whether it is on trial, the clock and the last reports."""
+    """The whole loop: the design, whether it is on trial, the clock, reports, prototype."""
 
     FORMAT = "labkit.evening.game"
     VERSION = 1
@@ -47,9 +50,13 @@ class SavedGame(Saved):
     on_trial: Switch
     minute: EveningTime
     reports: tuple[Report, ...] = Field(max_length=MOST_REPORTS)
+    prototype: Service | None
+    packs: dict[PackId, Text] = Field(description="The installed packs' fingerprints.")
 
     @model_validator(mode="after")
-    def _numbers_differ(self) -> Self:
+    def _reports_can_be_replayed(self) -> Self:
         if len({report.number for report in self.reports}) < len(self.reports):
             raise ValueError("two reports have the same number")
+        for report in self.reports:
+            require_affordable(self.setup.replace(design=report.design))
         return self

@@ -1,12 +1,12 @@
 """A scenario: the shops, funds, utilities and layout of one neighbourhood."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote
-from labkit.core.fields import Cents, Name, Number, Text, Whole
+from labkit.core.fields import Cents, Name, Number, Text, VersionOne, Whole
 from labkit.evening.hours import END, START, EveningTime
 from labkit.evening.layout import Layout
 from labkit.evening.service import after_opening, within_hours
@@ -31,7 +31,7 @@ class Wages(Authored):
 class Courtyard(Authored):
     open: EveningTime = Field(title="Gathering begins", description="Minutes count from here.")
     close: EveningTime = Field(title="Gathering ends", description="Minutes count until here.")
-    goal_minutes: Minutes = Field(title="Minutes that make an evening")
+    goal_minutes: Minutes = Field(title="Minutes needed")
 
     _closes_after_opening = field_validator("close")(after_opening)
 
@@ -95,7 +95,7 @@ class LateHours(Authored):
 class Scenario(Authored):
     """Every figure of a neighbourhood, apart from its residents and what a design adds."""
 
-    version: Literal[1] = Field(description="The version of the scenario format, 1.")
+    version: VersionOne = Field(description="The version of the scenario format, 1.")
     name: Name = Field(title="Name")
     description: Text
     currency: Name = Field(max_length=4, title="Currency symbol")

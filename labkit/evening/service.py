@@ -50,26 +50,32 @@ class Service(Authored):
     kind: Offer = Field(title="Offers", description="Groceries to cook at home, or a meal there.")
     open: EveningTime = Field(title="Opens", description="When the first visit can begin.")
     close: EveningTime = Field(title="Closes", description="When the last visit must have ended.")
-    duration: Whole = Field(ge=1, le=60, title="Visit", description="Minutes that a visit takes.")
+    duration: Whole = Field(
+        ge=1, le=60, title="Visit, min", description="Minutes that a visit takes."
+    )
     slots: Whole = Field(ge=1, le=24, title="Places", description="People served at once.")
     stock: Whole = Field(ge=1, le=150, title="Stock", description="Portions for the whole evening.")
-    staff: Whole = Field(ge=0, le=1, title="Staff", description="Residents who must work there.")
+    staff: Whole = Field(ge=0, le=1, title="Staffed", description="Residents who must work there.")
     price: Cents = Field(le=10_000, title="Price", description="What a portion sells for.")
     unit_cost: Cents = Field(le=10_000, title="Unit cost", description="What a portion costs.")
     capital: Cents = Field(le=1_000_000, title="Capital", description="What it costs to build.")
     remote_minutes: Whole = Field(
-        ge=0, le=90, title="Extra travel", description="Outside minutes on each trip to or from it."
+        ge=0,
+        le=90,
+        title="Extra travel, min",
+        description="Outside minutes on each trip to or from it.",
     )
-    water: Number = Field(ge=0, le=20, title="Water", description="Litres a portion.")
-    power: Number = Field(ge=0, le=3, title="Power", description="Kilowatt-hours a portion.")
-    sewage: Number = Field(ge=0, le=20, title="Wastewater", description="Litres a portion.")
-    waste: Number = Field(ge=0, le=1, title="Waste", description="Kilograms a portion.")
+    water: Number = Field(ge=0, le=20, title="Water, L", description="Litres a portion.")
+    power: Number = Field(ge=0, le=3, title="Power, kWh", description="Kilowatt-hours a portion.")
+    sewage: Number = Field(ge=0, le=20, title="Wastewater, L", description="Litres a portion.")
+    waste: Number = Field(ge=0, le=1, title="Waste, kg", description="Kilograms a portion.")
     color: Annotated[
         str,
         Field(
             strict=True,
             pattern="^#?([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$",
             title="Colour",
+            json_schema_extra={"unit": "colour"},
             description="Hexadecimal with 3, 4, 6 or 8 digits, such as #d9814a.",
         ),
     ]

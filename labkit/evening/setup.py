@@ -89,16 +89,19 @@ class Setup(Authored):
         """Who works in each room. ``None`` is the shop with later hours."""
         return assign_staff(self.design, self.definitions, self.roster)
 
+    @property
+    def usual_size(self) -> int:
+        return divide_up(len(self.roster.residents), self.scenario.sized_for)
+
     @cached_property
     def placed(self) -> tuple[Placed, ...]:
-        usual_size = divide_up(len(self.roster.residents), self.scenario.sized_for)
         names = [service.name for service in self.definitions.values()]
         names += [shop.name for shop in self.scenario.shops.values()]
         return tuple(
             Placed(
                 room=room,
                 service=service,
-                size=self.design.services[room].size or usual_size,
+                size=self.design.services[room].size or self.usual_size,
                 worker=self.staff.get(room),
                 label=service.name + (f" (room {room})" if names.count(service.name) > 1 else ""),
             )

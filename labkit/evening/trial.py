@@ -1,6 +1,5 @@
 """One evening, played a few minutes at a time."""
 
-import os
 from numbers import Integral
 from pathlib import Path
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 import polars as pl
 
 from labkit.core.errors import LabError, quote
+from labkit.core.files import PathLike, as_path
 from labkit.core.saves import SaveFile
 from labkit.core.units import clock
 from labkit.evening import frames
@@ -74,14 +74,14 @@ class Trial:
     def timelines(self) -> pl.DataFrame:
         return frames.timelines_frame(self._run.evening)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Store the trial, keeping the save that it replaces as ``<path>.bak``."""
         file = _file_at(path)
         saved = SavedTrial(setup=self._run.setup, minute=self.minute)
         self._files.setdefault(file.path, file).write(saved, replace_unseen=True)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: PathLike) -> Self:
         """Open a saved trial, with the definitions that it started with."""
         file = _file_at(path)
         saved = file.read()
@@ -99,5 +99,5 @@ class Trial:
         )
 
 
-def _file_at(path: str | os.PathLike[str]) -> SaveFile[SavedTrial]:
-    return SaveFile(Path(path).expanduser().resolve(), SavedTrial)
+def _file_at(path: PathLike) -> SaveFile[SavedTrial]:
+    return SaveFile(as_path(path).resolve(), SavedTrial)

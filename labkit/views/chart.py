@@ -11,7 +11,7 @@ from labkit.views.surface import Surface
 
 INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
-PICK = "pick"
+PICK, HIGHLIGHT = "pick", "highlight"
 _LOADING = threading.Lock()
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.VConcatChart
@@ -47,18 +47,26 @@ class ChartSlot(widgets.Box):  # type: ignore[misc]
         self._widget: alt.JupyterChart | None = None
         self._make: Callable[[int], Chart] | None = None
         self._drawn_width: int | None = None
+        self._highlighted: dict[str, object] = {"id": None}
 
     def show(self, make: Callable[[int], Chart]) -> None:
         """``make`` takes a width in pixels. A selection named ``PICK`` on ``id`` is reported."""
         self._make, self._drawn_width = make, None
         self._draw()
 
+    def highlight(self, row: dict[str, object]) -> None:
+        """Set the parameter ``HIGHLIGHT``. Redrawing instead would swallow a quick second click."""
+        self._highlighted = row
+        if self._widget and self._widget.params.has_trait(HIGHLIGHT):
+            setattr(self._widget.params, HIGHLIGHT, row)
+
     def _draw(self) -> None:
         viewport = self._gauge.viewport
         if self._make is None or viewport is None or viewport.width == self._drawn_width:
             return
         self._drawn_width = viewport.width
-        chart = themed(self._make(viewport.width))
+        highlight = alt.param(name=HIGHLIGHT, value=self._highlighted)
+        chart = themed(self._make(viewport.width).add_params(highlight))
         if self._widget is None:
             load_chart_library()
             options = {"actions": False, "renderer": "svg"}

@@ -62,7 +62,9 @@ def reveal(widget: widgets.DOMWidget, *, shown: bool) -> None:
 
 
 def offer(dropdown: widgets.Dropdown, options: Sequence[tuple[str, object]], value: object) -> None:
-    """Set a dropdown's choices, only if they differ, and its value."""
+    """Set a dropdown's choices, only if they differ, and its value, or else the first choice."""
+    if not any(value == each for _, each in options):
+        value = options[0][1] if options else None
     with dropdown.hold_sync():
         if list(dropdown.options) != list(options):
             dropdown.options = options

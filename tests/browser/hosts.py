@@ -124,6 +124,21 @@ class Visitor:
     def control(self, label):
         return self.view.get_by_label(label, exact=True).filter(visible=True).first
 
+    def type(self, label, text):
+        self.control(label).fill(text)
+        self.control(label).press("Enter")
+
+    def upload(self, label, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.click(label)
+        chooser.value.set_files(path)
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.click(label)
+        file = download.value.path()
+        return file.replace(file.with_name(download.value.suggested_filename))
+
     def text(self, text):
         return self.view.get_by_text(text).filter(visible=True).first
 

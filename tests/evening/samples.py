@@ -112,3 +112,35 @@ def setups(draw):
     except DesignError:
         assume(False)
     return options
+
+
+SNIPPETS = [
+    *(
+        b"",
+        b"\0",
+        b"\n",
+        b"\r",
+        b'"',
+        b",",
+        b";",
+        b"\t",
+        b"{",
+        b"[",
+        b"]",
+        b"=",
+        b".",
+        b"-",
+        b"\xff",
+    ),
+    *(b"NaN", b"true", b"false", b"null", b"1e999", b"9" * 5000, b"\\ud800", "²٣".encode()),
+]
+
+
+@st.composite
+def mangled(draw, data):
+    """A file with a few stretches of it replaced."""
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(data)))
+        insert = draw(st.sampled_from(SNIPPETS) | st.binary(max_size=4))
+        data = data[:start] + insert + data[start + draw(st.sampled_from([0, 1, len(insert)])) :]
+    return data

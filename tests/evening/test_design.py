@@ -21,7 +21,7 @@ from tests.evening.samples import KITCHEN, LOCKERS, played, roster, scenario
         (lambda: compare({"footpath": True}), "Expected a Design"),
         (lambda: compare(Design(services={1: Placement(KITCHEN, "Norra")})), "mean 'Nora'?"),
         (lambda: compare(Design(services={1: Placement(LOCKERS, "Nora")})), "has no staff"),
-        (lambda: KITCHEN.replace(open="15:00"), "open: '15:00' is too low; the least is 16:00"),
+        (lambda: KITCHEN.replace(open="15:00"), "open: 15:00 (900) is too low; the least is 16:00"),
         (lambda: KITCHEN.replace(close=1090), "duration: 20 does not fit the 10 minutes"),
         (lambda: Trial(Design()).advance(-1), "0 or more, not -1"),
         (lambda: Trial(Design()).advance(1.5), "whole number of minutes"),

@@ -73,14 +73,16 @@ def test_the_last_eight_reports_and_the_design_are_kept(game, home):
     game.try_another()
     game.save()
     again = Game(home, CONTENT)
-    assert [report.setup.placed[0].stock for report in again.reports] == list(range(3, 11))
+    assert [report.design.services[1].service.stock for report in again.reports] == list(
+        range(3, 11)
+    )
     assert (again.design, again.minute, again.trial) == (game.design, 960, None)
 
 
 def test_a_fresh_evening_keeps_the_old_one(game, home):
     try_out(game, Design(footpath=True))
     game.seek(1100)
-    game.start_fresh(STREET)
+    game.start_fresh(STREET, CONTENT.roster)
     assert (game.design, game.reports) == (Design(), ())
     assert Game(home, CONTENT).setup.scenario == STREET
     game.reopen(1)
@@ -92,7 +94,7 @@ def test_no_fresh_start_without_room_for_it(game, home, fill_disk):
     try_out(game, Design(footpath=True))
     fill_disk()
     with pytest.raises(LabError, match="No space left"):
-        game.start_fresh(STREET)
+        game.start_fresh(STREET, CONTENT.roster)
     assert game.design.footpath
     assert Game(home, CONTENT).design.footpath
 
@@ -139,4 +141,5 @@ def test_a_version_1_game_still_opens(home):
     shutil.copy(FIXTURES / "game-1.json", home.folder / "evening" / "evening-1.json")
     game = Game(home, CONTENT)
     assert (game.notice, game.minute, game.trial.totals.fed) == (None, 1125, 12)
-    assert [report.setup.title for report in game.reports] == ["Later hours"]
+    assert [report.design for report in game.reports] == [Design(late_hours=True)]
+    assert game.prototype.stock == 8

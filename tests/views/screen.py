@@ -5,8 +5,8 @@ import re
 
 import ipywidgets as widgets
 
-from labkit.evening import Content
 from labkit.views.evening import EveningView
+from labkit.views.evening.block.picture import Picture
 from labkit.views.surface import Surface
 
 
@@ -48,7 +48,7 @@ def visible(widget):
 class Screen:
     def __init__(self, home):
         self.host = HandHost()
-        self.view = EveningView(self.host, home, Content.shipped())
+        self.view = EveningView(self.host, home)
         self.player = self.view._player
 
     def control(self, label):
@@ -62,6 +62,25 @@ class Screen:
 
     def set(self, label, value):
         self.control(label).value = value
+
+    def _transfer(self, label):
+        return next(w for w in visible(self.view) if getattr(w, "label", None) == label)
+
+    def upload(self, label, name, data, size=None):
+        messages = [{"begin": [{"name": name, "size": size or len(data)}]}, {"part_of": 0}, {}]
+        upload = self._transfer(label)
+        for message in messages:
+            upload._handle_custom_msg(message, [data])
+
+    def download(self, label):
+        download, sent = self._transfer(label), []
+        download.send = lambda _message, buffers: sent.extend(buffers)
+        download._handle_custom_msg({"view": "first"}, [])
+        return sent[0]
+
+    @property
+    def picture(self):
+        return [widget for widget in visible(self.view) if isinstance(widget, Picture)][-1]
 
     def mount(self, width=900, height=600, view="first", *, reduced_motion=False):
         """Tell every visible surface its size, as a browser would."""

@@ -3,8 +3,7 @@ from ipywidgets.widgets.widget import _instances
 
 from labkit.evening import Design
 from labkit.views.canvas import Canvas
-from labkit.views.evening.block.picture import Picture
-from tests.views.screen import Screen, visible
+from tests.views.screen import Screen
 
 
 @pytest.fixture
@@ -22,12 +21,8 @@ def frames(monkeypatch):
     return sent
 
 
-def picture(screen):
-    return [widget for widget in visible(screen.view) if isinstance(widget, Picture)][-1]
-
-
 def gesture(screen, **fields):
-    surface = picture(screen).surface
+    surface = screen.picture.surface
     surface._receive(surface, {"gesture": fields}, [])
 
 
@@ -137,14 +132,14 @@ def test_a_tap_chooses_the_room_under_it_however_the_block_is_turned(screen, tur
     screen.click("Build", "+", *["Turn"] * turns)
     screen.mount()
     gesture(screen, kind="drag", x=0.1, y=-0.05)
-    for number, room in picture(screen)._site.rooms.items():
-        tap(screen, picture(screen)._lens.project(*room.spot(2, 1.5)))
+    for number, room in screen.picture._site.rooms.items():
+        tap(screen, screen.picture._lens.project(*room.spot(2, 1.5)))
         assert screen.control("Room").value == number
 
 
 def test_a_tap_or_a_key_picks_a_neighbour(screen):
     screen.mount()
-    tap(screen, picture(screen)._targets["hugo"])
+    tap(screen, screen.picture._targets["hugo"])
     assert screen.control("Neighbour").value == "hugo"
     gesture(screen, kind="key", key="n")
     assert screen.control("Neighbour").value == "ida"
@@ -152,9 +147,9 @@ def test_a_tap_or_a_key_picks_a_neighbour(screen):
 
 def test_zooming_keeps_the_spot_under_the_pointer(screen):
     screen.mount()
-    spot = picture(screen)._lens.ground_at((300, 400))
+    spot = screen.picture._lens.ground_at((300, 400))
     gesture(screen, kind="zoom", x=1 / 3, y=2 / 3, factor=2)
-    assert picture(screen)._lens.project(*spot) == pytest.approx((300, 400))
+    assert screen.picture._lens.project(*spot) == pytest.approx((300, 400))
 
 
 def test_the_preview_is_labelled_with_its_cost_until_the_trial(screen, frames):
@@ -199,8 +194,8 @@ def test_everybody_is_in_the_picture_all_evening(screen, scenario):
     for minute in range(960, 1321, 12):
         screen.set("Time", minute)
         screen.set("Floor", minute // 12 % 2)
-        spots = picture(screen)._targets.values()
-        assert len(spots) >= 23  # a full kitchen, seen from upstairs, shows six and "+1"
+        spots = screen.picture._targets.values()
+        assert len(spots) >= 22  # a full kitchen, seen from upstairs, shows five and "+2"
         assert all(0 < x < 900 and 0 < y < 600 for x, y in spots)
 
 

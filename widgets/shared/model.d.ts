@@ -1,7 +1,7 @@
 /** The part of anywidget's model that these widgets use. */
 export interface Model<State> {
   get<Key extends keyof State>(key: Key): State[Key];
-  send(message: object): void;
+  send(message: object, callbacks?: undefined, buffers?: ArrayBuffer[]): void;
   on(event: string, callback: (...values: never[]) => void): void;
   off(event: string, callback: (...values: never[]) => void): void;
 }

@@ -3,16 +3,22 @@
 from labkit.core.home import Home
 from labkit.evening.comparison import Comparison
 from labkit.evening.content import Content
+from labkit.views.evening.player import Step
 from labkit.views.evening.report import ReportCard
 from labkit.views.evening.view import EveningView
 from labkit.views.host import JupyterHost
 
-__all__ = ["EveningView", "play", "show"]
+__all__ = ["EveningView", "play", "show", "workshop"]
 
 
 def play(*, home: Home | None = None, content: Content | None = None) -> EveningView:
     """The whole loop in a notebook cell. It goes on from the last autosave in ``home``."""
-    return EveningView(JupyterHost(), home or Home.default(), content or Content.shipped())
+    return EveningView(JupyterHost(), home or Home.default(), content)
+
+
+def workshop(*, home: Home | None = None, content: Content | None = None) -> EveningView:
+    """The same game as ``play``, opened at the Workshop."""
+    return EveningView(JupyterHost(), home or Home.default(), content, Step.WORKSHOP)
 
 
 def show(result: Comparison, *, resident: str | None = None) -> ReportCard:

@@ -1,12 +1,13 @@
 """The Build panel: combine ideas and see what they would cost."""
 
+from collections import Counter
 from functools import partial
 
 import ipywidgets as widgets
 
 from labkit.core.units import clock, counted, money
 from labkit.evening.budget import budget_of
-from labkit.evening.design import Design, Utility
+from labkit.evening.design import Utility
 from labkit.evening.hours import START
 from labkit.evening.service import Offer, Service
 from labkit.evening.setup import Placed, Setup
@@ -75,7 +76,9 @@ class Builder(widgets.Box):  # type: ignore[misc]
         return [box("lab-card", *chooser), self._placed]
 
     def _place(self) -> None:
-        self._game.edit(self._game.design.place(self._player.room, self._service_id))
+        self._game.edit(
+            self._game.design.place(self._player.room, self._game.services[self._service_id])
+        )
         self._player.floor = 0
 
     def _connections(self) -> list[widgets.Widget]:
@@ -126,10 +129,15 @@ class Builder(widgets.Box):  # type: ignore[misc]
             offer(self._late_staff, _staff_choices(setup), setup.staff[None].id)
 
     def _show_services(self, setup: Setup) -> None:
-        services = self._game.content.services
+        services = self._game.services
         if self._service_id not in services:
             self._service_id = next(iter(services))
-        offer(self._service, [(each.name, each.id) for each in services.values()], self._service_id)
+        names = Counter(each.name for each in services.values())
+        choices = [
+            (each.name + (f" ({key.partition(':')[0]})" if names[each.name] > 1 else ""), key)
+            for key, each in services.items()
+        ]
+        offer(self._service, choices, self._service_id)
         self._service_note.value = _about(services[self._service_id], setup)
         rooms = [
             (f"Room {n}" + (" (taken)" if n in setup.design.services else ""), n)
@@ -153,29 +161,35 @@ class PlacedRow(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player, room: int) -> None:
         game = player.game
 
-        def staff(who: str) -> None:
-            design: Design = game.design
-            game.edit(design.clear(room).place(room, design.services[room].replace(staff=who)))
+        def change(field: str, value: object) -> None:
+            placement = game.design.services[room].replace(**{field: value})
+            game.edit(game.design.clear(room).place(room, placement))
 
         self._about = html()
-        self._staff = player.bind(widgets.Dropdown(description="Staff"), staff)
+        self._staff = player.bind(widgets.Dropdown(description="Staff"), partial(change, "staff"))
+        self._size = player.bind(widgets.Dropdown(description="Size"), partial(change, "size"))
         remove = button("Remove", player.action(lambda: game.edit(game.design.clear(room))))
-        super().__init__([self._about, box("lab-row", self._staff, remove)])
+        super().__init__([self._about, self._staff, box("lab-row", self._size, remove)])
         classed(self, "lab-card lab-placed")
 
     def show(self, setup: Setup, placed: Placed) -> None:
-        residents = len(setup.roster.residents)
-        cost = money(placed.capital_cents + placed.stock_cents, setup.scenario.currency)
-        figures = f"{counted(placed.places, 'place')}, {counted(placed.stock, 'portion')}, {cost}."
-        self._about.value = tag("b", f"{placed.service.name} in room {placed.room}") + tag(
-            "p", figures, "lab-faint"
-        )
-        if placed.stock < residents:
-            warning = f"The stock will not feed all {residents:,} residents."
-            self._about.value += tag("p", warning, "lab-warning")
+        title = tag("b", f"{placed.service.name} in room {placed.room}")
+        self._about.value = title + placement_facts(setup, placed)
+        sizes = sorted({*range(1, 2 * setup.usual_size + 2), placed.size})
+        offer(self._size, [(f"× {size}", size) for size in sizes], placed.size)
         reveal(self._staff, shown=placed.worker is not None)
         if placed.worker:
             offer(self._staff, _staff_choices(setup), placed.worker.id)
+
+
+def placement_facts(setup: Setup, placed: Placed) -> str:
+    """The figures at this size, and a warning if the stock is below demand."""
+    residents = len(setup.roster.residents)
+    cost = money(placed.capital_cents + placed.stock_cents, setup.scenario.currency)
+    figures = f"{counted(placed.places, 'place')}, {counted(placed.stock, 'portion')}, {cost}"
+    scaled = f": {placed.size} times the usual size." if placed.size > 1 else "."
+    warning = tag("p", f"The stock will not feed all {residents:,} residents.", "lab-warning")
+    return tag("p", figures + scaled, "lab-faint") + (warning if placed.stock < residents else "")
 
 
 def _staff_choices(setup: Setup) -> list[tuple[str, object]]:

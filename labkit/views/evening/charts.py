@@ -12,7 +12,7 @@ from labkit.evening.measures import MEASURES
 from labkit.evening.outcomes import timeline
 from labkit.evening.run import Run
 from labkit.evening.wording import describe_activity
-from labkit.views.chart import FAINT, GAIN, INK, LOSS, NEUTRAL, PICK, Chart
+from labkit.views.chart import FAINT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, PICK, Chart
 from labkit.views.evening.story import ACTIVITY_STYLES
 
 MOST_ROWS = 40
@@ -25,7 +25,8 @@ _TREND = alt.Color(
 )
 
 
-def _residents(before: Run, after: Run) -> list[dict[str, Any]]:
+def resident_rows(before: Run, after: Run) -> list[dict[str, Any]]:
+    """What the residents' chart plots. Any one of them can be its highlight."""
     rows = []
     for old, new in zip(before.outcomes, after.outcomes, strict=True):
         gain = new.courtyard_minutes - old.courtyard_minutes
@@ -43,39 +44,40 @@ def _residents(before: Run, after: Run) -> list[dict[str, Any]]:
     return rows
 
 
-def residents_chart(before: Run, after: Run, picked: str, width: int) -> Chart:
+def residents_chart(before: Run, after: Run, width: int) -> Chart:
     """Each resident's courtyard minutes, before and after. A click selects one."""
-    rows = _residents(before, after)
+    rows = resident_rows(before, after)
     gathering = after.setup.scenario.courtyard
     longest = gathering.close - gathering.open
     minutes = alt.Scale(domain=[-longest * 0.04, longest * 1.04], nice=False)
     draw = _row_each if len(rows) <= MOST_ROWS else _crowd
-    chart: Chart = draw(rows, picked, minutes, gathering.goal_minutes).properties(
+    chart: Chart = draw(rows, minutes, gathering.goal_minutes).properties(
         width=width, autosize=_FIT
     )
     return chart
 
 
 def _pick() -> alt.Parameter:
-    return alt.selection_point(name=PICK, fields=["id"], toggle=False)
+    # Cleared before each click, so that picking the same resident again is still a change.
+    return alt.selection_point(name=PICK, fields=["id"], toggle=False, clear="pointerdown")
 
 
-def _row_each(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: int) -> Chart:
+def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Chart:
     rows = sorted(rows, key=lambda row: row["gain"])
-    frame = pl.DataFrame(rows).with_row_index("order").with_columns(picked=pl.col("id") == picked)
+    frame = pl.DataFrame(rows).with_row_index("order")
     name = alt.Y("name:N", sort=alt.EncodingSortField("order", op="min"), title=None).axis(
         labelLimit=110
     )
     base = alt.Chart(frame).encode(y=name)
     axis = alt.Axis(orient="top", tickCount=6, title="Courtyard minutes: ○ before, ● after")
     before, after = alt.X("before:Q", scale=minutes, axis=axis), alt.X("after:Q")
-    band = base.mark_rect(color=_HIGHLIGHT).transform_filter(alt.datum.picked)
+    band = base.mark_rect(color=_HIGHLIGHT).transform_filter(f"datum.id === {HIGHLIGHT}.id")
     target = base.mark_rect(opacity=0.001, cursor="pointer").encode(
         tooltip=["name:N", "before:Q", "after:Q"]
     )
     chart: Chart = alt.layer(
         band,
-        _goal_line(goal),
+        _goal_line(goal).encode(x="goal:Q"),
         base.mark_rule(strokeWidth=3, opacity=0.55).encode(x=before, x2="after:Q", color=_TREND),
         base.mark_point(size=60, fill="white", stroke=FAINT, opacity=1).encode(x=before),
         base.mark_circle(size=110, opacity=1).encode(x=after, color=_TREND),
@@ -87,14 +89,14 @@ def _row_each(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal:
     return chart
 
 
-def _crowd(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: int) -> Chart:
+def _crowd(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Chart:
     """Too many for a row each: one dot for all who share the same before and after."""
     shares = Counter((row["before"], row["after"]) for row in rows)
     dots: dict[tuple[int, int], dict[str, Any]] = {}
-    for row in sorted(rows, key=lambda row: row["id"] != picked):
+    for row in rows:
         key = (row["before"], row["after"])
-        dots.setdefault(key, row | {"people": shares[key], "picked": row["id"] == picked})
-    commonest = sorted(dots.values(), key=lambda dot: (not dot["picked"], -dot["people"]))[:5000]
+        dots.setdefault(key, row | {"people": shares[key]})
+    commonest = sorted(dots.values(), key=lambda dot: -dot["people"])[:5000]
     base = alt.Chart(pl.DataFrame(commonest)).encode(
         x=alt.X("before:Q", scale=minutes, title="Courtyard minutes before"),
         y=alt.Y("after:Q", scale=minutes, title="Courtyard minutes after"),
@@ -103,10 +105,17 @@ def _crowd(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: in
         tickCount=3, title="People", format="d"
     )
     tooltip = ["people:Q", alt.Tooltip("name:N", title="among them"), "before:Q", "after:Q"]
-    chosen = base.transform_filter(alt.datum.picked)
+    chosen = (
+        alt.Chart(pl.DataFrame({"one": [1]}))
+        .transform_filter(f"{HIGHLIGHT}.id")
+        .transform_calculate(
+            before=f"{HIGHLIGHT}.before", after=f"{HIGHLIGHT}.after", name=f"{HIGHLIGHT}.name"
+        )
+        .encode(x="before:Q", y="after:Q")
+    )
     chart: Chart = alt.layer(
-        _goal_line(goal),
-        alt.Chart().mark_rule(strokeDash=[4, 4], color=FAINT).encode(y=alt.datum(goal)),
+        _goal_line(goal).encode(x="goal:Q"),
+        _goal_line(goal).encode(y="goal:Q"),
         base.mark_circle(opacity=0.75, cursor="pointer")
         .encode(size=people, color=_TREND, tooltip=tooltip)
         .add_params(_pick()),
@@ -117,9 +126,9 @@ def _crowd(rows: list[dict[str, Any]], picked: str, minutes: alt.Scale, goal: in
 
 
 def _goal_line(goal: int) -> alt.Chart:
-    line = alt.Chart(pl.DataFrame({"goal": [goal]})).mark_rule(strokeDash=[4, 4], color=FAINT)
-    placed: alt.Chart = line.encode(x="goal:Q")
-    return placed
+    chart = alt.Chart(pl.DataFrame({"goal": [goal]}))
+    line: alt.Chart = chart.mark_rule(strokeDash=[4, 4], color=FAINT)
+    return line
 
 
 def timelines_chart(

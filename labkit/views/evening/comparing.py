@@ -4,15 +4,19 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from labkit.core.errors import LabError
+from labkit.core.files import File
 from labkit.core.table import Table
 from labkit.core.units import money
+from labkit.evening.comparison import Comparison
+from labkit.evening.files.results import TABLES, results_file
 from labkit.evening.hours import END
 from labkit.evening.run import Run
-from labkit.evening.saved import Report as Kept
 from labkit.evening.setup import Setup
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.report import Report, most_affected
+from labkit.views.transfer import Download
 
 ORIGINAL = 0
 
@@ -21,7 +25,8 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
         self._runs: list[Run] = []
-        self._latest: Kept | None = None
+        self._latest: object = None
+        self._result: Comparison | None = None
         self._number = self._against_number = ORIGINAL
         self._which = player.bind(
             widgets.Dropdown(description="Report"), partial(setattr, self, "_number")
@@ -39,10 +44,23 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         self._hint = html()
         self._next = button("", player.action(self._take_next_step), "lab-primary")
         self._pending = box("lab-card lab-empty", self._hint, self._next)
-        super().__init__([self._pending, self._report, self._history])
+        self._which_table = widgets.Dropdown(
+            options=[(t.capitalize(), t) for t in TABLES], description="Table"
+        )
+        downloads = (
+            Download(f"Download {label}", player.action, partial(self._results, label.lower()))
+            for label in ("CSV", "Parquet")
+        )
+        self._downloads = box("lab-card lab-row lab-wrap", self._which_table, *downloads)
+        super().__init__([self._pending, self._report, self._history, self._downloads])
         classed(self, "lab-stack")
         # First, because a new report picks whoever it affects most, and other screens show that.
         player.on_change.insert(0, self._refresh)
+
+    def _results(self, kind: str) -> File:
+        if self._result is None:
+            raise LabError("There are no results yet. Try a design first.")
+        return results_file(self._result, self._which_table.value, kind)
 
     def _take_next_step(self) -> None:
         if self._player.game.trial:
@@ -65,21 +83,24 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         unfinished = game.trial is not None and game.minute < END
         reveal(self._pending, shown=unfinished or not game.reports)
         reveal(self._report, shown=bool(game.reports))
+        reveal(self._downloads, shown=bool(game.reports))
         reveal(self._history, shown=len(game.reports) > 1)
         self._next.description = "Skip to the end" if game.trial else "Build something"
         self._hint.value = tag("h2", "The evening is not over" if game.trial else "No report yet")
         self._hint.value += tag("p", "A report is made when a design's trial reaches 22:00.")
         if game.reports:
-            self._show({report.number: report.setup for report in game.reports})
+            self._show(
+                {each.number: game.setup.replace(design=each.design) for each in game.reports}
+            )
 
     def _show(self, setups: dict[int, Setup]) -> None:
-        player, latest = self._player, self._player.game.reports[-1]
-        is_new = latest != self._latest
+        player = self._player
+        is_new = setups != self._latest
         if is_new:
-            self._latest, self._number, self._against_number = latest, latest.number, ORIGINAL
+            self._latest, self._number, self._against_number = setups, [*setups][-1], ORIGINAL
             self._runs = [run for run in self._runs if run.setup in setups.values()]
         setup = setups[self._number]
-        others = [n for n in setups if n != self._number and setups[n].roster == setup.roster]
+        others = [n for n in setups if n != self._number]
         if self._against_number not in others:
             self._against_number = ORIGINAL
         titles = {number: f"{number}. {each.title}" for number, each in reversed(setups.items())}
@@ -95,6 +116,7 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
             arms = (f"Report {self._against_number}", f"Report {self._number}")
         if is_new and not player.has_picked:
             player.picked = most_affected(before, after)
+        self._result = Comparison(before, after)
         self._report.show(before, after, player.picked, arms)
         self._history.value = tag("h3", "Your reports") + self._table(setups, titles).as_html()
 

@@ -8,6 +8,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
+from labkit.core.home import Home
+from labkit.evening.design import Design
 from labkit.evening.game import Game
 from labkit.evening.hours import END, START
 from labkit.evening.service import Offer
@@ -26,13 +28,18 @@ class Step(StrEnum):
     BUILD = "Build"
     TRY = "Try"
     COMPARE = "Compare"
+    WORKSHOP = "Workshop"
+
+    @property
+    def shows_the_block(self) -> bool:
+        return self not in (Step.COMPARE, Step.WORKSHOP)
 
 
 class Player:
     """Screens read this state and never each other. After any action, all of them refresh."""
 
-    def __init__(self, host: Host, game: Game) -> None:
-        self.host, self.game = host, game
+    def __init__(self, host: Host, home: Home, game: Game) -> None:
+        self.host, self.home, self.game = host, home, game
         self.camera = Camera()
         self.speed = SPEEDS["Normal"]
         self.beside = False
@@ -113,18 +120,20 @@ class Player:
 
     def go_to(self, step: Step) -> None:
         self.step = step
-        if step in (Step.BUILD, Step.COMPARE):
+        if step not in (Step.INSPECT, Step.TRY):
             self.pause()
         if step is Step.BUILD:
             self.floor = 0
 
     @property
-    def top_floor(self) -> int:
+    def floors(self) -> list[int]:
+        """The ground floor, and each floor that somebody lives on."""
         setup = self.game.setup
-        return setup.scenario.layout.floor_of(max(setup.roster.households))
+        return sorted({0, *map(setup.scenario.layout.floor_of, setup.roster.households)})
 
-    def show_floor(self, floor: int) -> None:
-        self.floor = min(max(floor, 0), self.top_floor)
+    def climb(self, by: int) -> None:
+        floors = self.floors
+        self.floor = floors[min(max(floors.index(self.floor) + by, 0), len(floors) - 1)]
 
     def pick(self, resident_id: str) -> None:
         self.picked, self.has_picked = resident_id, True
@@ -144,8 +153,8 @@ class Player:
 
     # Trials
 
-    def start_trial(self) -> None:
-        self.game.start_trial()
+    def start_trial(self, design: Design | None = None) -> None:
+        self.game.start_trial(design)
         self.seek(START)
         self.step, self.floor = Step.TRY, self._liveliest_floor()
 

@@ -35,7 +35,7 @@ class Report(widgets.Box):  # type: ignore[misc]
         self._who = widgets.Dropdown(description="Neighbour")
         self._quiet = False
         self._who.observe(lambda change: None if self._quiet else on_pick(change.new), "value")
-        hint = tag("p", "Pick anybody. Past the dashed line, they get their evening.", "lab-faint")
+        hint = tag("p", "Pick anybody. Beyond a dashed line, they get their evening.", "lab-faint")
         everybody = box(
             "lab-card", html(value=tag("h3", "Who gains, who loses") + hint), self.residents
         )
@@ -65,6 +65,7 @@ class Report(widgets.Box):  # type: ignore[misc]
             )
             self._table.value = summary.measures_table(before, after, arms).as_html()
             self._notes.value = "".join(tag("p", note) for note in others)
+            self.residents.show(partial(charts.residents_chart, before, after))
             self.measures.show(partial(charts.measures_chart, before, after, arms))
         if is_new or picked != self._picked:
             self._picked, self._quiet = picked, True
@@ -76,7 +77,8 @@ class Report(widgets.Box):  # type: ignore[misc]
                 for arm, run in zip(arms, (before, after), strict=True)
             )
             self._diaries.value = wrap("div", diaries, "lab-diaries")
-            self.residents.show(partial(charts.residents_chart, before, after, picked))
+            rows = charts.resident_rows(before, after)
+            self.residents.highlight(next(row for row in rows if row["id"] == picked))
             self.timelines.show(partial(charts.timelines_chart, before, after, arms, picked))
 
 

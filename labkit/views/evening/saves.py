@@ -1,4 +1,4 @@
-"""The drawer for starting afresh and for going back to an earlier save."""
+"""Starting afresh, going back to an earlier save, and moving a save to other packs."""
 
 import ipywidgets as widgets
 
@@ -10,9 +10,8 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._open = player, False
         scenarios = player.game.content.scenarios
-        self._scenario = widgets.Dropdown(
-            options=[(each.name, key) for key, each in scenarios.items()], description="Place"
-        )
+        places = [(each.name, key) for key, each in scenarios.items()]
+        self._scenario = widgets.Dropdown(options=[("This one", ""), *places], description="Place")
         self._earlier = widgets.Dropdown(description="Earlier")
         self._reopen = box(
             "lab-row", self._earlier, button("Open it", player.action(self._go_back))
@@ -31,7 +30,10 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
 
     def _start_fresh(self) -> None:
         game = self._player.game
-        game.start_fresh(game.content.scenario(self._scenario.value))
+        if key := self._scenario.value:
+            game.start_fresh(game.content.scenario(key), game.content.roster)
+        else:
+            game.start_fresh(game.setup.scenario, game.setup.roster)
         self._replaced()
 
     def _go_back(self) -> None:
@@ -51,8 +53,32 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
                 for slot in shelf.slots()
                 if slot.number != shelf.number
             }
-            chosen = (
-                self._earlier.value if self._earlier.value in slots else next(iter(slots), None)
-            )
-            offer(self._earlier, [(label, number) for number, label in slots.items()], chosen)
+            offer(self._earlier, [(label, n) for n, label in slots.items()], self._earlier.value)
             reveal(self._reopen, shown=bool(slots))
+
+
+class MigrationOffer(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._text = player, html()
+        move = button("Move to the installed packs", player.action(self._migrate), "lab-primary")
+        super().__init__([self._text, move])
+        classed(self, "lab-card lab-banner")
+        player.on_change.append(self._refresh)
+
+    def _migrate(self) -> None:
+        self._player.game.migrate()
+        self._player.look_afresh()
+
+    def _refresh(self) -> None:
+        migration = self._player.game.migration
+        reveal(self, shown=migration is not None)
+        if migration:
+            effects = "; ".join(migration.effects) or "nothing in the design changes"
+            self._text.value = tag(
+                "b", f"This evening was saved with other packs: {', '.join(migration.differences)}."
+            ) + tag(
+                "p",
+                "That save is kept as it is, and you can play on with its own definitions. "
+                f"If you move it, {effects}.",
+                "lab-faint",
+            )

@@ -31,8 +31,8 @@ _MOVES: dict[str, Move] = {
     "0": lambda _camera: Camera(),
 }
 _COMMANDS: dict[str, Callable[[Player], None]] = {
-    "PageUp": lambda player: player.show_floor(player.floor + 1),
-    "PageDown": lambda player: player.show_floor(player.floor - 1),
+    "PageUp": lambda player: player.climb(1),
+    "PageDown": lambda player: player.climb(-1),
     "n": lambda player: player.pick_next(1),
     "p": lambda player: player.pick_next(-1),
     " ": Player.toggle_play,
@@ -55,7 +55,9 @@ class Stage(widgets.Box):  # type: ignore[misc]
 
     def _floor_row(self) -> widgets.Box:
         player = self._player
-        self._floor = player.bind(widgets.Dropdown(description="Floor"), player.show_floor)
+        self._floor = player.bind(
+            widgets.Dropdown(description="Floor"), partial(setattr, player, "floor")
+        )
         self._beside = player.bind(
             widgets.Checkbox(description="Original beside", indent=False),
             partial(setattr, player, "beside"),
@@ -73,10 +75,8 @@ class Stage(widgets.Box):  # type: ignore[misc]
 
     def _refresh(self) -> None:
         player = self._player
-        homes = [
-            (f"Homes {n}" if player.top_floor > 1 else "Homes", n)
-            for n in range(1, player.top_floor + 1)
-        ]
+        floors = player.floors[1:]
+        homes = [("Homes" if floors == [1] else f"Homes {n}", n) for n in floors]
         offer(self._floor, [("Ground", 0), *homes], player.floor)
         self._beside.value = player.beside
         reveal(self._beside, shown=player.game.trial is not None)
@@ -106,7 +106,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
         def draw(picture: Picture, run: Run, scene: Scene) -> None:
             picture.draw(run, scene, player.camera, player.moment, player.picked)
 
-        if player.step is Step.COMPARE:
+        if not player.step.shows_the_block:
             return
         if self._is_preview:
             room = player.room if player.step is Step.BUILD else None

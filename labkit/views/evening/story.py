@@ -55,7 +55,8 @@ def schedule(run: Run, resident_id: str) -> list[str]:
         lines.append(f"Trips take {resident.pace:g} times as long")
     mates = [roster.labels[m.resident.id] for m in person.household.members if m is not person]
     room = evening.scenario.layout.room_below(resident.household)
-    lines.append(f"Lives above room {room}" + (f" with {', '.join(mates)}" if mates else ""))
+    home = f" ({resident.household_name})" if resident.household_name else ""
+    lines.append(f"Lives above room {room}{home}" + (f" with {', '.join(mates)}" if mates else ""))
     return lines
 
 

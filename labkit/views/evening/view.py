@@ -1,9 +1,10 @@
-"""The whole loop on one screen: inspect, build, try, compare."""
+"""The whole loop on one screen: inspect, build, try, compare, and the workshop."""
 
 from functools import partial
 
 import ipywidgets as widgets
 
+from labkit.core.errors import SaveError
 from labkit.core.home import Home
 from labkit.evening.comparison import Comparison
 from labkit.evening.content import Content
@@ -16,16 +17,30 @@ from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
 from labkit.views.evening.inspector import Inspector
 from labkit.views.evening.player import Player, Step
-from labkit.views.evening.saves import SavesDrawer
+from labkit.views.evening.saves import MigrationOffer, SavesDrawer
 from labkit.views.evening.stage import Stage
+from labkit.views.evening.workshop.page import WorkshopPage
 from labkit.views.host import Host
+
+
+def _open_game(home: Home, content: Content | None) -> Game:
+    """A damaged file of packs must not lock somebody out of their evening."""
+    try:
+        return Game(home, content or Content.load(home))
+    except SaveError as error:
+        game = Game(home, Content.shipped())
+        game.notice = f"{error} Until it is mended, only the shipped packs are used."
+        return game
 
 
 class EveningView(widgets.Box):  # type: ignore[misc]
     """What ``play`` returns."""
 
-    def __init__(self, host: Host, home: Home, content: Content) -> None:
-        self._player = player = Player(host, Game(home, content))
+    def __init__(
+        self, host: Host, home: Home, content: Content | None = None, step: Step | None = None
+    ) -> None:
+        self._player = player = Player(host, home, _open_game(home, content))
+        player.go_to(step or player.step)
         self._folded = False
         self._title, self._message = html("lab-title"), html()
         self._tabs = {
@@ -42,7 +57,16 @@ class EveningView(widgets.Box):  # type: ignore[misc]
         header = box(
             "lab-header", self._title, box("lab-tabs", *self._tabs.values()), drawer.handle
         )
-        page = box("lab-page", header, drawer, self._body, ComparePage(player), self._notice)
+        page = box(
+            "lab-page",
+            header,
+            drawer,
+            MigrationOffer(player),
+            self._body,
+            ComparePage(player),
+            WorkshopPage(player),
+            self._notice,
+        )
         super().__init__([stylesheet(), page])
         self.add_class("lab")
         player.on_change.append(self._refresh)
@@ -73,7 +97,7 @@ class EveningView(widgets.Box):  # type: ignore[misc]
         )
         for step, tab in self._tabs.items():
             set_class(tab, "lab-current", on=step is player.step)
-        reveal(self._body, shown=player.step is not Step.COMPARE)
+        reveal(self._body, shown=player.step.shows_the_block)
         set_class(self._panel, "lab-folded", on=self._folded)
         self._fold.description = "Show the panel" if self._folded else "Hide the panel"
         messages = dict.fromkeys(filter(None, (player.problem, player.unsaved, game.notice)))

@@ -29,14 +29,15 @@ class Group(Enum):
     ELSEWHERE = auto()  # in or above a room, on a floor that is not in view
 
 
-# More than this would be a smear, so the rest are counted instead.
-_MOST_SHOWN = {
-    Group.WORK: 24,
-    Group.WALKING: 120,
-    Group.COURTYARD: 60,
-    Group.QUEUE: 24,
-    Group.INSIDE: 13,
-    Group.ELSEWHERE: 6,
+# Up to this many residents are all drawn. Of more, each group shows a few and says its number.
+ALL_SHOWN = 30
+_FEW = {
+    Group.WORK: (24, "at work"),
+    Group.WALKING: (48, ""),
+    Group.COURTYARD: (18, "in the courtyard"),
+    Group.QUEUE: (8, "queueing"),
+    Group.INSIDE: (8, "inside"),
+    Group.ELSEWHERE: (5, ""),
 }
 _POSES = {
     Activity.COOK: Pose.COOK,
@@ -56,15 +57,15 @@ class Figure:
 
 
 class Crowd:
-    """``figures`` to draw, and ``unshown``: where more people are than fit, and how many."""
+    """``figures`` to draw, and ``counts`` to write where there are more people than are drawn."""
 
     def __init__(self, site: Site, run: Run, floor: int, moment: float, picked: str | None) -> None:
         self._site, self._run, self._floor, self._moment = site, run, floor, moment
         self._outlets = {outlet.place: outlet for outlet in run.evening.outlets}
         self._shop_keys = {shop.name: key for key, shop in site.scenario.shops.items()}
         self.figures: list[Figure] = []
-        self.unshown: list[tuple[Spot, int]] = []
-        self.at_work = 0
+        self.counts: list[tuple[Spot, str]] = []
+        self.is_large = len(run.evening.people) > ALL_SHOWN
 
         groups: defaultdict[tuple[Group, Frame], list[Person]] = defaultdict(list)
         for person in run.evening.people:
@@ -72,15 +73,22 @@ class Crowd:
         for (group, frame), people in groups.items():
             if group in (Group.QUEUE, Group.COURTYARD):
                 people.sort(key=lambda person: (person.since, person.rank))
-            shown = people[: _MOST_SHOWN[group]]
-            hidden = people[len(shown) :]
+            most, words = _FEW[group]
+            is_roomy = not self.is_large and group not in (Group.ELSEWHERE, Group.WORK)
+            shown, hidden = (people, []) if is_roomy else (people[:most], people[most:])
             shown[-1] = next((each for each in hidden if each.resident.id == picked), shown[-1])
             self.figures += self._arrange(group, frame, shown)
-            if group is Group.WORK:
-                self.at_work = len(people)
-            elif hidden and group is not Group.WALKING:
-                x, y, z = self.figures[-1].spot
-                self.unshown.append(((x + 1, y, z), len(hidden)))
+            if group is Group.WORK or (hidden and group is not Group.WALKING):
+                text = f"{len(people):,} {words}" if words else f"+{len(hidden):,}"
+                self.counts.append((self._label_spot(group, frame), text))
+
+    def _label_spot(self, group: Group, frame: Frame) -> Spot:
+        if group is Group.WORK:
+            return frame.spot(-6.4, 0)
+        if group is Group.COURTYARD:
+            return frame.spot(0, 3.4)
+        x, y, z = self.figures[-1].spot
+        return (x + 1.2, y, z) if group is Group.ELSEWHERE else (x + 2, y, z - 0.5)
 
     def _group_of(self, person: Person) -> tuple[Group, Frame]:
         site, place = self._site, person.place

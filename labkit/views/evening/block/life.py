@@ -31,16 +31,14 @@ def draw_life(
     paint = Painter(Sketch(), lens, Frame())
     _light(paint, site, run, moment)
     crowd = Crowd(site, run, floor, moment.minute, picked)
-    height = max(lens.scale * 1.4, 15)
+    height = max(lens.scale * (1.15 if crowd.is_large else 1.4), 15)
+    for spot, text in crowd.counts:
+        paint.at(*spot).label(text)
     targets = {}
     for figure in sorted(crowd.figures, key=lambda f: (f.pose is None, lens.nearness(*f.spot[:2]))):
         resident_id = figure.person.resident.id
         name = run.setup.roster.labels[resident_id] if resident_id == picked else None
         targets[resident_id] = _person(paint, figure, height, moment, name)
-    for spot, count in crowd.unshown:
-        paint.at(*spot).label(f"+{count:,}")
-    if crowd.at_work:
-        paint.on(site.work).at(-6.4).label(f"{crowd.at_work:,} at work")
     return paint.sketch, targets
 
 

@@ -1,0 +1,79 @@
+"""What a cell of text means. Where it could mean two things, the error says so."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from labkit.core.units import clock, parse_clock, parse_decimal
+
+DAY = 24 * 60
+
+_NOTHING = {"", "-", "–", "—", "n/a", "na", "none", "null", "nan"}
+_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔", "on", "ja", "wahr", "oui", "vrai", "sí"}
+_NO = {"no", "n", "false", "f", "0", "0.0", "off", "nein", "falsch", "non", "faux"}
+_DATE = re.compile(r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4},?[ T](?=\d)")
+_FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in _NOTHING
+
+
+def shield(text: str) -> str:
+    """Keep a spreadsheet from running text as a formula."""
+    return f"'{text}" if text.lstrip("' ").startswith(_FORMULA_START) else text
+
+
+def unshield(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and shield(cell[1:]) == cell else cell
+
+
+def read_switch(cell: str) -> bool:
+    if cell.casefold() not in _YES | _NO:
+        raise ValueError("is not yes or no")
+    return cell.casefold() in _YES
+
+
+def read_number(cell: str) -> float:
+    return float(parse_decimal(cell.removesuffix("%")) / (100 if cell.endswith("%") else 1))
+
+
+def lacks_colons(cells: Iterable[str]) -> bool:
+    """Does a column write 17:30 as 1730? Only a number past the day's 1,440 minutes can tell."""
+    numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{3,4}", cell)]
+    return any(n > DAY for n in numbers) and all(n <= 2400 and n % 100 < 60 for n in numbers)
+
+
+def read_time(cell: str, *, without_colons: bool = False) -> int:
+    """Minutes after midnight, from a clock time, a count of minutes or a spreadsheet's number."""
+    text = re.sub(r"(?i)\s*(uhr|hrs|h)$|(?<=:\d\d:00)\.0+$", "", _DATE.sub("", cell))
+    if without_colons and re.fullmatch(r"\d{3,4}", text):
+        text = f"{text[:-2]}:{text[-2:]}"
+    if re.fullmatch(r"1[.,]\d{3}", text) and int(text[2:]) <= DAY - 1000:
+        text = text[0] + text[2:]
+    if not re.match("0[.,]", text):
+        with suppress(ValueError):
+            return parse_clock(text.replace(",", "."))
+    try:
+        number = parse_decimal(text)
+    except ValueError:
+        return parse_clock(text)  # for its error
+    return _number_as_time(float(number))
+
+
+def _number_as_time(number: float) -> int:
+    whole, fraction = divmod(number, 1)
+    if 0 <= number < 1 or (fraction and 20_000 < number < 80_000):  # a spreadsheet counts in days
+        return round(fraction * DAY)
+    if not fraction and 12 < whole <= 24:
+        return int(whole) * 60
+    if not fraction and 24 < whole <= DAY:
+        return int(whole)
+    if 1 <= number < 24:
+        readings = [round(number * 60)]
+        if not fraction:
+            readings.append((readings[0] + DAY // 2) % DAY)
+        elif round(fraction * 100) < 60:
+            readings.append(int(whole) * 60 + round(fraction * 100))
+        raise ValueError(f"could mean {' or '.join(map(clock, readings))}; write it with a colon")
+    raise ValueError("is not a time of day; write it like 17:30")

@@ -1,0 +1,110 @@
+"""Find a table's header row, and which of its columns holds what."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from labkit.core.cells import unshield
+from labkit.core.errors import InputError, quote, suggest
+from labkit.core.sheets import Row, Sheet
+
+HEADER_WITHIN = 30
+
+# From a field to other names that people give its column.
+Synonyms = Mapping[str, tuple[str, ...]]
+
+
+def plain(header: str) -> str:
+    """``Work End (hh:mm)`` is ``workend``."""
+    return re.sub(r"[\W_]", "", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", header).casefold())
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """A sheet, split at its header. ``positions`` says where each recognised field is."""
+
+    sheet: Sheet
+    header: Row
+    positions: dict[str, int]
+    doubled: dict[str, list[str]]
+
+    @property
+    def headers(self) -> list[str]:
+        return [cell for cell in self.header.cells if cell]
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        return {field: self.header.cells[position] for field, position in self.positions.items()}
+
+    @property
+    def ignored(self) -> list[str]:
+        used = self.positions.values()
+        return [cell for at, cell in enumerate(self.header.cells) if cell and at not in used]
+
+    @property
+    def body(self) -> list[Row]:
+        """The rows below the header, without repeats of it from joined files or printed pages."""
+        rows = (row for row in self.sheet.rows if row.number > self.header.number)
+        return [row for row in rows if row.cells != self.header.cells]
+
+    def cell(self, row: Row, field: str) -> str:
+        position = self.positions.get(field, len(row.cells))
+        cell = row.cells[position] if position < len(row.cells) else ""
+        return unshield(cell) if self.sheet.title is None else cell
+
+
+def find_columns(
+    sheets: Iterable[Sheet], synonyms: Synonyms, chosen: Mapping[str, str | None], source: str
+) -> Columns:
+    """Take the row that names most fields. ``chosen`` maps a field to a header, or to none."""
+    for field in chosen:
+        if field not in synonyms:
+            raise InputError(
+                source, f"there is no field {quote(field)}. {suggest(field, synonyms)}"
+            )
+    candidates = (
+        _read_as_header(sheet, row, synonyms, chosen)
+        for sheet in sheets
+        for row in sheet.rows[:HEADER_WITHIN]
+    )
+    best = max(candidates, key=_likelihood, default=None)
+    if best is None:
+        raise InputError(source, "is empty.")
+    for field, header in chosen.items():
+        if header is not None and field not in best.positions and field not in best.doubled:
+            hint = suggest(header, best.headers)
+            raise InputError(source, f"has no column {quote(header)} for {field}. {hint}")
+    return best
+
+
+def _likelihood(columns: Columns) -> tuple[int, int]:
+    """One recognised word could be a title, so below two, the most cells of text decide."""
+    named = len(columns.positions) + len(columns.doubled)
+    words = sum(bool(re.search(r"[^\W\d]", cell)) for cell in columns.header.cells)
+    return (named, 0) if named > 1 else (0, words)
+
+
+def _read_as_header(
+    sheet: Sheet, row: Row, synonyms: Synonyms, chosen: Mapping[str, str | None]
+) -> Columns:
+    positions, doubled = {}, {}
+    plains = [plain(cell[:200]) for cell in row.cells]
+    for field, others in synonyms.items():
+        if field in chosen:
+            header = chosen[field]
+            exact = [at for at, cell in enumerate(row.cells) if cell == header]
+            tiers = [exact, _where(plains, [header] if header else [])]
+        else:
+            tiers = [_where(plains, [field]), _where(plains, others)]
+            tiers = [[at for at in tier if row.cells[at] not in chosen.values()] for tier in tiers]
+        matches = next(filter(None, tiers), [])
+        if len(matches) == 1:
+            positions[field] = matches[0]
+        elif matches:
+            doubled[field] = [row.cells[at] for at in matches]
+    return Columns(sheet, row, positions, doubled)
+
+
+def _where(plains: list[str], names: Iterable[str]) -> list[int]:
+    wanted = set(map(plain, names)) - {""}
+    return [at for at, each in enumerate(plains) if each in wanted]

@@ -1,0 +1,258 @@
+"""Residents from a CSV or xlsx file, and a template to fill in."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import polars as pl
+
+from labkit.core import cells
+from labkit.core.columns import HEADER_WITHIN, Columns, find_columns
+from labkit.core.errors import InputError, quote, suggest
+from labkit.core.exports import as_csv
+from labkit.core.faults import shortened
+from labkit.core.files import File, PathLike
+from labkit.core.sheets import MOST_TABLE_BYTES, Row, read_sheets
+from labkit.core.units import clock, counted
+from labkit.evening.roster import MOST_RESIDENTS, Resident, Roster, distinct
+
+REQUIRED = ("name", "household", "work_end")
+FIELDS = {
+    "name": ("full name", "resident", "resident name", "person", "neighbour", "neighbor"),
+    "household": (
+        "household id",
+        "household no",
+        "household number",
+        "household name",
+        "home",
+        "flat",
+        "apartment",
+        "family",
+    ),
+    "work_end": ("work ends", "work end time", "end of work", "finishes work", "work finish"),
+    "id": ("resident id", "person id"),
+    "pace": ("walking pace",),
+    "shopper": ("is shopper",),
+    "can_staff": ("staff",),
+}
+
+_NUMBER_WORDS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What was understood, and anything about it that the user should know."""
+
+    roster: Roster
+    notices: list[str]
+
+
+def read_residents(path: PathLike, *, columns: Mapping[str, str | None] | None = None) -> Roster:
+    """Read a CSV or xlsx file. ``columns`` maps a field to a header that is not recognised."""
+    file = File.read(path, most_bytes=MOST_TABLE_BYTES)
+    return parse_residents(find_resident_columns(file, columns or {}), file.name).roster
+
+
+def find_resident_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
+    sheets = read_sheets(file, most_rows=MOST_RESIDENTS + 2 * HEADER_WITHIN)
+    return find_columns(sheets, FIELDS, chosen, file.name)
+
+
+def parse_residents(columns: Columns, source: str) -> Reading:
+    if faults := list(_header_faults(columns)):
+        raise InputError(source, *faults)
+    rows = [row for row in columns.body if not _is_remark(columns, row)]
+    if columns.sheet.is_cut_short or len(rows) > MOST_RESIDENTS:
+        raise InputError(source, f"has more residents than the limit of {MOST_RESIDENTS:,}.")
+    if not rows:
+        raise InputError(
+            source, f"has no residents below its header in row {columns.header.number}."
+        )
+
+    def column(field: str) -> list[str]:
+        return [columns.cell(row, field) for row in rows]
+
+    readers = _readers(column)
+    households = _number_households(column("household"))
+    ids = _ids(column("id"), column("name"))
+    residents = []
+    id_rows: dict[str, int] = {}
+    for row, resident_id in zip(rows, ids, strict=True):
+        try:
+            residents.append(_resident(columns, row, resident_id, households, readers))
+        except InputError as error:
+            faults += [f"row {row.number}, {fault}" for fault in error.faults]
+        if (first := id_rows.setdefault(resident_id, row.number)) != row.number:
+            faults.append(f"row {row.number}, id: {quote(resident_id)} is in row {first} as well.")
+    if faults:
+        raise InputError(source, *shortened(faults))
+    _refuse_unmarked_afternoons(column("work_end"), residents, source)
+    roster = Roster.from_data({"residents": residents}, source=source)
+    return Reading(roster, list(_notices(columns, rows, roster)))
+
+
+def _header_faults(columns: Columns) -> Iterator[str]:
+    for field, headers in columns.doubled.items():
+        rivals = " and ".join(map(quote, headers))
+        yield f"{rivals} could each be {field}. Map one, or rename the other."
+    for field in REQUIRED:
+        if field not in columns.positions and field not in columns.doubled:
+            yield (
+                f"the header in row {columns.header.number} has no column for {field}. "
+                f"Rename one, or map one to it. {suggest(field, map(_printable, columns.ignored))}"
+            )
+
+
+def _printable(text: str) -> str:
+    return quote(text)[1:-1]
+
+
+def _is_remark(columns: Columns, row: Row) -> bool:
+    """A comment, a line of totals, or a lone footnote outside the columns that are read."""
+    first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
+    is_total = re.fullmatch(r"(grand |sub)?totals?:?|sum|count", first, re.IGNORECASE)
+    has_time = re.search(r"\d:\d\d", columns.cell(row, "work_end"))
+    is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
+    is_unread = not any(columns.cell(row, field) for field in columns.positions)
+    return bool((is_total and not has_time) or is_footnote or is_unread)
+
+
+Readers = Mapping[str, Callable[[str], object]]
+
+
+def _readers(column: Callable[[str], list[str]]) -> Readers:
+    def filled(read: Callable[[str], object], blank: object) -> Callable[[str], object]:
+        return lambda cell: blank if cells.is_blank(cell) else read(cell)
+
+    time = partial(cells.read_time, without_colons=cells.lacks_colons(column("work_end")))
+    is_ticked_off = {cell.casefold() for cell in column("can_staff")} in ({"x", ""}, {"✓", ""})
+    return {
+        "work_end": filled(time, None),
+        "pace": filled(cells.read_number, 1),
+        "shopper": filled(cells.read_switch, False),
+        "can_staff": filled(cells.read_switch, not is_ticked_off),
+    }
+
+
+def _resident(
+    columns: Columns, row: Row, resident_id: str, households: Mapping[str, int], readers: Readers
+) -> Resident:
+    def cell(field: str) -> str:
+        return columns.cell(row, field)
+
+    fields: dict[str, object] = {"id": resident_id, "name": cell("name")}
+    faults = [f"{field}: is empty." for field in ("name", "household") if not cell(field)]
+    if any(row.cells[len(columns.header.cells) :]) and columns.sheet.title is None:
+        faults.append(
+            "cells: there are more than in the header. Quote any text with a comma in it."
+        )
+    for field, read in readers.items():
+        try:
+            fields[field] = read(cell(field))
+        except ValueError as error:
+            faults.append(f"{field}: {quote(cell(field))} {error}.")
+    if faults:
+        raise InputError("row", *faults)
+    fields["household"] = households[cell("household")]
+    if _as_number(cell("household")) is None:
+        fields["household_name"] = cell("household")
+    return Resident.from_data(fields, source="row")
+
+
+def _as_number(label: str) -> int | None:
+    match = re.fullmatch(r"0*([1-9]\d{0,4})(?:[.,]0{1,2})?", label)
+    number = int(match[1]) if match else _NUMBERS.get(label.casefold())
+    return number if number and number <= MOST_RESIDENTS else None
+
+
+def _number_households(labels: list[str]) -> dict[str, int]:
+    """``3``, ``three`` and ``Flat 3`` are household 3. Names take the free numbers, in order."""
+    labels = [label for label in dict.fromkeys(labels) if label]
+    prefixes = {label.rstrip("0123456789").casefold() for label in labels}
+    cut = len(labels[0].rstrip("0123456789")) if len(prefixes) == 1 else 0
+    stated = {label: _as_number(label) or _as_number(label[cut:]) for label in labels}
+    taken = set(stated.values())
+    free = (number for number in count(1) if number not in taken)
+    named: dict[str, int] = {}
+    for label, number in stated.items():
+        if number is None and label.casefold() not in named:
+            named[label.casefold()] = next(free)
+    return {label: number or named[label.casefold()] for label, number in stated.items()}
+
+
+def _ids(stated: list[str], names: list[str]) -> list[str]:
+    """The stated IDs, and for the rest their names in lower case, numbered where they clash."""
+    made = ["-".join(name.lower().split())[:50] for name in names]
+    wished = [one or other for one, other in zip(stated, made, strict=True)]
+    return [one or other for one, other in zip(stated, distinct(wished, "{}-{}"), strict=True)]
+
+
+def _refuse_unmarked_afternoons(times: list[str], residents: list[Resident], source: str) -> None:
+    """``5:30`` is morning on a 24-hour clock, but a file with no later time may not be on one."""
+    doubtful = [time for time in times if re.fullmatch(r"[1-9][:.,]\d\d(:00)?", time)]
+    if doubtful and all((each.work_end or 0) < 13 * 60 for each in residents):
+        raise InputError(
+            source,
+            f"work_end: {quote(doubtful[0])} could be morning or afternoon. "
+            "Use the 24-hour clock (17:30, 05:30), or add AM or PM.",
+        )
+
+
+def _notices(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
+    if columns.sheet.title:
+        yield f"Read the sheet {quote(columns.sheet.title)}."
+    if columns.ignored:
+        yield f"Columns not used: {', '.join(map(quote, columns.ignored[:12]))}."
+    if skipped := sorted({row.number for row in columns.body} - {row.number for row in rows}):
+        yield f"Rows skipped as remarks or totals: {', '.join(map(str, skipped[:12]))}."
+    ends = [resident.work_end for resident in roster.residents]
+    if at_home := ends.count(None):
+        yield f"No work end, so at home and unpaid: {counted(at_home, 'resident')}."
+    unpaced = sum(cells.is_blank(columns.cell(row, "pace")) for row in rows)
+    if unpaced and "pace" in columns.positions:
+        yield f"No pace, so the usual one: {counted(unpaced, 'resident')}."
+    if mornings := sum(end is not None and end < 12 * 60 for end in ends):
+        yield f"Work ends before noon, so free from 16:00: {counted(mornings, 'resident')}."
+
+
+def residents_table(roster: Roster) -> pl.DataFrame:
+    """A roster in the columns and words that a person would type."""
+    return pl.DataFrame(
+        {
+            "id": each.id,
+            "name": each.name,
+            "household": each.household_name or str(each.household),
+            "work_end": "" if each.work_end is None else clock(each.work_end),
+            "pace": each.pace,
+            "shopper": "yes" if roster.shops(each) else "no",
+            "can_staff": "yes" if each.can_staff else "no",
+        }
+        for each in roster.residents
+    )
+
+
+def residents_csv(roster: Roster) -> File:
+    return File("residents.csv", as_csv(residents_table(roster)))
+
+
+def residents_xlsx(roster: Roster) -> File:
+    import openpyxl
+
+    table, book, data = residents_table(roster), openpyxl.Workbook(), io.BytesIO()
+    sheet = book.worksheets[0]
+    sheet.title = "Residents"
+    for values in (table.columns, *table.iter_rows()):
+        sheet.append(list(values))
+    for row in sheet.iter_rows():
+        for cell in row:
+            if isinstance(cell.value, str):
+                cell.data_type = "s"  # text, even if it begins with =
+    book.save(data)
+    return File("residents.xlsx", data.getvalue())

@@ -1,0 +1,23 @@
+"""A comparison's tables as files."""
+
+import polars as pl
+
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.exports import FORMATS
+from labkit.core.files import File
+from labkit.evening.comparison import Comparison, runs_of
+
+TABLES = ("residents", "totals", "timelines", "events", "ledger")
+
+
+def results_file(result: Comparison, table: str, kind: str) -> File:
+    """``kind`` is ``csv`` or ``parquet``."""
+    if table not in TABLES:
+        raise LabError(f"There is no table {quote(table)}. {suggest(table, TABLES)}")
+    if kind not in FORMATS:
+        raise LabError(f"Results are written as .csv or .parquet, not {quote('.' + kind)}.")
+    frame: pl.DataFrame = getattr(result, table)
+    names = {each.id: each.household_name for each in runs_of(result)[1].setup.roster.residents}
+    if table == "residents" and any(names.values()):
+        frame = frame.with_columns(household_name=pl.col("id").replace_strict(names))
+    return File(f"evening-{table}.{kind}", FORMATS[kind](frame))

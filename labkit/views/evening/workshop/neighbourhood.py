@@ -1,0 +1,68 @@
+"""A place and residents of one's own, drafted side by side and then played."""
+
+import ipywidgets as widgets
+
+from labkit.core.units import counted
+from labkit.evening.hours import END
+from labkit.evening.run import Run
+from labkit.evening.setup import Setup
+from labkit.views.controls import box, button, classed, html, tag
+from labkit.views.evening.player import Player
+from labkit.views.evening.workshop.place import PlaceCard
+from labkit.views.evening.workshop.residents import ResidentsCard
+
+
+class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self._following: Setup | None = None
+        self._outcome: Run | None = None
+        self._residents, self._place = ResidentsCard(player), PlaceCard(player)
+        self._summary = html()
+        self._play = button("Play this neighbourhood", player.action(self._start), "lab-primary")
+        super().__init__(
+            [
+                box("lab-card lab-banner", self._summary, self._play),
+                box("lab-columns lab-ragged", self._residents, self._place),
+            ]
+        )
+        classed(self, "lab-stack")
+
+    def _start(self) -> None:
+        self._player.game.start_fresh(
+            self._place.scenario, self._residents.roster, keep_design=True
+        )
+        self._player.look_afresh()
+
+    def refresh(self) -> None:
+        playing = self._player.game.original.setup
+        if playing != self._following:
+            self._following = playing
+            self._place.take(playing.scenario)
+            self._residents.take(playing.roster)
+        draft = playing.replace(scenario=self._place.scenario, roster=self._residents.roster)
+        self._place.refresh(draft.figures)
+        self._residents.refresh()
+        is_sound = self._place.is_sound and self._residents.is_sound
+        self._play.disabled = draft == playing or not is_sound
+        if self._outcome is None or self._outcome.setup != draft:
+            self._outcome = Run(draft, END)
+        totals, homes = self._outcome.totals, counted(len(draft.roster.households), "household")
+        if not is_sound:
+            hint = "Mend what was refused below, and then play."
+        elif draft == playing:
+            hint = "This is the neighbourhood that you are playing. Change it below."
+        else:
+            hint = "Playing it starts a fresh evening, and keeps the present one as a backup."
+        self._summary.value = (
+            tag(
+                "p",
+                f"{draft.scenario.name}: {counted(totals.residents, 'resident')} in {homes}",
+                "lab-kicker",
+            )
+            + tag(
+                "h2",
+                f"As it stands, {totals.reached:,} get their evening and {totals.fed:,} are fed.",
+            )
+            + tag("p", hint, "lab-faint")
+        )

@@ -1,0 +1,98 @@
+"""Check, install, list and remove packs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import ipywidgets as widgets
+
+from labkit.core.files import File
+from labkit.core.table import Table
+from labkit.evening.files.packs import MOST_PACK_BYTES, read_pack
+from labkit.evening.library import Library
+from labkit.evening.pack import Pack
+from labkit.views.controls import box, button, classed, html, offer, reveal
+from labkit.views.evening.player import Player
+from labkit.views.form import Remarks, section
+from labkit.views.host import Callback
+from labkit.views.transfer import Upload
+
+
+class PacksBench(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._game = player, player.game
+        self._checked: list[Pack] = []
+        self._added, self._removed = Remarks(), Remarks()
+
+        def adding(work: Callable[[], object]) -> Callback:
+            return player.action(self._added.catching(work))
+
+        upload = Upload(
+            "Upload packs",
+            adding,
+            self._check,
+            accept=".zip,.json",
+            most_bytes=MOST_PACK_BYTES,
+            multiple=True,
+        )
+        self._install = button("Install", adding(self._install_checked), "lab-primary")
+        self._list = html("lab-table")
+        self._which = widgets.Dropdown(description="Pack")
+        remove = button("Remove it", player.action(self._removed.catching(self._remove)))
+        self._removal = box("lab-row", self._which, remove)
+        note = "An upload is checked first. Only its manifest is read, and nothing in it is run."
+        super().__init__(
+            [
+                section("Add packs", box("lab-row", upload, self._install), self._added, note=note),
+                section("Your packs", self._list, self._removal, self._removed),
+            ]
+        )
+        classed(self, "lab-columns")
+
+    def _library(self) -> Library:
+        """Read afresh each time, since a command or another window may have changed it."""
+        return Library(self._player.home, self._game.content.packs)
+
+    def _check(self, *files: File) -> None:
+        self._checked = []
+        read = [read_pack(file) for file in files]
+        packs, lines = [pack for pack, _ in read], []
+        for file, (pack, notices) in zip(files, read, strict=True):
+            self._library().require_dependencies(pack, *packs, source=file.name)
+            services = ", ".join(each.name for each in pack.services) or "no evening services"
+            lines += [f"{pack.id} {pack.version} is sound: {services}.", *notices]
+        self._checked = packs
+        self._added.say(*lines)
+
+    @property
+    def _replaces(self) -> bool:
+        installed = {pack.id: pack for pack in self._game.content.installed}
+        return any(installed.get(pack.id, pack) != pack for pack in self._checked)
+
+    def _install_checked(self) -> None:
+        library = self._library()
+        library.install(*self._checked, replace=self._replaces)
+        names, self._checked = ", ".join(pack.id for pack in self._checked), []
+        self._added.say(f"Installed {names}. Find the services under Build.")
+        self._take_up(library)
+
+    def _remove(self) -> None:
+        library = self._library()
+        library.remove(self._which.value)
+        self._removed.say(f"Removed {self._which.value}.")
+        self._take_up(library)
+
+    def _take_up(self, library: Library) -> None:
+        self._game.use_content(replace(self._game.content, installed=library.packs))
+
+    def refresh(self) -> None:
+        content = self._game.content
+        rows = [
+            (pack.id, pack.version, pack.fingerprint[:8], ", ".join(s.name for s in pack.services))
+            for pack in content.packs + content.installed
+        ]
+        self._list.value = Table(("Pack", "Version", "Fingerprint", "Services"), rows).as_html()
+        ids = [pack.id for pack in content.installed]
+        offer(self._which, [(each, each) for each in ids], self._which.value)
+        reveal(self._removal, shown=bool(ids))
+        reveal(self._install, shown=bool(self._checked))
+        self._install.description = "Replace the installed version" if self._replaces else "Install"

@@ -1,0 +1,85 @@
+"""Shops, prices, travel times and funds, from a form or a scenario file."""
+
+from functools import partial
+
+import ipywidgets as widgets
+from pydantic import BaseModel
+
+from labkit.core.documents import MEGABYTE
+from labkit.core.files import File
+from labkit.evening.files.scenarios import parse_scenario, scenario_file
+from labkit.evening.overlay import overlay
+from labkit.evening.scenario import Scenario
+from labkit.views.controls import box, classed, close_tree, html, tag
+from labkit.views.evening.player import Player
+from labkit.views.evening.workshop.bringing import Bringer
+from labkit.views.form import Form
+
+Path = tuple[str, ...]
+
+_GROUPS: dict[Path, str] = {
+    ("funds",): "Funds",
+    ("wages",): "Wages",
+    ("courtyard",): "The gathering",
+    ("footpath",): "The footpath",
+    ("late_hours",): "Later hours",
+    ("utilities",): "Utilities for the evening",
+}
+
+
+def _at(scenario: Scenario, path: Path) -> BaseModel:
+    if not path:
+        return scenario
+    group: BaseModel = scenario.shops[path[1]] if path[0] == "shops" else getattr(scenario, path[0])
+    return group
+
+
+class PlaceCard(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self.scenario = player.game.setup.scenario
+        self._forms: dict[Path, Form] = {}
+        self._bringer = Bringer(
+            player,
+            "a scenario",
+            self._read,
+            {"Download as a template": lambda: scenario_file(self.scenario)},
+            accept=".toml,.json",
+            most_bytes=MEGABYTE,
+        )
+        self._groups = box("lab-stack")
+        note = tag("p", "A scenario file can also add shops or change the layout.", "lab-faint")
+        super().__init__([html(value=tag("h3", "The place") + note), self._bringer, self._groups])
+        classed(self, "lab-card")
+
+    @property
+    def is_sound(self) -> bool:
+        return not any(form.pending for form in self._forms.values())
+
+    def _read(self, file: File) -> None:
+        self.take(parse_scenario(file))
+        self._bringer.remarks.say(f"Read {file.name}.")
+
+    def take(self, scenario: Scenario) -> None:
+        """Start the forms over, one for each shop and each group of figures."""
+        self.scenario, self._forms = scenario, {}
+        shops = {("shops", key): f"Shop {n}" for n, key in enumerate(scenario.shops, 1)}
+        parts = []
+        for path, title in ({(): ""} | shops | _GROUPS).items():
+            model = type(_at(scenario, path))
+            names = [name for name, field in model.model_fields.items() if field.title]
+            self._forms[path] = Form(model, names, self._player.bind, partial(self._edit, path))
+            parts.append(box("lab-group", html(value=tag("h4", title)), self._forms[path]))
+        old, self._groups.children = self._groups.children, parts
+        for part in old:
+            close_tree(part)
+
+    def _edit(self, path: Path, changes: dict[str, object]) -> None:
+        for key in reversed(path):
+            changes = {key: changes}
+        self.scenario = overlay(self.scenario, changes, source="The place")
+
+    def refresh(self, figures: Scenario) -> None:
+        """``figures`` is the draft, grown to its residents."""
+        for path, form in self._forms.items():
+            form.show(_at(figures, path), figures.currency)

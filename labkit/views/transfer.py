@@ -1,0 +1,75 @@
+"""Files between the browser and Python, the same way in both hosts."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from labkit.core.documents import check_size
+from labkit.core.errors import InputError
+from labkit.core.files import File
+from labkit.core.shipped import shipped
+from labkit.views.esm import bundle
+from labkit.views.host import Callback
+
+# Turns work into a callback that runs it where a view may change, and shows any error.
+Action = Callable[[Callable[[], object]], Callback]
+
+
+class Upload(anywidget.AnyWidget):
+    _esm = bundle(shipped("widgets") / "upload.js")
+    label = traitlets.Unicode().tag(sync=True)
+    accept = traitlets.Unicode().tag(sync=True)
+    most_bytes = traitlets.Int().tag(sync=True)
+    multiple = traitlets.Bool().tag(sync=True)
+
+    def __init__(
+        self,
+        label: str,
+        action: Action,
+        on_files: Callable[..., object],
+        *,
+        accept: str,
+        most_bytes: int,
+        multiple: bool = False,
+    ) -> None:
+        super().__init__(label=label, accept=accept, most_bytes=most_bytes, multiple=multiple)
+        self._action, self._on_files = action, on_files
+        self._arriving: list[tuple[str, int, bytearray]] = []
+        self.on_msg(self._receive)
+
+    def _receive(self, _widget: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+        if "begin" in message:
+            self._arriving = [
+                (each["name"], each["size"], bytearray()) for each in message["begin"]
+            ]
+        elif "part_of" in message:
+            if sum(len(data) for _, _, data in self._arriving) <= self.most_bytes:
+                self._arriving[message["part_of"]][2].extend(buffers[0])
+        else:
+            arrived, self._arriving = self._arriving, []
+            self._action(lambda: self._on_files(*self._whole(arrived)))()
+
+    def _whole(self, arrived: list[tuple[str, int, bytearray]]) -> list[File]:
+        names = ", ".join(name for name, _, _ in arrived)
+        check_size(sum(size for _, size, _ in arrived), names, most_bytes=self.most_bytes)
+        if any(len(data) != size for _, size, data in arrived):
+            raise InputError(names, "did not arrive whole. Choose it again.")
+        return [File(name, bytes(data)) for name, _, data in arrived]
+
+
+class Download(anywidget.AnyWidget):
+    """The file is made when the button is pressed, so it is never stale."""
+
+    _esm = bundle(shipped("widgets") / "download.js")
+    label = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, label: str, action: Action, make: Callable[[], File]) -> None:
+        super().__init__(label=label)
+
+        def send(view: str) -> None:
+            file = make()
+            self.send({"view": view, "name": file.name}, [file.data])
+
+        self.on_msg(lambda _widget, message, _buffers: action(lambda: send(message["view"]))())

@@ -1,0 +1,87 @@
+import json
+import zipfile
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from labkit.evening import Design, compare, read_residents, read_scenario
+
+
+@pytest.fixture(params=["app", "lab"])
+def me(request, visit):
+    """A visitor at the Workshop, in each host."""
+    host = request.getfixturevalue(request.param)
+    if request.param == "app":
+        me = visit(host)
+        me.click("Workshop")
+    else:
+        me = visit(host("02_your_own_idea.ipynb"))
+        me.run_notebook()
+    return me
+
+
+def test_a_service_is_edited_tried_downloaded_and_uploaded_to_the_same_evening(me):
+    me.sees("23 of 24 get their evening")
+    me.type("Name", "<b>Zoë</b> $1 or $2")
+    me.type("Closes", "7:00 PM")
+    me.type("Price", "3,20")
+    expect(me.control("Price")).to_have_value("€3.20")
+    me.click("Try the prototype", "Skip to the end")
+    me.sees("<b>Zoë</b> $1 or $2 in room 1")
+    tried = me.download("Download CSV").read_bytes()
+
+    me.click("Workshop")
+    me.type("Namespace", "zoe")
+    pack = me.download("Download the pack")
+    manifest = json.loads(zipfile.ZipFile(pack).read("manifest.json"))
+    [service] = manifest["content"]["evening_services"]
+    assert (service["id"], service["close"], service["price"]) == ("zoe:service", 1140, 320)
+    assert '"price": 320' in me.download("Download a prompt").read_text()
+
+    with zipfile.ZipFile(pack, "a") as archive:  # more than a websocket takes in one message
+        archive.writestr("art.bin", bytes(21 * 2**20))
+    me.click("Saves", "Start a fresh evening")
+    expect(me.clock).to_have_text("16:00")
+    me.click("Workshop", "Packs")
+    me.upload("Upload packs", pack)
+    me.click("Install", "Build")
+    me.control("Service").select_option(label="<b>Zoë</b> $1 or $2 (zoe)")
+    me.click("Place it", "Start the trial", "Skip to the end")
+    assert me.download("Download CSV").read_bytes() == tried
+
+
+def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visit, tmp_path):
+    names = ["<b>Zoë</b>", "=1+1", *(f"Neighbour {n}" for n in range(58))]
+    rows = [f"{name};Flat {n // 3 + 1};{17 + n % 2}.{n:02}" for n, name in enumerate(names)]
+    people, shops = tmp_path / "people.csv", tmp_path / "shops.toml"
+    people.write_text("\r\n".join(["Our street", "Name;Household;Feierabend", *rows]), "cp1252")
+    shops.write_text('[shops.grocer]\nname = "Ali & Sons"\ntravel_minutes = 35\nprice_cents = 310')
+
+    me = visit(app)
+    me.click("Workshop", "Neighbourhood")
+    me.upload("Upload residents", people)
+    me.sees("has no column for work_end")
+    me.control("Column for work end").select_option("Feierabend")
+    me.sees("60 residents in 20 households")
+    me.upload("Upload a scenario", shops)
+    expect(me.control("Minutes from the gate")).to_have_value("35")
+    me.type("Closes", "19:00")
+    expect(me.button("Play this neighbourhood")).to_be_enabled()
+    scenario = read_scenario(me.download("Download as a template"))
+    assert (scenario.shops["grocer"].close, scenario.shops["grocer"].price_cents) == (1140, 310)
+
+    me.click("Play this neighbourhood")
+    me.sees("<b>Zoë</b>")
+    me.click("Build")
+    me.control("Footpath").check()
+    me.sees("Ali & Sons in 12 minutes instead of 35")
+    me.click("Start the trial", "Skip to the end")
+    roster = read_residents(people, columns={"work_end": "Feierabend"})
+    expected = compare(Design(footpath=True), scenario=scenario, residents=roster)
+    me.sees(expected.answer)
+    me.control("Neighbour").select_option("<b>Zoë</b>")
+    expect(me.view.locator("svg").get_by_text("<b>Zoë</b>")).to_be_visible()
+    results = pl.read_parquet(me.download("Download Parquet"))
+    assert results.drop("household_name").equals(expected.residents)
+    assert ",'=1+1," in me.download("Download CSV").read_text()

@@ -1,0 +1,25 @@
+/**
+ * The browser's half of labkit/app/bridge.py.
+ *
+ * When served, a message that closely follows a widget's creation is dropped, because nothing
+ * listens until the widget's model is ready. This holds such messages back until it is.
+ *
+ * @typedef {{on_msg(listener: (message: object) => Promise<void>): void}} Comm
+ * @typedef {{_handle_comm_msg(message: object): Promise<void>}} WidgetModel
+ * @typedef {{handle_comm_open(comm: Comm, message: object): Promise<WidgetModel>}} Manager
+ */
+
+/** @param {{model: {widget_manager: Manager}}} context */
+function initialize({ model: { widget_manager: manager } }) {
+  const open = manager.handle_comm_open;
+  manager.handle_comm_open = (comm, opening) => {
+    const ready = open.call(manager, comm, opening);
+    comm.on_msg(async (message) => (await ready)._handle_comm_msg(message));
+    return ready;
+  };
+  return () => {
+    manager.handle_comm_open = open;
+  };
+}
+
+export default { initialize, render() {} };
