@@ -58,15 +58,13 @@ def compare(
     )
     if column and residents is None:
         raise LabError("--column describes a file of residents. Add --residents FILE.")
-    home = Home.default()
-    content = evening.Content.load(home) if service else evening.Content.shipped()
     requests = [_split_room(option) for option in service or []]
     for name, room in sorted(requests, key=lambda request: request[1] is None):
         free = next(n for n in count(1) if n not in design.services)
-        design = design.place(room or free, service_named(name, content, home))
+        design = design.place(room or free, service_named(name, Home.default()))
     result = evening.compare(
         design,
-        scenario=scenario_named(scenario, content),
+        scenario=scenario_named(scenario),
         residents=None if residents is None else residents_in(residents, column or []),
         seed=seed,
     )

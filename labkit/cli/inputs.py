@@ -11,7 +11,7 @@ from labkit.core.errors import LabError, quote
 
 if TYPE_CHECKING:
     from labkit.core.home import Home
-    from labkit.evening import Content, Roster, Scenario, Service
+    from labkit.evening import Roster, Scenario, Service
 
 
 def tell(source: str, notices: Iterable[str]) -> None:
@@ -31,14 +31,16 @@ def _is_file(name: str, known: Iterable[str]) -> bool:
     return name not in known and (exists(name) or re.search(r"[./\\]", name) is not None)
 
 
-def service_named(name: str, content: "Content", home: "Home") -> "Service":
+def service_named(name: str, home: "Home") -> "Service":
     """By ID, or from a pack or a JSON file."""
+    from labkit.evening import Content
     from labkit.evening.files.packs import only_service, open_pack, read_definitions
     from labkit.evening.library import Library
     from labkit.evening.pack import Pack
 
+    content = Content.shipped()
     if not _is_file(name, content.services):
-        return content.service(name)
+        return content.services.get(name) or Content.load(home).service(name)
     definitions, notices = read_definitions(open_pack(name))
     tell(name, notices)
     if isinstance(definitions, Pack):
@@ -46,9 +48,10 @@ def service_named(name: str, content: "Content", home: "Home") -> "Service":
     return only_service(definitions, name)
 
 
-def scenario_named(name: str, content: "Content") -> "Scenario":
-    from labkit.evening import read_scenario
+def scenario_named(name: str) -> "Scenario":
+    from labkit.evening import Content, read_scenario
 
+    content = Content.shipped()
     return read_scenario(name) if _is_file(name, content.scenarios) else content.scenario(name)
 
 

@@ -43,7 +43,7 @@ def check(files: Files) -> None:
     for name, (definitions, notices) in read.items():
         tell(name, notices)
         if isinstance(definitions, Pack):
-            _library().require_dependencies(definitions, *packs, source=name)
+            _library().require_installable(definitions, *packs, source=name)
         typer.echo(f"OK: {_line(definitions) if isinstance(definitions, Pack) else definitions.id}")
 
 
@@ -56,15 +56,14 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
 ) -> None:
     """Write one service as a .cbmod.zip."""
-    from labkit.evening import Content
     from labkit.evening.files import packs
 
-    home = Home.default()
     pack = packs.pack_of(
-        service_named(service, Content.load(home), home),
+        service_named(service, Home.default()),
         namespace=packs.DEFAULT_NAMESPACE if namespace is None else namespace,
         version=packs.DEFAULT_VERSION if version is None else version,
     )
+    _library().require_installable(pack, source="The pack")
     file = packs.zipped(pack)
     write_output(out or Path(file.name), file.data, overwrite=force)
     typer.echo(f"Wrote {out or file.name}: {_line(pack)}")
@@ -120,9 +119,7 @@ def prompt(
     schema: Annotated[bool, typer.Option("--schema", help="Print only the JSON Schema.")] = False,
 ) -> None:
     """Print a prompt for an AI of your choice, with the schema and an example to edit."""
-    from labkit.evening import Content
     from labkit.evening.files import prompt as texts
 
-    home = Home.default()
-    example = service_named(service, Content.load(home), home)
+    example = service_named(service, Home.default())
     typer.echo(texts.schema() if schema else texts.prompt(example), nl=False)

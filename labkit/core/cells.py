@@ -39,9 +39,10 @@ def read_number(cell: str) -> float:
 
 
 def lacks_colons(cells: Iterable[str]) -> bool:
-    """Does a column write 17:30 as 1730? Only a number past the day's 1,440 minutes can tell."""
-    numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{3,4}", cell)]
-    return any(n > DAY for n in numbers) and all(n <= 2400 and n % 100 < 60 for n in numbers)
+    """Does a column write 17:30 as 1730? A leading zero tells, or a number past 1,440 minutes."""
+    digits = [cell for cell in cells if re.fullmatch(r"\d{3,4}", cell)]
+    tells = any(int(each) > DAY or each.startswith("0") for each in digits)
+    return tells and all(int(each) <= 2400 and int(each) % 100 < 60 for each in digits)
 
 
 def read_time(cell: str, *, without_colons: bool = False) -> int:

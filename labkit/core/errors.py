@@ -23,6 +23,10 @@ class InputError(LabError):
         return "\n- ".join([heading, *self.faults])
 
 
+class InfeasibleError(LabError):
+    """Sound values that cannot be had together, such as a design over its budget."""
+
+
 class SaveError(LabError):
     """A save could not be read or written. What was on disk is still there."""
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConst
 from labkit.core.units import parse_clock
 
 
-def _number(value: object) -> Real:
+def check_number(value: object) -> Real:
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
         raise ValueError("is not a number")
     if not abs(value) < 1e18:  # type: ignore[operator]
@@ -20,7 +20,7 @@ def _number(value: object) -> Real:
 
 
 def _whole(value: object) -> object:
-    number = _number(value)
+    number = check_number(value)
     if number != math.floor(number):
         raise ValueError("is not a whole number")
     return math.floor(number)
@@ -50,7 +50,7 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-Number = Annotated[float, BeforeValidator(_number)]
+Number = Annotated[float, BeforeValidator(check_number)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Cents = Annotated[int, Field(ge=0, json_schema_extra={"unit": "cents"}), BeforeValidator(_cents)]
 # Bounds reach the JSON Schema only if they stand before the validator, so times come in two parts.

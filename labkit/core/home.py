@@ -1,16 +1,20 @@
 """The folder that holds one person's work."""
 
 import os
-from pathlib import Path
 
 from platformdirs import user_data_path
+
+from labkit.core.files import PathLike, as_path
 
 
 class Home:
     """One person's saves. The folder is made when something is first stored in it."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder).expanduser()
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = as_path(folder)
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @classmethod
     def default(cls) -> "Home":

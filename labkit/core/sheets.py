@@ -83,25 +83,30 @@ def _csv_rows(file: File) -> Iterator[Row]:
     try:
         for cells in reader:
             # A quote that is never closed swallows the rows after it, without complaint.
-            if reader.line_num > first_line and any(
-                _is_rows(cell, cells, delimiter) for cell in cells
-            ):
+            if reader.line_num > first_line and any(_holds_rows(cell, delimiter) for cell in cells):
                 raise csv.Error
             if any(cells):
                 yield Row(first_line, cells[:MOST_COLUMNS])
             first_line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(file.name, f'row {first_line}: a quote (") is never closed.') from error
+        raise InputError(
+            file.name, f'row {first_line}: a quote (") is never closed, or stands for ditto.'
+        ) from error
 
 
 def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
 
 
-def _is_rows(cell: str, cells: list[str], delimiter: str) -> bool:
+def _holds_rows(cell: str, delimiter: str) -> bool:
+    """Is a cell of several lines really other rows? Prose has a space after its commas."""
     later_lines = cell.splitlines()[1:]
-    least = max(2, len(cells) - 1)
-    return bool(later_lines) and all(not x or x.count(delimiter) >= least for x in later_lines)
+    tight = re.compile(re.escape(delimiter) + r"(?! )")
+    return bool(later_lines) and (
+        cell.startswith(delimiter)
+        or any(len(tight.findall(line)) > 1 for line in later_lines)
+        or any(line.count(delimiter) > 1 and re.search(r"\d:\d\d", line) for line in later_lines)
+    )
 
 
 def _likeliest_delimiter(text: str) -> str:

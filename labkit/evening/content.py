@@ -54,7 +54,7 @@ class Content:
     def load(home: Home) -> "Content":
         """What comes with labkit, and the packs that are installed in ``home``."""
         content = Content.shipped()
-        return replace(content, installed=Library(home, content.packs).packs)
+        return replace(content, installed=Library(Home(home), content.packs).packs)
 
     @property
     def services(self) -> dict[str, Service]:

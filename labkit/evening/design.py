@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Discriminator, Field, Tag, field_validator
 
 from labkit.core.authored import Authored, outermost_only
-from labkit.core.errors import LabError
+from labkit.core.errors import InfeasibleError
 from labkit.core.fields import Name, Switch, Whole
 from labkit.evening.service import Service
 
 
-class DesignError(LabError):
+class DesignError(InfeasibleError):
     """A design cannot be built as it stands."""
 
 

@@ -13,7 +13,7 @@ from labkit.evening.migration import Migration, fingerprints, plan_migration
 from labkit.evening.pack import PROTOTYPE
 from labkit.evening.roster import Roster
 from labkit.evening.run import Run
-from labkit.evening.saved import MOST_REPORTS, Report, SavedGame
+from labkit.evening.saved import MOST_HISTORY, MOST_REPORTS, Report, SavedGame
 from labkit.evening.scenario import Scenario
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup, define
@@ -46,7 +46,7 @@ class Game:
         self.setup, self.reports, self.prototype = saved.setup, saved.reports, saved.prototype
         self.original = Run(saved.setup.original(), saved.minute)
         self.trial = Run(saved.setup, saved.minute) if saved.on_trial else None
-        self.done: list[Design] = []
+        self.done = list(saved.history)
         self.undone: list[Design] = []
         self._stored = saved
         if self.migration:
@@ -59,6 +59,7 @@ class Game:
             minute=self.minute,
             reports=self.reports,
             prototype=self.prototype,
+            history=self.done[-MOST_HISTORY:],
         )
 
     @property
@@ -104,8 +105,11 @@ class Game:
     def _step_through(self, source: list[Design], target: list[Design]) -> None:
         self._require_no_trial()
         if source:
+            setup = self._with(source[-1])
             target.append(self.design)
-            self.setup = self._with(source.pop())
+            source.pop()
+            self.setup = setup
+            self._follow_prototype()
 
     def _require_no_trial(self) -> None:
         if self.trial:
@@ -121,9 +125,9 @@ class Game:
         for room, service in self.setup.definitions.items():
             if service.id == PROTOTYPE and self.prototype:
                 try:
-                    self.edit(self.design.redefine(room, self.prototype))
+                    self.setup = self._with(self.design.redefine(room, self.prototype))
                 except DesignError as error:
-                    self.edit(self.design.clear(room))
+                    self.setup = self._with(self.design.clear(room))
                     self.notice = f"The prototype was taken out of room {room}. {error}"
 
     # Trying
@@ -205,7 +209,9 @@ class Game:
         """Go on with the installed packs, in a new save. The old one stays as it is."""
         if migration := self.migration:
             saved = self._snapshot().replace(
-                setup=self._with(migration.design), packs=fingerprints(self.content)
+                setup=self._with(migration.design),
+                packs=fingerprints(self.content),
+                history=() if migration.effects else self.done[-MOST_HISTORY:],
             )
             self._move_to(
                 saved.replace(on_trial=False, minute=START) if migration.effects else saved

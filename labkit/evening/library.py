@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from labkit.core.errors import InputError, LabError, quote, suggest
+from labkit.core.errors import InputError, LabError, SaveError, quote, suggest
 from labkit.core.home import Home
 from labkit.core.saves import Saved, SaveFile
 from labkit.evening.pack import BASE, PROTOTYPE, Pack
@@ -23,7 +23,20 @@ class Library:
     def __init__(self, home: Home, shipped: Sequence[Pack]) -> None:
         self._shipped = {pack.id: pack for pack in shipped}
         self._file = SaveFile(home.folder / "packs.json", SavedPacks)
-        self.packs = self._file.read().packs if self._file.path.exists() else ()
+        try:
+            self.packs = self._file.read().packs if self._file.path.exists() else ()
+        except SaveError as error:
+            raise SaveError(f"{error} Move it away to start again with no packs.") from error
+
+    def require_installable(self, pack: Pack, *beside: Pack, source: str) -> None:
+        if self._shipped.get(pack.id) != pack and (fault := self._id_fault(pack)):
+            raise InputError(source, fault)
+        self.require_dependencies(pack, *beside, source=source)
+
+    def _id_fault(self, pack: Pack) -> str | None:
+        if pack.id in _RESERVED or pack.id in self._shipped:
+            return f"the ID {quote(pack.id)} is labkit's own. Choose another namespace."
+        return None
 
     def require_dependencies(self, pack: Pack, *beside: Pack, source: str) -> None:
         """Refuse a pack whose needs are met neither by the installed packs nor by those beside."""
@@ -37,8 +50,8 @@ class Library:
             f"{key} is given {n} times." for key, n in Counter(p.id for p in new).items() if n > 1
         ]
         for pack in new:
-            if pack.id in _RESERVED or pack.id in self._shipped:
-                faults.append(f"the ID {quote(pack.id)} is labkit's own. Choose another namespace.")
+            if fault := self._id_fault(pack):
+                faults.append(fault)
             elif not replace and present.get(pack.id, pack) != pack:
                 faults.append(
                     f"{pack.id} {present[pack.id].version} is installed already, with other "

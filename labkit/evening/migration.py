@@ -32,7 +32,7 @@ def plan_migration(saved: SavedGame, content: Content) -> Migration | None:
     design, effects = saved.setup.design, []
     for room, service in saved.setup.definitions.items():
         current = content.services.get(service.id)
-        if service.id.partition(":")[0] in then and current != service:
+        if service.id.partition(":")[0] in then | now and current != service:
             design = design.redefine(room, current) if current else design.clear(room)
             what = "takes its new definition" if current else "is taken out"
             effects.append(f"{service.name} in room {room} {what}")

@@ -14,7 +14,7 @@ from labkit.evening.pack import PackId
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
 
-MOST_REPORTS = 8
+MOST_REPORTS, MOST_HISTORY = 8, 20
 
 
 def _affordable(setup: Setup) -> Setup:
@@ -50,6 +50,7 @@ class SavedGame(Saved):
     on_trial: Switch
     minute: EveningTime
     reports: tuple[Report, ...] = Field(max_length=MOST_REPORTS)
+    history: tuple[Design, ...] = Field(default=(), description="The designs that Undo leads to.")
     prototype: Service | None
     packs: dict[PackId, Text] = Field(description="The installed packs' fingerprints.")
 

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote
-from labkit.core.fields import Cents, Name, Number, Text, VersionOne, Whole
+from labkit.core.fields import Cents, ClockTime, Name, Number, Text, VersionOne, Whole
 from labkit.evening.hours import END, START, EveningTime
 from labkit.evening.layout import Layout
 from labkit.evening.service import after_opening, within_hours
@@ -68,8 +68,8 @@ class Shop(Authored):
     """A grocery shop outside the gate."""
 
     name: Name = Field(title="Name")
-    open: EveningTime = Field(title="Opens")
-    close: EveningTime = Field(title="Closes")
+    open: ClockTime = Field(title="Opens")
+    close: ClockTime = Field(title="Closes")
     travel_minutes: Travel = Field(title="Minutes from the gate")
     visit_minutes: Minutes = Field(title="Minutes a visit")
     price_cents: Money = Field(title="Price a portion")

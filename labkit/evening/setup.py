@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
+from labkit.core.errors import LabError, quote
 from labkit.core.fields import Whole
 from labkit.core.units import clock, divide_up
 from labkit.evening.content import Content
@@ -87,7 +88,9 @@ class Setup(Authored):
     @cached_property
     def staff(self) -> dict[int | None, Resident]:
         """Who works in each room. ``None`` is the shop with later hours."""
-        return assign_staff(self.design, self.definitions, self.roster)
+        return assign_staff(
+            self.design, self.definitions, self.roster, self.scenario.late_hours.close
+        )
 
     @property
     def usual_size(self) -> int:
@@ -127,10 +130,14 @@ class Setup(Authored):
         return self.replace(design=Design())
 
 
+def _expect(value: object, kind: type, example: str) -> None:
+    if not isinstance(value, kind):
+        raise LabError(f"Expected a {kind.__name__}, as in {example}, not {quote(value)}.")
+
+
 def define(design: Design, content: Content) -> Design:
     """Replace each service's ID with its definition, which an evening then keeps."""
-    if not isinstance(design, Design):
-        raise DesignError(f"Expected a Design, such as Design(footpath=True), not {design!r}.")
+    _expect(design, Design, "Design(footpath=True)")
     return design.replace(
         services={
             room: each.replace(service=content.service(each.service))
@@ -150,7 +157,13 @@ def prepare(
     content: Content | None,
 ) -> Setup:
     """Look up whatever a caller gave by name."""
-    content = content or Content.shipped()
+    content = Content.shipped() if content is None else content
+    _expect(content, Content, "content=Content.load(home)")
+    _expect(
+        content.roster if residents is None else residents, Roster, "residents=read_residents(path)"
+    )
+    if not isinstance(scenario, str) or "." in scenario:
+        _expect(scenario, Scenario, "scenario=read_scenario(path)")
     return Setup(
         design=define(design, content),
         scenario=content.scenario(scenario) if isinstance(scenario, str) else scenario,

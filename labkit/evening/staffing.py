@@ -11,7 +11,7 @@ Post = int | None
 
 
 def assign_staff(
-    design: Design, services: Mapping[int, Service], roster: Roster
+    design: Design, services: Mapping[int, Service], roster: Roster, late_close: int
 ) -> dict[Post, Resident]:
     """Fill each post: by the design's choice, else the roster's usual worker, else by rule."""
     asked: dict[Post, str | None] = {None: design.late_hours_staff} if design.late_hours else {}
@@ -28,7 +28,8 @@ def assign_staff(
     for post in asked:
         if post not in staff:
             usual = roster.late_hours_staff if post is None else roster.service_staff
-            staff[post] = _first_free(roster, usual, staff)
+            close = late_close if post is None else services[post].close
+            staff[post] = _first_free(roster, usual, close, staff)
     return staff
 
 
@@ -40,11 +41,18 @@ def _willing(resident: Resident, staff: Mapping[Post, Resident]) -> Resident:
     return resident
 
 
-def _first_free(roster: Roster, usual: str | None, staff: Mapping[Post, Resident]) -> Resident:
+def _first_free(
+    roster: Roster, usual: str | None, close: int, staff: Mapping[Post, Resident]
+) -> Resident:
     busy = {worker.id for worker in staff.values()}
     free = [each for each in roster.residents if each.can_staff and each.id not in busy]
     if not free:
         raise DesignError(
             "There are more shifts than residents who can staff them. Remove a staffed idea."
         )
-    return min(free, key=lambda each: (each.id != usual, roster.shops(each), each.work_end or 0))
+
+    def unsuitability(each: Resident) -> tuple[bool, bool, bool, int]:
+        free_at = each.work_end or 0
+        return free_at >= close, each.id != usual, roster.shops(each), free_at
+
+    return min(free, key=unsuitability)

@@ -137,6 +137,29 @@ def test_a_save_with_other_packs_plays_on_unchanged_until_it_is_moved(home, old_
     assert old_save.read_bytes() == stored
 
 
+def test_moving_a_save_updates_what_was_placed_before_the_move(home, old_save):
+    labkit("pack", "install", pack("b"))
+    game = Game(home, Content.load(home))
+    game.start_trial(Design(services={1: "b:soup"}))
+    game.save()
+    labkit("pack", "install", "--replace", pack("b", stock=8))
+    game = Game(home, Content.load(home))
+    game.migrate()
+    assert game.setup.placed[0].stock == 8
+
+
+def test_a_namespace_that_could_not_be_installed_is_refused_early():
+    assert "labkit's own" in labkit("pack", "export", KITCHEN.id, "--namespace", "evening").err
+    assert "labkit's own" in labkit("pack", "check", pack("workshop")).err
+
+
+def test_damaged_packs_name_their_mend_and_leave_shipped_services_usable(home):
+    home.folder.mkdir()
+    (home.folder / "packs.json").write_text("junk")
+    assert "Move it away" in labkit("pack", "list").err
+    assert reached(KITCHEN.id) == 23
+
+
 def test_moving_a_save_takes_out_what_was_removed(home, old_save):
     labkit("pack", "remove", "a")
     game = Game(home, Content.load(home))

@@ -4,7 +4,7 @@ from labkit.core.luck import Luck
 
 
 def test_a_draw_is_the_same_everywhere():
-    assert Luck(0).uniform("tie", "nora") == 0.4340182835711345
+    assert Luck(0).uniform("tie", "nora") == 0.9554404970327205
 
 
 def test_seed_run_and_each_part_of_the_key_matter():

@@ -23,6 +23,9 @@ from tests.evening.samples import KITCHEN, LOCKERS, played, roster, scenario
         (lambda: compare(Design(services={1: Placement(LOCKERS, "Nora")})), "has no staff"),
         (lambda: KITCHEN.replace(open="15:00"), "open: 15:00 (900) is too low; the least is 16:00"),
         (lambda: KITCHEN.replace(close=1090), "duration: 20 does not fit the 10 minutes"),
+        (lambda: compare(Design(), residents="us.csv"), "residents=read_residents(path)"),
+        (lambda: compare(Design(), scenario="s.toml"), "scenario=read_scenario(path)"),
+        (lambda: compare(Design(), content="folder"), "content=Content.load(home)"),
         (lambda: Trial(Design()).advance(-1), "0 or more, not -1"),
         (lambda: Trial(Design()).advance(1.5), "whole number of minutes"),
     ],
@@ -73,3 +76,8 @@ def test_staff_default_to_non_shoppers_who_finish_first_and_then_to_shoppers():
     ]
     with pytest.raises(LabError, match="more shifts than residents"):
         Trial(three.replace(late_hours=True), residents=people)
+
+
+def test_nobody_is_given_a_shift_by_default_who_works_until_after_it():
+    people = roster({"ann": 1020, "bob": "23:00"})
+    assert workers(Design(services={1: KITCHEN}), residents=people) == {"Shared Kitchen": "ann"}

@@ -143,3 +143,23 @@ def test_a_version_1_game_still_opens(home):
     assert (game.notice, game.minute, game.trial.totals.fed) == (None, 1125, 12)
     assert [report.design for report in game.reports] == [Design(late_hours=True)]
     assert game.prototype.stock == 8
+
+
+def test_a_design_that_made_way_for_the_prototype_survives_a_reload(game, home):
+    game.edit(Design(footpath=True))
+    game.set_prototype(KITCHEN)
+    game.start_trial(Design(services={1: game.prototype}))
+    game.save()
+    again = Game(home, CONTENT)
+    again.try_another()
+    again.undo()
+    assert again.design == Design(footpath=True)
+
+
+def test_undo_never_brings_back_an_old_prototype(game):
+    game.set_prototype(KITCHEN)
+    game.edit(Design(services={3: game.prototype}))
+    game.edit(game.design.replace(footpath=True))
+    game.set_prototype(KITCHEN.replace(stock=8))
+    game.undo()
+    assert game.design == Design(services={3: game.prototype})

@@ -123,6 +123,9 @@ def test_a_number_that_is_shown_as_17_30_is_half_past():
         (CLEAN.replace("1.4", "1,4"), "row 2, cells: there are more than in the header"),
         (CLEAN.replace("1.4", "40"), "row 2, pace: 40.0 is too high"),
         (CLEAN.replace("Zoë", '"Zoë'), r'row 2: a quote \("\) is never closed'),
+        ('name,household,work_end,notes\nA,1,,"Big\nB,1,17:30\nC,2,,\n', "row 2: a quote"),
+        ('name,household,work_end\nA,Oak,\nB,",\nC,",\nD,Elm,', "row 3: .* ditto"),
+        (CLEAN.replace("Ali,1", "Ali,n/a"), "row 3, household: is empty"),
         (CLEAN.replace("Ali,1", "Ali,"), "row 3, household: is empty"),
         (CLEAN.replace("work_end", "Feierabend"), "no column for work_end.* Feierabend"),
         (CLEAN.replace("pace", "Name"), "'name' and 'Name' could each be name"),
@@ -150,8 +153,8 @@ def test_a_header_that_is_not_understood_can_be_mapped():
 def test_what_was_left_aside_is_said():
     assert reading(SAME["extra columns"].replace("1.4", "NaN") + "Total,,,\n").notices == [
         "Columns not used: 'x', 'a, b'.",
-        "Rows skipped as remarks or totals: 5.",
         "No work end, so at home and unpaid: 1 resident.",
+        "Rows skipped as remarks or totals: 5.",
         "No pace, so the usual one: 1 resident.",
     ]
 
@@ -165,7 +168,7 @@ def test_namesakes_stay_apart():
 def test_a_template_reads_back_as_the_same_evening_and_keeps_text_as_text(template):
     again = reading(template(CONTENT.roster).data).roster
     assert played(residents=again).residents.equals(played().residents)
-    odd = reading("name,household,work_end\n=1+1,@home,\n<b>Zoë</b>,-,\n''+x,Elm,").roster
+    odd = reading("name,household,work_end\n=1+1,@home,\n<b>Zoë</b>,Oak,\n''+x,Elm,").roster
     assert [p.name for p in reading(template(odd).data).roster.residents] == [
         "=1+1",
         "<b>Zoë</b>",
@@ -241,3 +244,27 @@ def test_no_file_of_residents_ends_in_a_traceback(data):
         assert refusal.startswith("given")
     else:
         assert played(residents=roster).finished
+
+
+def test_a_note_of_several_lines_is_one_cell():
+    assert len(read('name,household,work_end,notes\nA,1,,"Likes:\ntea, cake, naps"\nB,1,,')) == 2
+
+
+def test_a_leading_zero_shows_that_times_have_no_colons():
+    assert [row[2] for row in read("name,household,work_end\nA,1,0900\nB,1,1400")] == [540, 840]
+
+
+@pytest.mark.parametrize(
+    ("labels", "numbers"),
+    [("Flat 3,flat3,Flat 5,Cottage", [3, 3, 5, 1]), ("A1,B1,A1", [1, 2, 1]), ("Oak,1", [2, 1])],
+)
+def test_households_keep_their_numbers_among_odd_labels(labels, numbers):
+    rows = "".join(f"A,{label},\n" for label in labels.split(","))
+    assert [row[1] for row in read("name,household,work_end\n" + rows)] == numbers
+
+
+def test_python_warns_of_what_may_not_have_been_meant(tmp_path):
+    (tmp_path / "us.csv").write_text("name,household,work_end,pase\nSum,1,17.30,2\nBo,1,5:45,2")
+    with pytest.warns(UserWarning, match="meant to be pace|before noon") as caught:
+        roster = residents.read_residents(tmp_path / "us.csv")
+    assert (len(caught), len(roster.residents)) == (2, 2)

@@ -47,6 +47,13 @@ def test_a_code_fence_or_old_line_ends_change_nothing():
     assert read('Here: {"currency": "£"} Enjoy!', "given.json").currency == "£"
 
 
+def test_a_shop_may_keep_its_real_hours():
+    all_day = read("[shops.grocer]\nopen = '08:00'\n[shops.market]\nclose = '24:00'")
+    assert played(scenario=all_day).residents.equals(played().residents)
+    mornings = read("[shops.grocer]\nopen = '08:00'\nclose = '12:00'")
+    assert played(scenario=mornings).totals["food_spending_cents"][0] == 24 * 650
+
+
 def test_a_place_with_its_own_shops_and_layout_can_be_played():
     trial = played(Design(footpath=True), scenario=read(OWN))
     assert set(trial.events.filter(kind="bought_groceries")["subject"]) == {"Co-op"}
@@ -64,7 +71,7 @@ def test_a_template_reads_back_as_its_scenario(scenario):
     [
         ("[fund]\nshared_cents = 1", "fund: is not a known field. Did you mean 'funds'"),
         ("[shops.grocer]\nprice_cents = 4.5", "shops.grocer.price_cents: 4.5 has a fraction"),
-        ("[shops.grocer]\nclose = '15:00'", "too low; the least is 16:00"),
+        ("[shops.grocer]\nclose = '15:00'", "is not after the opening time, 16:00"),
         ("[shops.grocer]\nclose = 18.30", "18.3 .*write it like"),
         ("[shops.grocr]\nclose = '19:00'", "shops.grocr.name: is missing"),
         ("[shops]\ngrocr = false", "no shop 'grocr' to remove. Did you mean 'grocer'"),

@@ -2,15 +2,17 @@
 
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 from itertools import count
 
 import polars as pl
 
 from labkit.core import cells
-from labkit.core.columns import HEADER_WITHIN, Columns, find_columns
+from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, plain
 from labkit.core.errors import InputError, quote, suggest
 from labkit.core.exports import as_csv
 from labkit.core.faults import shortened
@@ -39,6 +41,7 @@ FIELDS = {
     "can_staff": ("staff",),
 }
 
+_PREFIXED = re.compile(r"(\D*)(\d+)")
 _NUMBER_WORDS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
@@ -48,16 +51,20 @@ _NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What was understood, and anything about it that the user should know."""
+    """What was understood. ``doubts`` are the notices about what may not have been meant."""
 
     roster: Roster
     notices: list[str]
+    doubts: list[str]
 
 
 def read_residents(path: PathLike, *, columns: Mapping[str, str | None] | None = None) -> Roster:
     """Read a CSV or xlsx file. ``columns`` maps a field to a header that is not recognised."""
     file = File.read(path, most_bytes=MOST_TABLE_BYTES)
-    return parse_residents(find_resident_columns(file, columns or {}), file.name).roster
+    reading = parse_residents(find_resident_columns(file, columns or {}), file.name)
+    for doubt in reading.doubts:
+        warnings.warn(f"{file.name}: {doubt}", stacklevel=2)
+    return reading.roster
 
 
 def find_resident_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
@@ -95,7 +102,8 @@ def parse_residents(columns: Columns, source: str) -> Reading:
         raise InputError(source, *shortened(faults))
     _refuse_unmarked_afternoons(column("work_end"), residents, source)
     roster = Roster.from_data({"residents": residents}, source=source)
-    return Reading(roster, list(_notices(columns, rows, roster)))
+    doubts = list(_doubts(columns, rows, roster))
+    return Reading(roster, [*_notices(columns, roster), *doubts], doubts)
 
 
 def _header_faults(columns: Columns) -> Iterator[str]:
@@ -118,7 +126,7 @@ def _is_remark(columns: Columns, row: Row) -> bool:
     """A comment, a line of totals, or a lone footnote outside the columns that are read."""
     first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
     is_total = re.fullmatch(r"(grand |sub)?totals?:?|sum|count", first, re.IGNORECASE)
-    has_time = re.search(r"\d:\d\d", columns.cell(row, "work_end"))
+    has_time = re.search(r"\d[:.,]\d\d\b", columns.cell(row, "work_end"))
     is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
     is_unread = not any(columns.cell(row, field) for field in columns.positions)
     return bool((is_total and not has_time) or is_footnote or is_unread)
@@ -148,7 +156,8 @@ def _resident(
         return columns.cell(row, field)
 
     fields: dict[str, object] = {"id": resident_id, "name": cell("name")}
-    faults = [f"{field}: is empty." for field in ("name", "household") if not cell(field)]
+    empty = {"name": not cell("name"), "household": cells.is_blank(cell("household"))}
+    faults = [f"{field}: is empty." for field in empty if empty[field]]
     if any(row.cells[len(columns.header.cells) :]) and columns.sheet.title is None:
         faults.append(
             "cells: there are more than in the header. Quote any text with a comma in it."
@@ -175,9 +184,13 @@ def _as_number(label: str) -> int | None:
 def _number_households(labels: list[str]) -> dict[str, int]:
     """``3``, ``three`` and ``Flat 3`` are household 3. Names take the free numbers, in order."""
     labels = [label for label in dict.fromkeys(labels) if label]
-    prefixes = {label.rstrip("0123456789").casefold() for label in labels}
-    cut = len(labels[0].rstrip("0123456789")) if len(prefixes) == 1 else 0
-    stated = {label: _as_number(label) or _as_number(label[cut:]) for label in labels}
+    split = {label: _PREFIXED.fullmatch(label) for label in labels}
+    # "A1" and "B1" are different homes, so a number counts only where all prefixes agree.
+    agree = len({plain(match[1]) for match in split.values() if match}) == 1
+    stated = {
+        label: _as_number(label) or (_as_number(match[2]) if match and agree else None)
+        for label, match in split.items()
+    }
     taken = set(stated.values())
     free = (number for number in count(1) if number not in taken)
     named: dict[str, int] = {}
@@ -205,20 +218,32 @@ def _refuse_unmarked_afternoons(times: list[str], residents: list[Resident], sou
         )
 
 
-def _notices(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
+def _notices(columns: Columns, roster: Roster) -> Iterator[str]:
     if columns.sheet.title:
         yield f"Read the sheet {quote(columns.sheet.title)}."
     if columns.ignored:
         yield f"Columns not used: {', '.join(map(quote, columns.ignored[:12]))}."
+    if at_home := sum(each.work_end is None for each in roster.residents):
+        yield f"No work end, so at home and unpaid: {counted(at_home, 'resident')}."
+    if counts := sum(columns.cell(row, "work_end").isdecimal() for row in columns.body):
+        first = next((e for e in roster.residents if e.work_end is not None), roster.residents[0])
+        yield (
+            f"Times that are bare numbers: {counts:,}. "
+            f"{first.name} is taken to finish at {clock(first.work_end or 0)}."
+        )
+
+
+def _doubts(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
     if skipped := sorted({row.number for row in columns.body} - {row.number for row in rows}):
         yield f"Rows skipped as remarks or totals: {', '.join(map(str, skipped[:12]))}."
-    ends = [resident.work_end for resident in roster.residents]
-    if at_home := ends.count(None):
-        yield f"No work end, so at home and unpaid: {counted(at_home, 'resident')}."
+    for field in FIELDS.keys() - columns.positions.keys():
+        for header in get_close_matches(field, map(str.lower, columns.ignored), cutoff=0.75):
+            yield f"The column {quote(header)} is not used. Was it meant to be {field}?"
     unpaced = sum(cells.is_blank(columns.cell(row, "pace")) for row in rows)
     if unpaced and "pace" in columns.positions:
         yield f"No pace, so the usual one: {counted(unpaced, 'resident')}."
-    if mornings := sum(end is not None and end < 12 * 60 for end in ends):
+    ends = (each.work_end for each in roster.residents if each.work_end is not None)
+    if mornings := sum(end < 12 * 60 for end in ends):
         yield f"Work ends before noon, so free from 16:00: {counted(mornings, 'resident')}."
 
 

@@ -46,8 +46,8 @@ def open_evening(setup: Setup) -> Evening:
             _hire(evening, outlet, people[placed.worker.id], outlet.open)
     _open_shops(evening, setup, people)
     for outlet in evening.outlets:
-        review_queue(evening, outlet, outlet.open)
-        review_queue(evening, outlet, outlet.close)
+        review_queue(evening, outlet, max(START, outlet.open))
+        review_queue(evening, outlet, max(START, outlet.close))
     for utility in design.disconnect:
         event = record(evening, None, Kind.DISCONNECTED, subject=utility.label)
         evening.disconnections[_DISCONNECTED[utility]] = event

@@ -13,12 +13,12 @@ __all__ = ["EveningView", "play", "show", "workshop"]
 
 def play(*, home: Home | None = None, content: Content | None = None) -> EveningView:
     """The whole loop in a notebook cell. It goes on from the last autosave in ``home``."""
-    return EveningView(JupyterHost(), home or Home.default(), content)
+    return EveningView(JupyterHost(), Home(home or Home.default()), content)
 
 
 def workshop(*, home: Home | None = None, content: Content | None = None) -> EveningView:
     """The same game as ``play``, opened at the Workshop."""
-    return EveningView(JupyterHost(), home or Home.default(), content, Step.WORKSHOP)
+    return EveningView(JupyterHost(), Home(home or Home.default()), content, Step.WORKSHOP)
 
 
 def show(result: Comparison, *, resident: str | None = None) -> ReportCard:

@@ -57,7 +57,7 @@ class PacksBench(widgets.Box):  # type: ignore[misc]
         read = [read_pack(file) for file in files]
         packs, lines = [pack for pack, _ in read], []
         for file, (pack, notices) in zip(files, read, strict=True):
-            self._library().require_dependencies(pack, *packs, source=file.name)
+            self._library().require_installable(pack, *packs, source=file.name)
             services = ", ".join(each.name for each in pack.services) or "no evening services"
             lines += [f"{pack.id} {pack.version} is sound: {services}.", *notices]
         self._checked = packs
