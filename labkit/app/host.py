@@ -6,6 +6,7 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from labkit.app.bridge import free_widgets
+from labkit.views import jobs
 from labkit.views.host import Callback
 
 
@@ -35,6 +36,17 @@ class PanelHost:
 
         timer = self._document.add_periodic_callback(tick, round(seconds * 1000))
         return cancel
+
+    def run(self, job: jobs.Job) -> Callback:
+        return jobs.start(job, self._post)
+
+    def _post(self, callback: Callback) -> None:
+        def in_document() -> None:
+            with set_curdoc(self._document):
+                callback()
+
+        if not self._closed:
+            self._document.add_next_tick_callback(in_document)
 
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)

@@ -7,6 +7,7 @@ import typer
 from labkit.cli import pack
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
+from labkit.cli.sweep import sweep
 from labkit.core.errors import LabError
 
 __all__ = ["main"]
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(lab)
 app.command()(compare)
+app.command()(sweep)
 app.add_typer(pack.app, name="pack")
 
 

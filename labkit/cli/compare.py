@@ -2,11 +2,14 @@
 
 import json
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from labkit.cli.inputs import exists, residents_in, scenario_named, service_named
+from labkit.cli.sweep import command_line
+from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
 from labkit.core.home import Home
 
@@ -41,7 +44,11 @@ def compare(
     scenario: Annotated[
         str, typer.Option(metavar="ID_OR_FILE", help="courtyard, street, or a scenario file.")
     ] = "courtyard",
-    seed: Annotated[int, typer.Option(metavar="N", help="Decides ties in queues.")] = 0,
+    runs: Annotated[
+        int | None, typer.Option(metavar="N", help="Also play this many evenings under luck.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides ties, and luck.")] = 0,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Play an evening with and without a design, and print who gains and who loses."""
@@ -67,7 +74,12 @@ def compare(
         scenario=scenario_named(scenario),
         residents=None if residents is None else residents_in(residents, column or []),
         seed=seed,
+        runs=runs,
     )
+    if report:
+        from labkit.views.pages import comparison_page
+
+        write_output(report, comparison_page(result, command_line()).encode(), overwrite=True)
     typer.echo(json.dumps(result.to_dict(), indent=2) if as_json else _as_text(result))
 
 
@@ -81,10 +93,14 @@ def _split_room(option: str) -> tuple[str, int | None]:
 
 
 def _as_text(result: "Comparison") -> str:
-    from labkit.evening.comparison import runs_of
+    from labkit.evening import odds
+    from labkit.evening.comparison import matched_of, runs_of
     from labkit.evening.measures import caveats
     from labkit.evening.summary import residents_table
 
     original, changed = runs_of(result)
     notes = "\n".join(caveats(changed.setup.scenario))
+    if many := matched_of(result):
+        people = odds.residents_table(many, changed.setup).as_text()
+        return f"{result}\n\n{people}\n\n{notes}\n{odds.CAVEAT}"
     return f"{result}\n\n{residents_table(original, changed).as_text()}\n\n{notes}"

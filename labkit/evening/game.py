@@ -132,13 +132,19 @@ class Game:
 
     # Trying
 
-    def start_trial(self, design: Design | None = None) -> None:
-        """Try the design on the table, or put another there in its place and try that."""
+    def start_trial(self, design: Design | None = None, *, run: int | None = None) -> None:
+        """Try the design on the table or another in its place, as authored or as one of many."""
         if design is not None:
             self._with(design)
             self.trial = None
             self.edit(design)
+        self._rewind(run)
         self.trial = Run(self.setup)
+
+    def _rewind(self, run: int | None) -> None:
+        if run != self.setup.run:
+            self.setup = self.setup.replace(run=run)
+            self.original = Run(self.setup.original())
         self.original.seek(START)
 
     def seek(self, minute: int) -> None:
@@ -146,16 +152,17 @@ class Game:
         self.original.seek(minute)
         if self.trial:
             self.trial.seek(minute)
-            is_reported = self.reports and self.reports[-1].design == self.design
+            tried = (self.design, self.setup.run)
+            is_reported = self.reports and (self.reports[-1].design, self.reports[-1].run) == tried
             if self.minute == END and not is_reported:
                 number = max((report.number for report in self.reports), default=0) + 1
-                report = Report(number=number, design=self.design)
+                report = Report(number=number, design=self.design, run=self.setup.run)
                 self.reports = (*self.reports, report)[-MOST_REPORTS:]
 
     def try_another(self) -> None:
         """Back to 16:00 with the same people and funds, keeping the design and the reports."""
         self.trial = None
-        self.original.seek(START)
+        self._rewind(None)
         self._follow_prototype()
 
     # Saving

@@ -36,13 +36,7 @@ class Transfer:
 
 @dataclass(slots=True)
 class Ledger:
-    """Balances always add up to zero: what comes in from outside is owed by an outside account."""
-
     balances: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
+    paid_for: defaultdict[Purpose, int] = field(default_factory=lambda: defaultdict(int))
+    local_sales_cents: int = 0
     transfers: list[Transfer] = field(default_factory=list)
-
-    def post(self, transfer: Transfer) -> None:
-        if transfer.cents:
-            self.balances[transfer.payer] -= transfer.cents
-            self.balances[transfer.payee] += transfer.cents
-            self.transfers.append(transfer)

@@ -6,6 +6,8 @@ from labkit.core.units import clock, money
 from labkit.evening.outcomes import Totals
 from labkit.evening.scenario import Scenario
 
+_MARGINS = {"": 0.25, "cents": 100, "min": 5, "kWh": 0.05}
+
 
 @dataclass(frozen=True, slots=True)
 class Measure:
@@ -15,20 +17,25 @@ class Measure:
     more_is_better: bool
     meaning: str
 
+    @property
+    def margin(self) -> float:
+        """A mean difference smaller than this is negligible."""
+        return _MARGINS[self.unit]
+
     def of(self, totals: Totals) -> float:
         value: float = getattr(totals, self.key)
         return value
 
-    def show(self, value: float, currency: str) -> str:
+    def show(self, value: float, currency: str, *, digits: int = 3) -> str:
         if self.unit == "cents":
             return money(round(value), currency)
-        number = f"{value:,.3f}".rstrip("0").removesuffix(".")
+        number = f"{value:,.{digits}f}".rstrip("0").removesuffix(".")
         return f"{number} {self.unit}".strip()
 
-    def show_change(self, change: float, currency: str) -> str:
+    def show_change(self, change: float, currency: str, *, digits: int = 3) -> str:
         if abs(change) < 1e-9:
             return "same"
-        return f"{'+' if change > 0 else ''}{self.show(change, currency)}"
+        return f"{'+' if change > 0 else ''}{self.show(change, currency, digits=digits)}"
 
 
 MEASURES = (
@@ -51,6 +58,11 @@ MEASURES = (
     Measure("labour_minutes", "Labour", "min", False, "Home cooking and paid shifts."),
     Measure("courtyard_minutes", "Courtyard time", "min", True, "Everybody's minutes, added up."),
     Measure("energy_kwh", "On-site energy", "kWh", False, "Used inside the block only."),
+)
+
+
+COMMITTED = Measure(
+    "committed_cents", "Funds committed", "cents", False, "What a design must be able to afford."
 )
 
 

@@ -1,10 +1,24 @@
 """What an evening has come to so far, for each resident and in total."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-from labkit.evening.ledger import SHARED_FUNDS, Purpose
-from labkit.evening.state import Activity, Evening, Person, Span
+from labkit.evening.ledger import Purpose
+from labkit.evening.state import (
+    COOK,
+    COURTYARD,
+    EAT,
+    QUEUE,
+    REST,
+    SHIFT,
+    SHOP,
+    WAIT,
+    WALK,
+    WORK,
+    Activity,
+    Evening,
+    Person,
+    Span,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,30 +73,25 @@ def timeline(evening: Evening, person: Person) -> list[Span]:
 
 def courtyard_minutes(evening: Evening, person: Person) -> int:
     """Minutes in the courtyard after dinner, counted only while the gathering lasts."""
-    gathering = evening.scenario.courtyard
-    return sum(
-        max(0, min(span.end, gathering.close) - max(span.start, gathering.open))
-        for span in timeline(evening, person)
-        if span.activity is Activity.COURTYARD
-    )
+    so_far = evening.minutes_of_gathering(person.since) if person.activity is COURTYARD else 0
+    return person.courtyard_minutes + so_far
+
+
+def _minutes(evening: Evening, person: Person) -> dict[Activity, int]:
+    minutes = person.minutes.copy()
+    minutes[person.activity] += evening.now - person.since
+    return minutes
 
 
 def outcomes_of(evening: Evening) -> list[Outcome]:
     """In roster order."""
-    cents: Counter[tuple[str | None, Purpose]] = Counter()
-    for transfer in evening.ledger.transfers:
-        cents[transfer.resident, transfer.purpose] += transfer.cents
-    return [_outcome(evening, person, cents) for person in evening.people]
+    return [_outcome(evening, person) for person in evening.people]
 
 
-def _outcome(
-    evening: Evening, person: Person, cents: Counter[tuple[str | None, Purpose]]
-) -> Outcome:
+def _outcome(evening: Evening, person: Person) -> Outcome:
     resident, courtyard = person.resident, courtyard_minutes(evening, person)
-    minutes: Counter[Activity] = Counter()
-    for span in timeline(evening, person):
-        minutes[span.activity] += span.end - span.start
-    idle = minutes[Activity.WAIT] + minutes[Activity.REST] + minutes[Activity.COURTYARD]
+    minutes = _minutes(evening, person)
+    idle = minutes[WAIT] + minutes[REST] + minutes[COURTYARD]
     return Outcome(
         id=resident.id,
         name=resident.name,
@@ -91,37 +100,41 @@ def _outcome(
         fed=person.fed_at is not None,
         fed_at=person.fed_at,
         courtyard_minutes=courtyard,
-        work_minutes=minutes[Activity.WORK],
-        travel_minutes=minutes[Activity.WALK],
-        queue_minutes=minutes[Activity.QUEUE],
-        labour_minutes=minutes[Activity.COOK] + minutes[Activity.SHIFT],
-        food_minutes=minutes[Activity.SHOP] + minutes[Activity.EAT],
+        work_minutes=minutes[WORK],
+        travel_minutes=minutes[WALK],
+        queue_minutes=minutes[QUEUE],
+        labour_minutes=minutes[COOK] + minutes[SHIFT],
+        food_minutes=minutes[SHOP] + minutes[EAT],
         other_minutes=idle - courtyard,
-        food_spending_cents=cents[resident.id, Purpose.FOOD],
-        shift_wages_cents=cents[resident.id, Purpose.SHIFT_WAGES],
+        food_spending_cents=person.spent_cents,
+        shift_wages_cents=person.earned_cents,
     )
 
 
-def totals_of(evening: Evening, outcomes: list[Outcome]) -> Totals:
-    cents: Counter[Purpose] = Counter()
-    sales_cents = 0
-    for transfer in evening.ledger.transfers:
-        cents[transfer.purpose] += transfer.cents
-        if transfer.purpose is Purpose.FOOD and transfer.payee == SHARED_FUNDS:
-            sales_cents += transfer.cents
+def totals_of(evening: Evening) -> Totals:
+    goal, cents = evening.scenario.courtyard.goal_minutes, evening.ledger.paid_for
+    reached = fed = travel = queueing = labour = courtyard = 0
+    for person in evening.people:
+        minutes, own = _minutes(evening, person), courtyard_minutes(evening, person)
+        reached += own >= goal
+        fed += person.fed_at is not None
+        travel += minutes[WALK]
+        queueing += minutes[QUEUE]
+        labour += minutes[COOK] + minutes[SHIFT]
+        courtyard += own
     running = cents[Purpose.SHIFT_WAGES] + cents[Purpose.UTILITIES] + cents[Purpose.COLLECTION]
     return Totals(
-        residents=len(outcomes),
-        reached=sum(each.reached for each in outcomes),
-        fed=sum(each.fed for each in outcomes),
+        residents=len(evening.people),
+        reached=reached,
+        fed=fed,
         construction_cents=cents[Purpose.CONSTRUCTION] + cents[Purpose.OPENING_STOCK],
         opening_stock_cents=cents[Purpose.OPENING_STOCK],
-        net_operating_cents=running - sales_cents,
+        net_operating_cents=running - evening.ledger.local_sales_cents,
         food_spending_cents=cents[Purpose.FOOD],
-        travel_minutes=sum(each.travel_minutes for each in outcomes),
-        queue_minutes=sum(each.queue_minutes for each in outcomes),
-        labour_minutes=sum(each.labour_minutes for each in outcomes),
-        courtyard_minutes=sum(each.courtyard_minutes for each in outcomes),
+        travel_minutes=travel,
+        queue_minutes=queueing,
+        labour_minutes=labour,
+        courtyard_minutes=courtyard,
         energy_kwh=evening.supplies.power_wh / 1000,
         water_litres=evening.supplies.water_ml / 1000,
         waste_kg=evening.supplies.waste_g / 1000,

@@ -87,12 +87,16 @@ class Roster(Authored):
         names = distinct([resident.name for resident in self.residents], "{} ({})")
         return dict(zip(self.by_id, names, strict=True))
 
-    def shopper_of(self, household: int) -> Resident:
-        members = self.households[household]
-        return next((member for member in members if member.shopper), members[0])
+    @cached_property
+    def shoppers(self) -> dict[int, Resident]:
+        """By household."""
+        return {
+            number: next((member for member in members if member.shopper), members[0])
+            for number, members in self.households.items()
+        }
 
     def shops(self, resident: Resident) -> bool:
-        return self.shopper_of(resident.household).id == resident.id
+        return self.shoppers[resident.household].id == resident.id
 
     def find(self, who: str) -> Resident:
         """Look a resident up by ID or by name."""

@@ -13,7 +13,7 @@ class Run:
 
     def __init__(self, setup: Setup, minute: int = START) -> None:
         self.setup = setup
-        self.evening = open_evening(setup)
+        self.evening = open_evening(setup, setup.luck)
         self._order = {each.id: index for index, each in enumerate(setup.roster.residents)}
         self._tally: tuple[list[Outcome], Totals] | None = None
         self.seek(minute)
@@ -23,7 +23,7 @@ class Run:
         if minute != self.evening.now:
             self._tally = None
             if minute < self.evening.now:
-                self.evening = open_evening(self.setup)
+                self.evening = open_evening(self.setup, self.setup.luck)
             run_until(self.evening, minute)
 
     def person(self, resident_id: str) -> Person:
@@ -39,6 +39,5 @@ class Run:
 
     def _tallied(self) -> tuple[list[Outcome], Totals]:
         if self._tally is None:
-            outcomes = outcomes_of(self.evening)
-            self._tally = outcomes, totals_of(self.evening, outcomes)
+            self._tally = outcomes_of(self.evening), totals_of(self.evening)
         return self._tally

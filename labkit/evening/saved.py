@@ -30,6 +30,7 @@ class Report(Authored):
 
     number: Whole = Field(ge=1)
     design: Design
+    run: Annotated[Whole, Field(ge=0)] | None = None
 
 
 class SavedTrial(Saved):

@@ -92,6 +92,15 @@ class LateHours(Authored):
     cost_cents: Money = Field(title="Cost of later hours")
 
 
+class Spreads(Authored):
+    """How evenings differ when many are run."""
+
+    work_end_minutes: Number = Field(
+        ge=0, le=120, description="Standard deviation of when work ends."
+    )
+    trip_spread: Number = Field(ge=0, le=1, description="Log-normal spread of a trip outside.")
+
+
 class Scenario(Authored):
     """Every figure of a neighbourhood, apart from its residents and what a design adds."""
 
@@ -112,6 +121,7 @@ class Scenario(Authored):
     shops: dict[Name, Shop] = Field(min_length=1, max_length=6)
     footpath: Footpath
     late_hours: LateHours
+    luck: Spreads
     layout: Layout
 
     @model_validator(mode="after")

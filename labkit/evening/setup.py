@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote
 from labkit.core.fields import Whole
+from labkit.core.luck import Luck
 from labkit.core.units import clock, divide_up
 from labkit.evening.content import Content
 from labkit.evening.design import Design, DesignError
+from labkit.evening.geography import Geography
 from labkit.evening.overlay import grown
 from labkit.evening.roster import Resident, Roster
 from labkit.evening.scenario import Scenario
@@ -52,7 +54,10 @@ class Setup(Authored):
     design: Design
     scenario: Scenario
     roster: Roster
-    seed: Whole = Field(default=0, description="Decides ties.")
+    seed: Whole = Field(default=0, description="Decides ties, and the luck of a run.")
+    run: Annotated[Whole, Field(ge=0)] | None = Field(
+        default=None, description="Which of many evenings this is. None is the one as authored."
+    )
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -76,6 +81,14 @@ class Setup(Authored):
     def figures(self) -> Scenario:
         """The scenario, grown to fit these residents."""
         return grown(self.scenario, len(self.roster.residents))
+
+    @cached_property
+    def geography(self) -> Geography:
+        return Geography(self.scenario.layout)
+
+    @property
+    def luck(self) -> Luck | None:
+        return None if self.run is None else Luck(self.seed, self.run)
 
     @cached_property
     def definitions(self) -> dict[int, Service]:
@@ -123,7 +136,7 @@ class Setup(Authored):
             *([] if design.collection else ["no collection"]),
         ]
         text = ", ".join(ideas) or "the original arrangement"
-        return text[0].upper() + text[1:]
+        return text[0].upper() + text[1:] + ("" if self.run is None else f" (run {self.run:,})")
 
     def original(self) -> Self:
         """The same people, place, funds and seed, with nothing changed."""

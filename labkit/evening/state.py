@@ -2,18 +2,16 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, StrEnum, auto
+from enum import Enum, StrEnum, auto
 
+from labkit.core.luck import Luck
 from labkit.evening.events import Event, Reason
+from labkit.evening.geography import Place, Trips
 from labkit.evening.hours import START
-from labkit.evening.layout import Route
 from labkit.evening.ledger import SHARED_FUNDS, Ledger
 from labkit.evening.roster import Resident
 from labkit.evening.scenario import Scenario
-from labkit.evening.service import Offer
-from labkit.evening.supplies import Load, Supplies
-
-HOME = "home"
+from labkit.evening.supplies import Needs, Supplies
 
 
 class Activity(StrEnum):
@@ -40,33 +38,24 @@ class Dinner(Enum):
     READY = auto()
 
 
-class Turn(IntEnum):
-    """The order of things within one minute."""
+# The rules use these names: on Python 3.11, reaching a member through its class is slow.
+WORK, WALK, QUEUE, SHOP, COOK, EAT, SHIFT, WAIT, COURTYARD, REST = Activity
+NO_DINNER, BEING_FETCHED, UNCOOKED, BLOCKED, COOKING, READY = Dinner
 
-    COLLECTION = 0
-    PERSON = 1
-    OUTLET = 2
+# An entry of the agenda is minute * TURNS + the actor's turn within that minute: first the waste
+# collection, then the residents, then the outlets.
+TURNS = 2**15
 
-
-@dataclass(slots=True, eq=False)
-class Place:
-    """Somewhere to be: a node of the layout, and how far beyond it."""
-
-    name: str
-    node: str
-    routes: dict[str, Route] = field(repr=False)
-    stairs_metres: int = 0
-    outside_minutes: int = 0
+_NO_MINUTES = dict.fromkeys(Activity, 0)
 
 
 @dataclass(slots=True, eq=False)
 class Outlet:
     """An outside shop, or a service in a room."""
 
-    index: int
     place: Place
     room: int | None
-    offer: Offer
+    serves_meals: bool
     open: int
     close: int
     visit_minutes: int
@@ -74,8 +63,10 @@ class Outlet:
     stock: int
     price_cents: int
     account: str
-    load: Load
+    needs: Needs | None  # an outside shop draws nothing from the block
+    turn: int = 0
     staffed_from: int | None = None
+    shift_start: int = START
     worker: "Person | None" = field(default=None, repr=False)
     worker_ready_at: int | None = None
     queue: "deque[Person]" = field(default_factory=deque, repr=False)
@@ -90,7 +81,8 @@ class Household:
     account: str
     home: Place
     members: "list[Person]" = field(default_factory=list, repr=False)
-    dinner: Dinner = Dinner.NONE
+    shopper: "Person" = field(init=False, repr=False)
+    dinner: Dinner = NO_DINNER
     fetcher: "Person | None" = field(default=None, repr=False)
     ready_at: int = START
     portions: int = 0
@@ -115,44 +107,64 @@ class Person:
     resident: Resident
     household: Household
     is_shopper: bool
-    pace_thousandths: int
+    trips: Trips = field(repr=False)
+    work_end: int | None
     place: Place
     came_from: Place
     activity: Activity
-    rank: int = 0
+    turn: int = 0
     since: int = START
     until: int | None = None
     past: list[Span] = field(default_factory=list, repr=False)
     choice: str | None = None
     outlet: Outlet | None = None
     tried: list[Outlet] = field(default_factory=list)
-    shift: Outlet | None = None
+    post: Outlet | None = None
+    shift: Outlet | None = None  # their post, until the shift is over
     carrying: bool = False
     dined_out: bool = False
     fed_at: int | None = None
+    minutes: dict[Activity, int] = field(default_factory=_NO_MINUTES.copy)
+    courtyard_minutes: int = 0
+    spent_cents: int = 0
+    earned_cents: int = 0
     last_event: int | None = None
     prompt_event: int | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Evening:
+    """Without ``keeps_records``: no events, timelines or transfers, but the same result."""
+
     scenario: Scenario
+    luck: Luck | None
+    keeps_records: bool
     gate: Place
     courtyard: Place
     supplies: Supplies
-    cooking_load: Load
+    cooking_needs: Needs
+    cook_minutes: int
+    eat_minutes: int
+    gathering_begins: int
+    gathering_ends: int
     people: list[Person] = field(default_factory=list)
-    by_rank: list[Person] = field(default_factory=list)
     households: list[Household] = field(default_factory=list)
     outlets: list[Outlet] = field(default_factory=list)
+    meals: list[Outlet] = field(default_factory=list)
+    groceries: list[Outlet] = field(default_factory=list)
+    actors: list[Person | Outlet | None] = field(default_factory=lambda: [None])
     now: int = START
-    agenda: list[tuple[int, Turn, int]] = field(default_factory=list)
+    agenda: list[int] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
     promised_wages_cents: int = 0
     events: list[Event] = field(default_factory=list)
-    disconnections: dict[Reason, int] = field(default_factory=dict)
+    disconnections: dict[Reason, int | None] = field(default_factory=dict)
 
     @property
     def spare_funds_cents(self) -> int:
         """Shared funds that are not set aside for wages."""
         return self.ledger.balances[SHARED_FUNDS] - self.promised_wages_cents
+
+    def minutes_of_gathering(self, since: int) -> int:
+        """How much of a stay in the courtyard until now counts."""
+        return max(0, self.now - max(since, self.gathering_begins))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from labkit.core.units import divide_up
@@ -9,29 +10,55 @@ from labkit.evening.design import Utility
 from labkit.evening.events import Reason
 from labkit.evening.scenario import Utilities
 
+CUT_OFF = {
+    Utility.WATER: ("water_ml", Reason.WATER_DISCONNECTED),
+    Utility.POWER: ("power_wh", Reason.POWER_DISCONNECTED),
+    Utility.SEWAGE: ("sewage_ml", Reason.SEWAGE_DISCONNECTED),
+}
+
 
 class Load(NamedTuple):
-    water_ml: int = 0
-    power_wh: int = 0
-    sewage_ml: int = 0
-    waste_g: int = 0
+    """What one operation draws, and its bill."""
+
+    water_ml: int
+    power_wh: int
+    sewage_ml: int
+    waste_g: int
+    charge_cents: int = 0
+
+
+@lru_cache(maxsize=256)
+def _thousandths(*amounts: float) -> tuple[int, ...]:
+    """Round up, so that needing a little is never the same as needing none."""
+    return tuple(max(math.ceil(round(each * 1000, 6)), int(each > 0)) for each in amounts)
+
+
+class Needs(dict[int, Load]):
+    """The load for any number of portions, each worked out when first asked for."""
+
+    def __init__(self, tariffs: Utilities, portion: tuple[int, ...]) -> None:
+        self._tariffs, self._portion = tariffs, portion
 
     @classmethod
-    def of(cls, water_litres: float, power_kwh: float, sewage_litres: float, kg: float) -> "Load":
-        """Round up, so that needing a little is never the same as needing none."""
-        amounts = (water_litres, power_kwh, sewage_litres, kg)
-        return cls(*(max(math.ceil(round(each * 1000, 6)), int(each > 0)) for each in amounts))
+    def of(cls, tariffs: Utilities, litres: float, kwh: float, sewage: float, kg: float) -> "Needs":
+        return cls(tariffs, _thousandths(litres, kwh, sewage, kg))
 
-    def times(self, portions: int) -> "Load":
-        water, power, sewage, waste = self
-        return Load(water * portions, power * portions, sewage * portions, waste * portions)
+    def __missing__(self, portions: int) -> Load:
+        water, power, sewage, waste = [amount * portions for amount in self._portion]
+        millionths = (
+            water * self._tariffs.water_cents_per_m3
+            + power * self._tariffs.power_cents_per_kwh * 1000
+            + sewage * self._tariffs.sewage_cents_per_m3
+        )
+        # The bill is rounded up to the cent for each operation.
+        self[portions] = Load(water, power, sewage, waste, divide_up(millionths, 1_000_000))
+        return self[portions]
 
 
 @dataclass(slots=True)
 class Supplies:
     """What the block has used so far, against what it may."""
 
-    tariffs: Utilities
     capacity: Load
     disconnected: tuple[Utility, ...]
     water_ml: int = 0
@@ -40,13 +67,16 @@ class Supplies:
     waste_g: int = 0
     collected_g: int = 0
 
+    @classmethod
+    def of(cls, limits: Utilities, disconnected: tuple[Utility, ...]) -> "Supplies":
+        amounts = (limits.water_litres, limits.power_kwh, limits.sewage_litres, limits.waste_kg)
+        return cls(Load(*_thousandths(*amounts)), disconnected)
+
     def obstacle(self, load: Load) -> Reason | None:
-        if load.water_ml and Utility.WATER in self.disconnected:
-            return Reason.WATER_DISCONNECTED
-        if load.power_wh and Utility.POWER in self.disconnected:
-            return Reason.POWER_DISCONNECTED
-        if load.sewage_ml and Utility.SEWAGE in self.disconnected:
-            return Reason.SEWAGE_DISCONNECTED
+        for utility in self.disconnected:
+            amount, reason = CUT_OFF[utility]
+            if getattr(load, amount):
+                return reason
         if self.water_ml + load.water_ml > self.capacity.water_ml:
             return Reason.WATER_USED_UP
         if self.power_wh + load.power_wh > self.capacity.power_wh:
@@ -56,15 +86,6 @@ class Supplies:
         if self.waste_g - self.collected_g + load.waste_g > self.capacity.waste_g:
             return Reason.BINS_FULL
         return None
-
-    def charge_cents(self, load: Load) -> int:
-        """The bill for one operation, rounded up to the cent."""
-        millionths = (
-            load.water_ml * self.tariffs.water_cents_per_m3
-            + load.power_wh * self.tariffs.power_cents_per_kwh * 1000
-            + load.sewage_ml * self.tariffs.sewage_cents_per_m3
-        )
-        return divide_up(millionths, 1_000_000)
 
     def take(self, load: Load) -> None:
         self.water_ml += load.water_ml

@@ -87,7 +87,7 @@ class Trial:
         saved = file.read()
         setup = saved.setup
         trial = cls(setup.design, scenario=setup.scenario, residents=setup.roster, seed=setup.seed)
-        trial._run.seek(saved.minute)
+        trial._run = Run(setup, saved.minute)
         trial._files[file.path] = file
         return trial
 

@@ -2,8 +2,9 @@
 
 from labkit.core.units import clock, money
 from labkit.evening.events import Event, Kind, Reason, Rejection
+from labkit.evening.geography import HOME
 from labkit.evening.layout import COURTYARD, GATE
-from labkit.evening.state import HOME, Activity
+from labkit.evening.state import Activity
 
 _REASONS = {
     Reason.SLOWER: "dinner would take until {time}",

@@ -12,6 +12,7 @@ from labkit.views.surface import Surface
 INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
 PICK, HIGHLIGHT = "pick", "highlight"
+FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
 _LOADING = threading.Lock()
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.VConcatChart
@@ -23,9 +24,14 @@ def load_chart_library() -> None:
         alt.JupyterChart.enable_offline()
 
 
-def themed(chart: Chart) -> Chart:
+def pick() -> alt.Parameter:
+    # Cleared before each click, so that picking the same thing again is still a change.
+    return alt.selection_point(name=PICK, fields=["id"], toggle=False, clear="pointerdown")
+
+
+def themed(chart: Chart, highlighted: dict[str, object]) -> Chart:
     labels = {"labelColor": INK, "labelFontSize": 12, "titleColor": FAINT, "titleFontSize": 12}
-    styled: Chart = chart.configure(
+    styled: Chart = chart.add_params(alt.param(name=HIGHLIGHT, value=highlighted)).configure(
         background="transparent",
         font="system-ui, sans-serif",
         view={"stroke": None},
@@ -65,8 +71,7 @@ class ChartSlot(widgets.Box):  # type: ignore[misc]
         if self._make is None or viewport is None or viewport.width == self._drawn_width:
             return
         self._drawn_width = viewport.width
-        highlight = alt.param(name=HIGHLIGHT, value=self._highlighted)
-        chart = themed(self._make(viewport.width).add_params(highlight))
+        chart = themed(self._make(viewport.width), self._highlighted)
         if self._widget is None:
             load_chart_library()
             options = {"actions": False, "renderer": "svg"}

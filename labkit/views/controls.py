@@ -10,14 +10,14 @@ from labkit.core.shipped import shipped
 
 
 @cache
-def _styles() -> str:
+def styles() -> str:
     sheets = sorted((shipped("widgets") / "styles").glob("*.css"))
     return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
 
 def stylesheet() -> widgets.HTML:
     """Styles travel inside the tree, because a served view sits in a shadow DOM."""
-    return widgets.HTML(f"<style>{_styles()}</style>", layout={"display": "none"})
+    return widgets.HTML(f"<style>{styles()}</style>", layout={"display": "none"})
 
 
 def classed(widget: widgets.DOMWidget, classes: str) -> widgets.DOMWidget:

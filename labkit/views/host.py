@@ -2,15 +2,16 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
 from typing import Any, Protocol
 
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo
 
 from labkit.core.errors import LabError
+from labkit.views import jobs
+from labkit.views.jobs import Callback, Job
 
-Callback = Callable[[], None]
+__all__ = ["Callback", "Host", "JupyterHost"]
 
 
 class Host(Protocol):
@@ -22,6 +23,9 @@ class Host(Protocol):
 
     def every(self, seconds: float, callback: Callback) -> Callback:
         """Call back every so often, until the returned function is called."""
+
+    def run(self, job: Job) -> Callback:
+        """Run long work off the interface's thread, until the returned function is called."""
 
     def on_close(self, callback: Callback) -> None:
         """Call back once, when the view is done with."""
@@ -62,6 +66,9 @@ class JupyterHost:
                 callback()
 
         return self._loop.create_task(repeat()).cancel  # type: ignore[return-value]
+
+    def run(self, job: Job) -> Callback:
+        return jobs.start(job, self._loop.call_soon_threadsafe)
 
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)

@@ -5,6 +5,7 @@ import re
 
 import ipywidgets as widgets
 
+from labkit import LabError
 from labkit.views.evening import EveningView
 from labkit.views.evening.block.picture import Picture
 from labkit.views.surface import Surface
@@ -12,7 +13,7 @@ from labkit.views.surface import Surface
 
 class HandHost:
     def __init__(self):
-        self.seconds, self.timers, self.closers = 0.0, [], []
+        self.seconds, self.timers, self.closers, self.jobs = 0.0, [], [], []
 
     def now(self):
         return self.seconds
@@ -23,6 +24,21 @@ class HandHost:
     def every(self, _seconds, callback):
         self.timers.append(callback)
         return lambda: self.timers.remove(callback)
+
+    def run(self, job):
+        """Jobs wait until the test works them."""
+        self.jobs.append(job)
+        return lambda: job in self.jobs and self.jobs.remove(job)
+
+    def work(self):
+        while self.jobs:
+            job, failure = self.jobs[0], None
+            try:
+                for step in job.steps(None):
+                    job.on_step(step)
+            except LabError as error:
+                failure = error
+            job.on_end(failure)
 
     def on_close(self, callback):
         self.closers.append(callback)

@@ -1,29 +1,29 @@
 """What a resident does next."""
 
 from labkit.evening.events import Kind, Reason, Rejection
-from labkit.evening.rules.acts import arrival, begin, record, wake_household, walk
+from labkit.evening.geography import HOME
+from labkit.evening.rules.acts import begin, record, wake_household, walk
 from labkit.evening.rules.cooking import dine_at_home, unpack_and_cook
 from labkit.evening.rules.options import Option, find_options
 from labkit.evening.rules.serving import visit
-from labkit.evening.rules.shifts import NEVER, drop_missed_shift, must_leave_at, report_for_shift
-from labkit.evening.service import Offer
-from labkit.evening.state import Activity, Dinner, Evening, Person
+from labkit.evening.rules.shifts import drop_missed_shift, must_leave_at, report_for_shift
+from labkit.evening.state import BEING_FETCHED, COURTYARD, NO_DINNER, REST, WAIT, Evening, Person
 
 NOTHING = ""
+NEVER = 10**9
 
 
 def carry_on(evening: Evening, person: Person) -> None:
     """Finish the errand in hand; else see to dinner; else pass the time."""
-    drop_missed_shift(evening, person)
+    if person.shift:
+        drop_missed_shift(evening, person, person.shift)
     if person.outlet:
         visit(evening, person, person.outlet)
-    elif person.carrying and person.place is not person.household.home:
-        walk(evening, person, person.household.home)
     elif person.carrying:
         unpack_and_cook(evening, person)
     elif person.fed_at is None and (option := choose_dinner(evening, person)):
-        if option.outlet:
-            visit(evening, person, option.outlet)
+        if outlet := option[1]:
+            visit(evening, person, outlet)
         else:
             dine_at_home(evening, person)
     else:
@@ -35,63 +35,76 @@ def choose_dinner(evening: Evening, person: Person) -> Option | None:
     household = person.household
     was_fetching = household.fetcher is person
     if was_fetching:  # turned away empty-handed
-        household.dinner, household.fetcher = Dinner.NONE, None
+        household.dinner, household.fetcher = NO_DINNER, None
 
-    options = find_options(evening, person)
-    feasible = (option for option in options if option.obstacle is None)
-    best = min(feasible, key=lambda option: option.dinner_by or NEVER, default=None)
-    fetching = best and best.outlet and best.outlet.offer is Offer.GROCERIES
-    if fetching and not person.is_shopper and not was_fetching:
-        shopper = next(member for member in household.members if member.is_shopper)
-        record(evening, person, Kind.TOOK_OVER, cause=shopper.last_event)
-    _record_choice(evening, person, best, options)
+    options, best, soonest = find_options(evening, person), None, NEVER
+    for option in options:
+        dinner_by, _, obstacle = option
+        if dinner_by and dinner_by < soonest and not obstacle:
+            best, soonest = option, dinner_by
+    fetches = best and best[1] and not best[1].serves_meals
+    if evening.keeps_records:
+        if fetches and not person.is_shopper and not was_fetching:
+            record(evening, person, Kind.TOOK_OVER, cause=household.shopper.last_event)
+        _record_choice(evening, person, best, options)
 
-    if best and best.dinner_by and fetching:
-        household.dinner, household.fetcher = Dinner.BEING_FETCHED, person
-        household.ready_at = best.dinner_by - evening.scenario.cooking.eat_minutes
+    if fetches:
+        household.dinner, household.fetcher = BEING_FETCHED, person
+        household.ready_at = soonest - evening.eat_minutes
         household.dinner_event = person.last_event
     elif was_fetching:
         wake_household(evening, household, cause=person.last_event)
     return best
 
 
+def _name(option: Option) -> str:
+    return option[1].place.name if option[1] else HOME
+
+
 def _record_choice(
     evening: Evening, person: Person, best: Option | None, options: list[Option]
 ) -> None:
     """Log a change of mind, with every option that was passed over and why."""
-    choice = best.name if best else NOTHING
+    choice = _name(best) if best else NOTHING
     if choice == person.choice and (best or person.prompt_event is None):
         return
     person.choice = choice
     rejected = tuple(
-        Rejection(option.name, option.obstacle or Reason.SLOWER, option.dinner_by)
+        Rejection(_name(option), option[2] or Reason.SLOWER, option[0])
         for option in options
         if option is not best
     )
     if best is None:
-        record(evening, person, Kind.NO_OPTION, rejected=rejected)
-    else:
-        cause = None if best.outlet else person.household.dinner_event
-        until = best.dinner_by
-        record(
-            evening, person, Kind.CHOSE, cause=cause, subject=choice, until=until, rejected=rejected
-        )
+        cause = person.shift.built_event if person.shift else None
+        record(evening, person, Kind.NO_OPTION, cause=cause, rejected=rejected)
+        return
+    dinner_by, outlet, _ = best
+    if outlet is None:
+        cause = person.household.dinner_event
+    else:  # a first choice of something new is down to its being there
+        cause = None if person.tried else outlet.built_event
+    record(
+        evening, person, Kind.CHOSE, cause=cause, subject=choice, until=dinner_by, rejected=rejected
+    )
 
 
 def pass_time(evening: Evening, person: Person) -> None:
     """Diners go to the courtyard while it lasts, others go home, and staff leave in time."""
-    gathering, fed = evening.scenario.courtyard, person.fed_at is not None
-    joins = fed and arrival(evening, person, evening.courtyard) < gathering.close
-    place = evening.courtyard if joins else person.household.home
-    leave_at = must_leave_at(evening, person, place)
+    now, here, place, until = evening.now, person.place, person.household.home, None
+    if person.fed_at and now + person.trips[here, evening.courtyard] < evening.gathering_ends:
+        place, until = evening.courtyard, evening.gathering_ends
+    if person.shift:
+        leave_at = must_leave_at(person, person.shift, place)
+        if now + person.trips[here, place] >= leave_at:
+            report_for_shift(evening, person, person.shift)
+            return
+        until = min(leave_at, until or NEVER)
 
-    if person.shift and arrival(evening, person, place) >= leave_at:
-        report_for_shift(evening, person, person.shift)
-    elif person.place is not place:
+    if here is not place:
         walk(evening, person, place)
-    elif joins:
-        begin(evening, person, Activity.COURTYARD, min(leave_at, gathering.close))
-        record(evening, person, Kind.JOINED_COURTYARD, until=person.until)
+    elif place is evening.courtyard:
+        begin(evening, person, COURTYARD, until)
+        if evening.keeps_records:
+            record(evening, person, Kind.JOINED_COURTYARD, until=until)
     else:
-        activity = Activity.REST if fed else Activity.WAIT
-        begin(evening, person, activity, leave_at if person.shift else None)
+        begin(evening, person, REST if person.fed_at else WAIT, until)

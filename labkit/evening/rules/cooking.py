@@ -1,6 +1,7 @@
 """Dinner at home, and the waste collection that can unblock it."""
 
 from labkit.evening.events import Kind, Reason
+from labkit.evening.geography import HOME
 from labkit.evening.ledger import SHARED_FUNDS, WASTE_CONTRACTOR, Purpose
 from labkit.evening.rules.acts import (
     begin,
@@ -13,16 +14,19 @@ from labkit.evening.rules.acts import (
     walk,
 )
 from labkit.evening.rules.shifts import must_leave_at
-from labkit.evening.state import HOME, Activity, Dinner, Evening, Person
+from labkit.evening.state import BLOCKED, COOK, COOKING, EAT, READY, UNCOOKED, WAIT, Evening, Person
 
 
 def unpack_and_cook(evening: Evening, person: Person) -> None:
     """Whoever brings the groceries cooks them, unless a shift calls them away first."""
     household = person.household
+    if person.place is not household.home:
+        walk(evening, person, household.home)
+        return
     person.carrying, person.choice = False, HOME
-    household.dinner, household.fetcher = Dinner.UNCOOKED, None
-    done = evening.now + evening.scenario.cooking.cook_minutes
-    if done <= must_leave_at(evening, person, household.home):
+    household.dinner, household.fetcher = UNCOOKED, None
+    done = evening.now + evening.cook_minutes
+    if not person.shift or done <= must_leave_at(person, person.shift, household.home):
         cook(evening, person)
     else:
         _think_again(evening, person)
@@ -33,44 +37,47 @@ def dine_at_home(evening: Evening, person: Person) -> None:
     household = person.household
     if person.place is not household.home:
         walk(evening, person, household.home)
-    elif household.dinner is Dinner.READY:
+    elif household.dinner is READY:
         household.portions -= 1
-        begin(evening, person, Activity.EAT, evening.now + evening.scenario.cooking.eat_minutes)
-        record(evening, person, Kind.BEGAN_EATING, cause=household.dinner_event, until=person.until)
-    elif household.dinner is Dinner.UNCOOKED:
+        begin(evening, person, EAT, evening.now + evening.eat_minutes)
+        if evening.keeps_records:
+            record(
+                evening, person, Kind.BEGAN_EATING, cause=household.dinner_event, until=person.until
+            )
+    elif household.dinner is UNCOOKED:
         cook(evening, person)
     else:
-        leave_at = must_leave_at(evening, person, household.home) if person.shift else None
-        begin(evening, person, Activity.WAIT, leave_at)
+        leave_at = must_leave_at(person, person.shift, household.home) if person.shift else None
+        begin(evening, person, WAIT, leave_at)
 
 
 def cook(evening: Evening, person: Person) -> None:
     household = person.household
-    load = evening.cooking_load.times(household.portions)
+    load = evening.cooking_needs[household.portions]
     if reason := supply_obstacle(evening, load):
-        household.dinner, household.blocked_by = Dinner.BLOCKED, reason
+        household.dinner, household.blocked_by = BLOCKED, reason
         cause = evening.disconnections.get(reason)
         record(evening, person, Kind.COULD_NOT_COOK, cause=cause, reason=reason)
         _think_again(evening, person)
         return
     use_supplies(evening, person, load)
-    household.dinner = Dinner.COOKING
-    household.ready_at = evening.now + evening.scenario.cooking.cook_minutes
-    begin(evening, person, Activity.COOK, household.ready_at)
+    household.dinner = COOKING
+    household.ready_at = evening.now + evening.cook_minutes
+    begin(evening, person, COOK, household.ready_at)
     household.dinner_event = record(evening, person, Kind.BEGAN_COOKING, until=household.ready_at)
 
 
 def _think_again(evening: Evening, person: Person) -> None:
     """Dinner is not coming as planned, so everybody who counted on it chooses anew."""
     person.household.dinner_event = person.last_event
-    begin(evening, person, Activity.WAIT, None)
+    begin(evening, person, WAIT, None)
     wake(evening, person)
     wake_household(evening, person.household, cause=person.last_event)
 
 
 def dish_up(evening: Evening, person: Person) -> None:
     household = person.household
-    household.dinner = Dinner.READY
+    household.dinner = READY
     household.dinner_event = record(evening, person, Kind.COOKED)
     wake_household(evening, household, cause=household.dinner_event)
 
@@ -86,6 +93,6 @@ def collect_waste(evening: Evening) -> None:
     collected = record(evening, None, Kind.COLLECTED, cents=fee_cents)
     for household in evening.households:
         if household.blocked_by is Reason.BINS_FULL:
-            household.dinner, household.blocked_by = Dinner.UNCOOKED, None
+            household.dinner, household.blocked_by = UNCOOKED, None
             household.dinner_event = collected
             wake_household(evening, household, cause=collected)

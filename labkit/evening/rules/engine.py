@@ -10,41 +10,63 @@ from labkit.evening.rules.choosing import carry_on
 from labkit.evening.rules.cooking import collect_waste, dish_up
 from labkit.evening.rules.serving import admit, leave
 from labkit.evening.rules.shifts import end_shift
-from labkit.evening.state import Activity, Evening, Person, Turn
+from labkit.evening.state import (
+    COOK,
+    COURTYARD,
+    EAT,
+    REST,
+    SHIFT,
+    SHOP,
+    TURNS,
+    WAIT,
+    WALK,
+    WORK,
+    Evening,
+    Person,
+)
 
 
 def run_until(evening: Evening, minute: int) -> None:
     """Play everything up to and including ``minute``. At 22:00 things end, but none begins."""
-    agenda = evening.agenda
-    while agenda and agenda[0][0] <= minute:
-        evening.now, turn, index = heappop(agenda)
-        if turn is Turn.COLLECTION:
-            collect_waste(evening)
-        elif turn is Turn.OUTLET:
-            if evening.now < END:
-                admit(evening, evening.outlets[index])
-        elif (person := evening.by_rank[index]).until == evening.now:  # else woken since
-            finish(evening, person)
-            if evening.now < END:
-                carry_on(evening, person)
+    agenda, actors, limit = evening.agenda, evening.actors, (minute + 1) * TURNS
+    while agenda and agenda[0] < limit:
+        entry = heappop(agenda)
+        evening.now = now = entry // TURNS
+        actor = actors[entry % TURNS]
+        if isinstance(actor, Person):
+            if actor.until != now:  # woken since this was entered
+                continue
+            if actor.activity is not WALK and actor.activity is not WAIT:
+                finish(evening, actor)
+            if now < END:
+                carry_on(evening, actor)
             else:
-                begin(evening, person, Activity.REST, None)
+                begin(evening, actor, REST, None)
+        elif actor is None:
+            collect_waste(evening)
+        elif actor.queue and now < END:
+            admit(evening, actor)
     evening.now = minute
 
 
 def finish(evening: Evening, person: Person) -> None:
     """Bring about what an activity was for."""
-    match person.activity:
-        case Activity.WORK:
-            cents = evening.scenario.wages.day_cents
-            pay(evening, EMPLOYERS, person.household.account, cents, Purpose.OUTSIDE_WAGES, person)
+    activity = person.activity
+    if activity is COURTYARD:
+        person.courtyard_minutes += evening.minutes_of_gathering(person.since)
+    elif activity is WORK:
+        cents = evening.scenario.wages.day_cents
+        pay(evening, EMPLOYERS, person.household.account, cents, Purpose.OUTSIDE_WAGES, person)
+        if evening.keeps_records:
             record(evening, person, Kind.LEFT_WORK, cents=cents)
-        case Activity.COOK:
-            dish_up(evening, person)
-        case Activity.EAT:
+    elif activity is EAT or activity is SHOP:
+        if activity is EAT:
             person.fed_at = evening.now
-            record(evening, person, Kind.FED)
-        case Activity.SHIFT if person.shift:
-            end_shift(evening, person, person.shift)
-    if person.outlet and person.activity in (Activity.EAT, Activity.SHOP):
-        leave(evening, person, person.outlet)
+            if evening.keeps_records:
+                record(evening, person, Kind.FED)
+        if person.outlet:
+            leave(evening, person, person.outlet)
+    elif activity is COOK:
+        dish_up(evening, person)
+    elif activity is SHIFT and person.shift:
+        end_shift(evening, person, person.shift)

@@ -1,108 +1,129 @@
 """16:00: build the design, pay for it, and put everybody where they start."""
 
+from functools import lru_cache
 from heapq import heappush
 
 from labkit.core.luck import Luck
-from labkit.evening.budget import require_affordable
-from labkit.evening.design import Utility
-from labkit.evening.events import Kind, Reason
+from labkit.evening.budget import require_affordable, shift_start
+from labkit.evening.events import Kind
 from labkit.evening.hours import START
-from labkit.evening.layout import COURTYARD, GATE
+from labkit.evening.layout import GATE
 from labkit.evening.ledger import BUILDERS, OPENING_BALANCES, SHARED_FUNDS, WHOLESALER, Purpose
-from labkit.evening.rules.acts import begin, pay, record, review_queue
+from labkit.evening.rules.acts import pay, record, review_queue, wake
 from labkit.evening.rules.engine import run_until
 from labkit.evening.rules.shifts import full_wages_cents
 from labkit.evening.service import Offer
 from labkit.evening.setup import Placed, Setup
-from labkit.evening.state import HOME, Activity, Evening, Household, Outlet, Person, Place, Turn
-from labkit.evening.supplies import Load, Supplies
-
-_DISCONNECTED = {
-    Utility.WATER: Reason.WATER_DISCONNECTED,
-    Utility.POWER: Reason.POWER_DISCONNECTED,
-    Utility.SEWAGE: Reason.SEWAGE_DISCONNECTED,
-}
+from labkit.evening.state import TURNS, WAIT, WORK, Evening, Household, Outlet, Person
+from labkit.evening.supplies import CUT_OFF, Needs, Supplies
 
 
-def open_evening(setup: Setup) -> Evening:
+def open_evening(setup: Setup, luck: Luck | None, *, keeps_records: bool = True) -> Evening:
+    """Without ``luck`` the evening is as authored, and the setup's seed decides only ties."""
     require_affordable(setup)
-    scenario, design = setup.figures, setup.design
-    limits, cooking, layout = scenario.utilities, scenario.cooking, scenario.layout
-    capacity = Load.of(limits.water_litres, limits.power_kwh, limits.sewage_litres, limits.waste_kg)
+    scenario, design, cooking = setup.figures, setup.design, setup.figures.cooking
+    pot = (cooking.water_litres, cooking.power_kwh, cooking.sewage_litres, cooking.waste_kg)
     evening = Evening(
         scenario=scenario,
-        gate=Place(GATE, GATE, layout.routes_from(GATE)),
-        courtyard=Place(COURTYARD, COURTYARD, layout.routes_from(COURTYARD)),
-        supplies=Supplies(limits, capacity, design.disconnect),
-        cooking_load=Load.of(
-            cooking.water_litres, cooking.power_kwh, cooking.sewage_litres, cooking.waste_kg
-        ),
+        luck=luck,
+        keeps_records=keeps_records,
+        gate=setup.geography.gate,
+        courtyard=setup.geography.courtyard,
+        supplies=Supplies.of(scenario.utilities, design.disconnect),
+        cooking_needs=Needs.of(scenario.utilities, *pot),
+        cook_minutes=cooking.cook_minutes,
+        eat_minutes=cooking.eat_minutes,
+        gathering_begins=scenario.courtyard.open,
+        gathering_ends=scenario.courtyard.close,
     )
     pay(evening, OPENING_BALANCES, SHARED_FUNDS, scenario.funds.shared_cents, Purpose.OPENING)
     people = _move_in(evening, setup)
+    _take_turns(evening, _ties(luck or Luck(setup.seed), tuple(people)))
     for placed in setup.placed:
-        outlet = _build_service(evening, placed)
+        outlet = _build_service(evening, setup, placed)
         if placed.worker:
             _hire(evening, outlet, people[placed.worker.id], outlet.open)
     _open_shops(evening, setup, people)
     for outlet in evening.outlets:
+        (evening.meals if outlet.serves_meals else evening.groceries).append(outlet)
+        outlet.turn = len(evening.actors)
+        evening.actors.append(outlet)
         review_queue(evening, outlet, max(START, outlet.open))
         review_queue(evening, outlet, max(START, outlet.close))
     for utility in design.disconnect:
         event = record(evening, None, Kind.DISCONNECTED, subject=utility.label)
-        evening.disconnections[_DISCONNECTED[utility]] = event
+        evening.disconnections[CUT_OFF[utility][1]] = event
     if design.collection:
-        heappush(evening.agenda, (scenario.collection.time, Turn.COLLECTION, 0))
+        heappush(evening.agenda, scenario.collection.time * TURNS)
     run_until(evening, START)
     return evening
 
 
-def _move_in(evening: Evening, setup: Setup) -> dict[str, Person]:
-    layout, roster = evening.scenario.layout, setup.roster
-    people = {}
-    for number, members in roster.households.items():
-        node = layout.rooms[layout.room_below(number) - 1]
-        home = Place(HOME, node, layout.routes_from(node), stairs_metres=layout.stairs_metres)
-        household = Household(f"household {number}", home)
-        evening.households.append(household)
-        wallet_cents = evening.scenario.funds.household_cents
-        pay(evening, OPENING_BALANCES, household.account, wallet_cents, Purpose.OPENING)
-        for resident in members:
-            at_work = resident.work_end is not None
-            place = evening.gate if at_work else home
-            people[resident.id] = Person(
-                resident=resident,
-                household=household,
-                is_shopper=roster.shops(resident),
-                pace_thousandths=round(resident.pace * 1000),
-                place=place,
-                came_from=place,
-                activity=Activity.WORK if at_work else Activity.WAIT,
-            )
-            household.members.append(people[resident.id])
-    evening.people = [people[resident.id] for resident in roster.residents]
+# Both arms, and every design of a sweep, play a run one after another with the same draws.
+@lru_cache(maxsize=2)
+def _ties(luck: Luck, ids: tuple[str, ...]) -> dict[str, float]:
+    return {who: luck.uniform("tie", who) for who in ids}
 
-    # Within a minute shoppers move first, so that housemates know what is being fetched.
-    # Luck orders the rest, so that ties do not always favour the same household.
-    luck = Luck(setup.seed)
-    evening.by_rank = sorted(
-        evening.people,
-        key=lambda each: (not each.is_shopper, luck.uniform("tie", each.resident.id)),
-    )
-    for rank, person in enumerate(evening.by_rank):
-        person.rank = rank
-        begin(evening, person, person.activity, max(START, person.resident.work_end or START))
+
+@lru_cache(maxsize=2)
+def _delays(luck: Luck, ids: tuple[str, ...]) -> dict[str, float]:
+    return {who: luck.normal("work", who) for who in ids}
+
+
+def _move_in(evening: Evening, setup: Setup) -> dict[str, Person]:
+    roster, geography, scenario = setup.roster, setup.geography, evening.scenario
+    people, delays = {}, _delays(evening.luck, tuple(roster.by_id)) if evening.luck else None
+    for number, members in roster.households.items():
+        household = Household(f"household {number}", geography.home(number))
+        evening.households.append(household)
+        pay(
+            evening,
+            OPENING_BALANCES,
+            household.account,
+            scenario.funds.household_cents,
+            Purpose.OPENING,
+        )
+        shopper = roster.shoppers[number]
+        for resident in members:
+            work_end, place, activity = resident.work_end, household.home, WAIT
+            if work_end is not None:
+                if delays:
+                    work_end += round(delays[resident.id] * scenario.luck.work_end_minutes)
+                work_end, place, activity = max(START, work_end), evening.gate, WORK
+            trips = geography.trips(resident.pace)
+            person = Person(
+                resident, household, resident is shopper, trips, work_end, place, place, activity
+            )
+            people[resident.id] = person
+            household.members.append(person)
+        household.shopper = people[shopper.id]
+    evening.people = [people[who] for who in roster.by_id]
     return people
 
 
-def _build_service(evening: Evening, placed: Placed) -> Outlet:
-    service, layout = placed.service, evening.scenario.layout
-    node = layout.rooms[placed.room - 1]
+def _take_turns(evening: Evening, ties: dict[str, float]) -> None:
+    """Shoppers move first in a minute, so that housemates know what is being fetched.
+
+    Luck orders the rest, so that ties do not always favour the same household.
+    """
+    order = sorted(evening.people, key=lambda each: ties[each.resident.id] - each.is_shopper)
+    evening.actors += order
+    for turn, person in enumerate(order, 1):
+        person.turn = turn
+        if person.work_end is None:
+            wake(evening, person)
+        else:
+            person.until = person.work_end
+            heappush(evening.agenda, person.work_end * TURNS + turn)
+
+
+def _build_service(evening: Evening, setup: Setup, placed: Placed) -> Outlet:
+    service, scenario = placed.service, evening.scenario
+    node = scenario.layout.rooms[placed.room - 1]
     outlet = Outlet(
-        index=len(evening.outlets),
-        place=Place(placed.label, node, layout.routes_from(node), 0, service.remote_minutes),
+        place=setup.geography.outlet(placed.label, node, outside=service.remote_minutes),
         room=placed.room,
-        offer=service.kind,
+        serves_meals=service.kind is Offer.MEAL,
         open=service.open,
         close=service.close,
         visit_minutes=service.duration,
@@ -110,7 +131,9 @@ def _build_service(evening: Evening, placed: Placed) -> Outlet:
         stock=placed.stock,
         price_cents=service.price,
         account=SHARED_FUNDS,
-        load=Load.of(service.water, service.power, service.sewage, service.waste),
+        needs=Needs.of(
+            scenario.utilities, service.water, service.power, service.sewage, service.waste
+        ),
         built_event=_build(evening, placed.label, placed.capital_cents),
     )
     pay(evening, SHARED_FUNDS, WHOLESALER, placed.stock_cents, Purpose.OPENING_STOCK)
@@ -119,14 +142,18 @@ def _build_service(evening: Evening, placed: Placed) -> Outlet:
 
 
 def _open_shops(evening: Evening, setup: Setup, people: dict[str, Person]) -> None:
-    scenario = evening.scenario
-    shops = {}
-    for key, shop in scenario.shops.items():
-        shops[key] = Outlet(
-            index=len(evening.outlets),
-            place=Place(shop.name, GATE, evening.gate.routes, 0, shop.travel_minutes),
+    design, footpath, late = setup.design, evening.scenario.footpath, evening.scenario.late_hours
+    for key, shop in evening.scenario.shops.items():
+        has_footpath = design.footpath and key == footpath.shop
+        minutes = (
+            min(shop.travel_minutes, footpath.travel_minutes)
+            if has_footpath
+            else shop.travel_minutes
+        )
+        outlet = Outlet(
+            place=setup.geography.outlet(shop.name, GATE, outside=minutes),
             room=None,
-            offer=Offer.GROCERIES,
+            serves_meals=False,
             open=shop.open,
             close=shop.close,
             visit_minutes=shop.visit_minutes,
@@ -134,27 +161,25 @@ def _open_shops(evening: Evening, setup: Setup, people: dict[str, Person]) -> No
             stock=shop.stock,
             price_cents=shop.price_cents,
             account=f"shop: {shop.name}",
-            load=Load(),
+            needs=None,
+            built_event=_build(evening, "Footpath", footpath.cost_cents) if has_footpath else None,
         )
-        evening.outlets.append(shops[key])
-    if setup.design.footpath:
-        footpath = scenario.footpath
-        place = shops[footpath.shop].place
-        place.outside_minutes = min(place.outside_minutes, footpath.travel_minutes)
-        _build(evening, "Footpath", footpath.cost_cents)
-    if setup.design.late_hours:
-        late = scenario.late_hours
-        outlet = shops[late.shop]
-        usual_close, outlet.close = outlet.close, late.close
-        outlet.built_event = _build(evening, "Later hours", late.cost_cents)
-        _hire(evening, outlet, people[setup.staff[None].id], usual_close)
+        evening.outlets.append(outlet)
+        if design.late_hours and key == late.shop:
+            outlet.close, outlet.built_event = (
+                late.close,
+                _build(evening, "Later hours", late.cost_cents),
+            )
+            _hire(evening, outlet, people[setup.staff[None].id], shop.close)
 
 
-def _build(evening: Evening, what: str, cents: int) -> int:
+def _build(evening: Evening, what: str, cents: int) -> int | None:
     pay(evening, SHARED_FUNDS, BUILDERS, cents, Purpose.CONSTRUCTION)
     return record(evening, None, Kind.BUILT, subject=what, cents=cents)
 
 
 def _hire(evening: Evening, outlet: Outlet, worker: Person, staffed_from: int) -> None:
-    outlet.worker, outlet.staffed_from, worker.shift = worker, staffed_from, outlet
+    outlet.worker, outlet.staffed_from = worker, staffed_from
+    outlet.shift_start = shift_start(evening.scenario.wages, staffed_from)
+    worker.post = worker.shift = outlet
     evening.promised_wages_cents += full_wages_cents(evening, outlet)

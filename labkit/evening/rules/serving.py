@@ -14,8 +14,7 @@ from labkit.evening.rules.acts import (
     walk,
 )
 from labkit.evening.rules.options import is_staff_meal
-from labkit.evening.service import Offer
-from labkit.evening.state import Activity, Evening, Outlet, Person
+from labkit.evening.state import EAT, QUEUE, SHOP, Evening, Outlet, Person
 
 
 def visit(evening: Evening, person: Person, outlet: Outlet) -> None:
@@ -26,8 +25,9 @@ def visit(evening: Evening, person: Person, outlet: Outlet) -> None:
         return
     outlet.queue.append(person)
     person.tried.append(outlet)
-    begin(evening, person, Activity.QUEUE, None)
-    record(evening, person, Kind.QUEUED, subject=outlet.place.name)
+    begin(evening, person, QUEUE, None)
+    if evening.keeps_records:
+        record(evening, person, Kind.QUEUED, subject=outlet.place.name)
     review_queue(evening, outlet, evening.now)
 
 
@@ -52,7 +52,7 @@ def _lacks_worker(evening: Evening, outlet: Outlet) -> bool:
 
 
 def _portions(person: Person, outlet: Outlet) -> int:
-    return 1 if outlet.offer is Offer.MEAL else len(person.household.members)
+    return 1 if outlet.serves_meals else len(person.household.members)
 
 
 def find_obstacle(evening: Evening, person: Person, outlet: Outlet) -> Reason | None:
@@ -65,7 +65,9 @@ def find_obstacle(evening: Evening, person: Person, outlet: Outlet) -> Reason | 
         return Reason.SOLD_OUT
     if cents > evening.ledger.balances[person.household.account]:
         return Reason.NO_MONEY
-    return supply_obstacle(evening, outlet.load.times(portions), takings_cents=cents)
+    if outlet.needs is None:
+        return None
+    return supply_obstacle(evening, outlet.needs[portions], takings_cents=cents)
 
 
 def turn_away(evening: Evening, person: Person, outlet: Outlet, reason: Reason) -> None:
@@ -83,18 +85,18 @@ def reserve_and_serve(evening: Evening, person: Person, outlet: Outlet) -> None:
     outlet.stock -= portions
     outlet.serving += 1
     pay(evening, household.account, outlet.account, cents, Purpose.FOOD, person)
-    use_supplies(evening, person, outlet.load.times(portions))
+    person.spent_cents += cents
+    if outlet.needs is not None:
+        evening.ledger.local_sales_cents += cents
+        use_supplies(evening, person, outlet.needs[portions])
 
-    is_meal = outlet.offer is Offer.MEAL
-    outlet.sale_event = record(
-        evening,
-        person,
-        Kind.BOUGHT_MEAL if is_meal else Kind.BOUGHT_GROCERIES,
-        cause=outlet.vacancy_event if evening.now > person.since else None,
-        subject=outlet.place.name,
-        cents=cents,
-    )
-    activity = Activity.EAT if is_meal else Activity.SHOP
+    is_meal = outlet.serves_meals
+    if evening.keeps_records:
+        kind = Kind.BOUGHT_MEAL if is_meal else Kind.BOUGHT_GROCERIES
+        cause = outlet.vacancy_event if evening.now > person.since else None
+        name = outlet.place.name
+        outlet.sale_event = record(evening, person, kind, cause=cause, subject=name, cents=cents)
+    activity = EAT if is_meal else SHOP
     begin(evening, person, activity, evening.now + outlet.visit_minutes)
     if is_meal:
         person.dined_out = True

@@ -1,39 +1,30 @@
 """Paid shifts: getting there in time, and being paid."""
 
-from labkit.evening.budget import pay_cents, shift_start
+from labkit.evening.budget import pay_cents
 from labkit.evening.events import Kind
-from labkit.evening.hours import END
+from labkit.evening.geography import Place
 from labkit.evening.ledger import SHARED_FUNDS, Purpose
-from labkit.evening.rules.acts import arrival, begin, pay, record, review_queue, trip_minutes, walk
-from labkit.evening.state import Activity, Evening, Outlet, Person, Place
-
-NEVER = 10 * END
-
-
-def starts_at(evening: Evening, post: Outlet) -> int:
-    return shift_start(evening.scenario.wages, post.staffed_from or post.open)
+from labkit.evening.rules.acts import begin, pay, record, review_queue, walk
+from labkit.evening.state import SHIFT, WAIT, Evening, Outlet, Person
 
 
 def full_wages_cents(evening: Evening, post: Outlet) -> int:
-    return pay_cents(evening.scenario.wages, post.close - starts_at(evening, post))
+    return pay_cents(evening.scenario.wages, post.close - post.shift_start)
 
 
-def must_leave_at(evening: Evening, person: Person, place: Place) -> int:
+def must_leave_at(person: Person, post: Outlet, place: Place) -> int:
     """The last minute at which somebody can leave a place and be on time for their shift."""
-    if person.shift is None:
-        return NEVER
-    trip = trip_minutes(evening, person, place, person.shift.place)
-    return starts_at(evening, person.shift) - trip
+    return post.shift_start - person.trips[place, post.place]
 
 
 def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
     """Walk to the post and start. A late worker is paid from arrival, and prepares from then."""
     if person.place is not post.place:
         walk(evening, person, post.place, cause=post.built_event)
-    elif evening.now < starts_at(evening, post):
-        begin(evening, person, Activity.WAIT, starts_at(evening, post))
+    elif evening.now < post.shift_start:
+        begin(evening, person, WAIT, post.shift_start)
     else:
-        begin(evening, person, Activity.SHIFT, post.close)
+        begin(evening, person, SHIFT, post.close)
         post.worker_ready_at = evening.now + evening.scenario.wages.preparation_minutes
         post.vacancy_event = record(
             evening, person, Kind.BEGAN_SHIFT, subject=post.place.name, until=post.close
@@ -42,10 +33,9 @@ def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
         review_queue(evening, post, post.worker_ready_at)
 
 
-def drop_missed_shift(evening: Evening, person: Person) -> None:
+def drop_missed_shift(evening: Evening, person: Person, post: Outlet) -> None:
     """Nobody sets off for a shift that will be over when they arrive."""
-    post = person.shift
-    if post and arrival(evening, person, post.place) >= post.close:
+    if evening.now + person.trips[person.place, post.place] >= post.close:
         _release(evening, person, post)
         post.vacancy_event = record(evening, person, Kind.MISSED_SHIFT, subject=post.place.name)
 
@@ -53,6 +43,7 @@ def drop_missed_shift(evening: Evening, person: Person) -> None:
 def end_shift(evening: Evening, person: Person, post: Outlet) -> None:
     cents = pay_cents(evening.scenario.wages, evening.now - person.since)
     _release(evening, person, post)
+    person.earned_cents += cents
     pay(evening, SHARED_FUNDS, person.household.account, cents, Purpose.SHIFT_WAGES, person)
     record(evening, person, Kind.ENDED_SHIFT, subject=post.place.name, cents=cents)
 

@@ -8,12 +8,17 @@ from labkit.views.evening.report import ReportCard
 from labkit.views.evening.view import EveningView
 from labkit.views.host import JupyterHost
 
-__all__ = ["EveningView", "play", "show", "workshop"]
+__all__ = ["EveningView", "dashboard", "play", "show", "workshop"]
 
 
 def play(*, home: Home | None = None, content: Content | None = None) -> EveningView:
     """The whole loop in a notebook cell. It goes on from the last autosave in ``home``."""
     return EveningView(JupyterHost(), Home(home or Home.default()), content)
+
+
+def dashboard(*, home: Home | None = None, content: Content | None = None) -> EveningView:
+    """The same game as ``play``, opened at the odds over many evenings."""
+    return EveningView(JupyterHost(), Home(home or Home.default()), content, Step.ODDS)
 
 
 def workshop(*, home: Home | None = None, content: Content | None = None) -> EveningView:

@@ -17,6 +17,18 @@ from labkit.views.evening.player import Player, Step
 
 class Builder(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
+        self._player, self._form = player, DesignForm(player)
+        super().__init__([self._form])
+        classed(self, "lab-stack")
+        player.on_change.append(self._refresh)
+
+    def _refresh(self) -> None:
+        reveal(self, shown=self._player.step is Step.BUILD)
+        self._form.refresh()
+
+
+class DesignForm(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._service_id = next(iter(self._game.content.services))
         self._rows: dict[int, PlacedRow] = {}
@@ -36,11 +48,15 @@ class Builder(widgets.Box):  # type: ignore[misc]
         self._locked = box(
             "lab-stack",
             html(value=tag("p", "This design is on trial. Going back keeps it and your reports.")),
-            button("Try another idea", player.action(player.try_another), "lab-primary"),
+            button("Try another idea", player.action(self._unlock), "lab-primary"),
         )
         super().__init__([self._form, self._locked])
         classed(self, "lab-stack")
-        player.on_change.append(self._refresh)
+
+    def _unlock(self) -> None:
+        step = self._player.step
+        self._player.try_another()
+        self._player.go_to(step)
 
     def _change(self, **changes: object) -> None:
         self._game.edit(self._game.design.replace(**changes))
@@ -96,9 +112,8 @@ class Builder(widgets.Box):  # type: ignore[misc]
         self._collection = self._switch("Waste collection", "collection")
         return [box("lab-card lab-switches", *self._utilities.values(), self._collection)]
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         game = self._game
-        reveal(self, shown=self._player.step is Step.BUILD)
         reveal(self._form, shown=game.trial is None)
         reveal(self._locked, shown=game.trial is not None)
         self._show_ideas(game.setup)

@@ -12,11 +12,12 @@ from labkit.evening.measures import MEASURES
 from labkit.evening.outcomes import timeline
 from labkit.evening.run import Run
 from labkit.evening.wording import describe_activity
-from labkit.views.chart import FAINT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, PICK, Chart
+from labkit.experiments.matching import Matched
+from labkit.views import experiment_charts
+from labkit.views.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
 from labkit.views.evening.story import ACTIVITY_STYLES
 
 MOST_ROWS = 40
-_FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
 _HIGHLIGHT = "#fbe3b0"
 _TREND = alt.Color(
     "trend:N",
@@ -51,15 +52,8 @@ def residents_chart(before: Run, after: Run, width: int) -> Chart:
     longest = gathering.close - gathering.open
     minutes = alt.Scale(domain=[-longest * 0.04, longest * 1.04], nice=False)
     draw = _row_each if len(rows) <= MOST_ROWS else _crowd
-    chart: Chart = draw(rows, minutes, gathering.goal_minutes).properties(
-        width=width, autosize=_FIT
-    )
+    chart: Chart = draw(rows, minutes, gathering.goal_minutes).properties(width=width, autosize=FIT)
     return chart
-
-
-def _pick() -> alt.Parameter:
-    # Cleared before each click, so that picking the same resident again is still a change.
-    return alt.selection_point(name=PICK, fields=["id"], toggle=False, clear="pointerdown")
 
 
 def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Chart:
@@ -84,7 +78,7 @@ def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Char
         base.mark_text(align="left", dx=4, fontWeight=600).encode(
             x=alt.value("width"), text="change:N", color=_TREND
         ),
-        target.add_params(_pick()),
+        target.add_params(pick()),
     ).properties(height=alt.Step(21))
     return chart
 
@@ -118,7 +112,7 @@ def _crowd(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Chart:
         _goal_line(goal).encode(y="goal:Q"),
         base.mark_circle(opacity=0.75, cursor="pointer")
         .encode(size=people, color=_TREND, tooltip=tooltip)
-        .add_params(_pick()),
+        .add_params(pick()),
         chosen.mark_point(size=260, color=INK),
         chosen.mark_text(dy=-18, fontWeight=600, color=INK).encode(text="name:N"),
     ).properties(height=380)
@@ -166,7 +160,7 @@ def timelines_chart(
             color=colour.legend(columns=max(2, (width - 70) // 90)),
             tooltip=["when:N", "what:N"],
         ),
-    ).properties(width=width, height=alt.Step(38), autosize=_FIT)
+    ).properties(width=width, height=alt.Step(38), autosize=FIT)
     return chart
 
 
@@ -213,3 +207,10 @@ def measures_chart(before: Run, after: Run, arms: tuple[str, str], width: int) -
         .resolve_scale(x="independent")
     )
     return chart
+
+
+def spread_chart(result: Matched, width: int) -> Chart:
+    across = ("reached", "More people who get their evening")
+    return experiment_charts.spread_chart(
+        result, across, ("courtyard_minutes", "More courtyard minutes"), width
+    )

@@ -90,7 +90,10 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         self._hint.value += tag("p", "A report is made when a design's trial reaches 22:00.")
         if game.reports:
             self._show(
-                {each.number: game.setup.replace(design=each.design) for each in game.reports}
+                {
+                    each.number: game.setup.replace(design=each.design, run=each.run)
+                    for each in game.reports
+                }
             )
 
     def _show(self, setups: dict[int, Setup]) -> None:

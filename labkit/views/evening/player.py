@@ -28,11 +28,12 @@ class Step(StrEnum):
     BUILD = "Build"
     TRY = "Try"
     COMPARE = "Compare"
+    ODDS = "Odds"
     WORKSHOP = "Workshop"
 
     @property
     def shows_the_block(self) -> bool:
-        return self not in (Step.COMPARE, Step.WORKSHOP)
+        return self in (Step.INSPECT, Step.BUILD, Step.TRY)
 
 
 class Player:
@@ -153,10 +154,13 @@ class Player:
 
     # Trials
 
-    def start_trial(self, design: Design | None = None) -> None:
-        self.game.start_trial(design)
+    def start_trial(self, design: Design | None = None, run: int | None = None) -> None:
+        self.game.start_trial(design, run=run)
         self.seek(START)
         self.step, self.floor = Step.TRY, self._liveliest_floor()
+
+    def replay(self, run: int) -> None:
+        self.start_trial(run=run)
 
     def try_another(self) -> None:
         self.game.try_another()

@@ -9,6 +9,7 @@ from labkit.evening import summary
 from labkit.evening.comparison import Comparison, runs_of
 from labkit.evening.measures import caveats
 from labkit.evening.run import Run
+from labkit.evening.why import explain
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import box, classed, close_tree, html, offer, stylesheet, tag, wrap
 from labkit.views.evening import charts, story
@@ -29,6 +30,7 @@ class Report(widgets.Box):  # type: ignore[misc]
         self._shown: tuple[Run, Run, tuple[str, str]] | None = None
         self._picked: str | None = None
         self._answer, self._card, self._diaries = html(), html(), html()
+        self._why = html("lab-why")
         self._table, self._notes = html("lab-table"), html("lab-note")
         self.residents = ChartSlot(host, on_pick)
         self.timelines, self.measures = ChartSlot(host), ChartSlot(host)
@@ -39,7 +41,7 @@ class Report(widgets.Box):  # type: ignore[misc]
         everybody = box(
             "lab-card", html(value=tag("h3", "Who gains, who loses") + hint), self.residents
         )
-        person = box("lab-card", self._who, self._card, self.timelines, self._diaries)
+        person = box("lab-card", self._who, self._card, self.timelines, self._why, self._diaries)
         measures = box("lab-card", html(value=tag("h3", "Each measure apart")), self.measures)
         super().__init__(
             [
@@ -72,6 +74,7 @@ class Report(widgets.Box):  # type: ignore[misc]
             offer(self._who, neighbours(after.setup.roster), picked)
             self._quiet = False
             self._card.value = story.card(after, picked)
+            self._why.value = tag("h3", "Why?") + explain(before, after, picked)._repr_html_()
             diaries = (
                 wrap("div", [tag("h4", arm), story.diary(run, picked)])
                 for arm, run in zip(arms, (before, after), strict=True)

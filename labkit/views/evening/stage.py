@@ -146,7 +146,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
             setup = player.game.setup
             household = (player.floor - 1) * len(setup.scenario.layout.rooms) + room
             if household in setup.roster.households:
-                player.pick(setup.roster.shopper_of(household).id)
+                player.pick(setup.roster.shoppers[household].id)
 
 
 class TimeRow(widgets.Box):  # type: ignore[misc]

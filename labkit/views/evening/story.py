@@ -3,7 +3,6 @@
 from labkit.core.units import clock
 from labkit.evening.hours import END, START
 from labkit.evening.outcomes import courtyard_minutes, timeline
-from labkit.evening.rules.shifts import starts_at
 from labkit.evening.run import Run
 from labkit.evening.state import Activity
 from labkit.evening.wording import describe_activity, describe_event, describe_rejection
@@ -44,10 +43,12 @@ def schedule(run: Run, resident_id: str) -> list[str]:
         lines = ["Away at work all evening"]
     else:
         lines = [f"Work ends at {clock(resident.work_end)}"]
+    if evening.luck and person.work_end and person.work_end != resident.work_end:
+        lines[0] += f", but tonight at {clock(person.work_end)}"
     if person.is_shopper:
         lines.append("Shops and cooks for the household")
     lines += [
-        f"Shift at {post.place.name}, {clock(starts_at(evening, post))}–{clock(post.close)}"
+        f"Shift at {post.place.name}, {clock(post.shift_start)}–{clock(post.close)}"
         for post in evening.outlets
         if post.worker is person
     ]

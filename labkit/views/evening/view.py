@@ -1,4 +1,4 @@
-"""The whole loop on one screen: inspect, build, try, compare, and the workshop."""
+"""The whole loop on one screen: inspect, build, try and compare, then odds and workshop."""
 
 from functools import partial
 
@@ -13,14 +13,27 @@ from labkit.evening.game import Game
 from labkit.evening.hours import END
 from labkit.evening.run import Run
 from labkit.views.controls import box, button, close_tree, html, reveal, set_class, stylesheet, tag
+from labkit.views.evening.benches import Benches
 from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
 from labkit.views.evening.inspector import Inspector
+from labkit.views.evening.odds.assumptions import AssumptionsBench
+from labkit.views.evening.odds.designs import DesignsBench
+from labkit.views.evening.odds.evenings import EveningsBench
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.saves import MigrationOffer, SavesDrawer
 from labkit.views.evening.stage import Stage
-from labkit.views.evening.workshop.page import WorkshopPage
+from labkit.views.evening.workshop.neighbourhood import NeighbourhoodBench
+from labkit.views.evening.workshop.packs import PacksBench
+from labkit.views.evening.workshop.prototype import PrototypeBench
 from labkit.views.host import Host
+
+_ODDS = {
+    "Many evenings": EveningsBench,
+    "Assumptions": AssumptionsBench,
+    "Best designs": DesignsBench,
+}
+_WORKSHOP = {"Service": PrototypeBench, "Packs": PacksBench, "Neighbourhood": NeighbourhoodBench}
 
 
 def _open_game(home: Home, content: Content | None) -> Game:
@@ -64,7 +77,8 @@ class EveningView(widgets.Box):  # type: ignore[misc]
             MigrationOffer(player),
             self._body,
             ComparePage(player),
-            WorkshopPage(player),
+            Benches(player, Step.ODDS, _ODDS),
+            Benches(player, Step.WORKSHOP, _WORKSHOP),
             self._notice,
         )
         super().__init__([stylesheet(), page])

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from labkit.evening.geography import Place
 from labkit.evening.run import Run
-from labkit.evening.state import Activity, Outlet, Person, Place
+from labkit.evening.state import Activity, Outlet, Person
 from labkit.views.evening.block import rooms
 from labkit.views.evening.block.camera import Spot
 from labkit.views.evening.block.painter import Frame
@@ -72,7 +73,7 @@ class Crowd:
             groups[self._group_of(person)].append(person)
         for (group, frame), people in groups.items():
             if group in (Group.QUEUE, Group.COURTYARD):
-                people.sort(key=lambda person: (person.since, person.rank))
+                people.sort(key=lambda person: (person.since, person.turn))
             most, words = _FEW[group]
             is_roomy = not self.is_large and group not in (Group.ELSEWHERE, Group.WORK)
             shown, hidden = (people, []) if is_roomy else (people[:most], people[most:])
@@ -163,7 +164,7 @@ class Crowd:
         share = min(max((self._moment - person.since) / minutes, 0), 0.99)
         (x, y), (next_x, next_y) = along(route, share), along(route, share + 0.01)
         # A step aside each, so that those who walk together can be told apart.
-        aside = GOLDEN_ANGLE * person.rank
+        aside = GOLDEN_ANGLE * person.turn
         spot = (x + 0.45 * math.cos(aside), y + 0.45 * math.sin(aside), 0)
         pose = Pose.CARRY if person.carrying else Pose.WALK
         return Figure(person, spot, pose, (next_x - x, next_y - y))

@@ -58,7 +58,7 @@ def _person(
             sketch.fill(oval(x, y, height * 0.46, height * 0.24), palette.ACCENT)
             sketch.fill(oval(x, y, height * 0.36, height * 0.17), palette.PAPER)
         tempo = 5 if figure.pose in (sprites.Pose.WALK, sprites.Pose.CARRY) else 1.8
-        beat = int(moment.seconds * tempo + figure.person.rank * 0.37) % 2
+        beat = int(moment.seconds * tempo + figure.person.turn * 0.37) % 2
         mirrored = lens.rightness(*figure.heading) < 0
         sketch.stamp(sprites.figure(look, figure.pose, beat), (x, y), height, mirrored=mirrored)
         middle = y - height / 2

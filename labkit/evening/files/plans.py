@@ -1,0 +1,25 @@
+"""The original arm of a sweep of the evening."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from labkit.evening.content import DEFAULT_SCENARIO, Content
+from labkit.evening.design import Design
+from labkit.evening.files.residents import read_residents
+from labkit.evening.files.scenarios import read_scenario
+from labkit.evening.setup import Setup
+from labkit.evening.variations import varied
+from labkit.experiments.plan import dotted
+
+
+def base_of(params: Mapping[str, Any], folder: Path, content: Content) -> Setup:
+    """``scenario`` and ``residents`` may name files in ``folder``. The rest are dotted fields."""
+    changes = dict(dotted(params))
+    name, residents = str(changes.pop("scenario", DEFAULT_SCENARIO)), changes.pop("residents", None)
+    setup = Setup(
+        design=Design(),
+        scenario=read_scenario(folder / name) if "." in name else content.scenario(name),
+        roster=content.roster if residents is None else read_residents(folder / str(residents)),
+    )
+    return varied(content.services, setup, changes)

@@ -1,0 +1,22 @@
+"""Matched runs, sweeps and sensitivity, for any model: who gains, and how sure is that?"""
+
+from labkit.core.luck import Luck
+from labkit.experiments.chunks import ChunkAccepted, WorkerJoined, WorkerLost, Working
+from labkit.experiments.matching import Matched, RunError, matched
+from labkit.experiments.model import Measure, Model, Observation
+from labkit.experiments.sobol import sensitivity
+
+__all__ = [
+    "ChunkAccepted",
+    "Luck",
+    "Matched",
+    "Measure",
+    "Model",
+    "Observation",
+    "RunError",
+    "WorkerJoined",
+    "WorkerLost",
+    "Working",
+    "matched",
+    "sensitivity",
+]

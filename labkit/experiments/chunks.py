@@ -1,0 +1,133 @@
+"""The one loop that hands chunks of work to any executor and takes them back in order."""
+
+import os
+import pickle
+import socket
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from labkit.core.errors import LabError
+
+MOST_ATTEMPTS = 4
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerJoined:
+    """A worker has returned its first chunk."""
+
+    worker: str
+
+
+@dataclass(frozen=True, slots=True)
+class Working:
+    """A chunk has been handed out."""
+
+    chunk: int
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerLost:
+    """A worker died while this chunk was awaited. What it held is run again."""
+
+    chunk: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkAccepted:
+    chunk: int
+    worker: str
+
+
+Progress = WorkerJoined | Working | WorkerLost | ChunkAccepted
+Listener = Callable[[Progress], object]
+
+
+def _signed(work: Callable[[Task], Result], task: Task) -> tuple[str, Result]:
+    return f"{socket.gethostname()}:{os.getpid()}", work(task)
+
+
+def run_chunks(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    executor: Executor | None,
+    listener: Listener | None = None,
+) -> Generator[Result, None, None]:
+    """Yield results in the order of the tasks. Closing the generator cancels what is left."""
+    tell = listener or (lambda _event: None)
+    waiting = enumerate(tasks)
+
+    # Only a few chunks are out at once, so memory stays flat and cancelling is quick.
+    def window() -> int:
+        return 2 * getattr(executor, "workers", os.cpu_count() or 1) if executor else 1
+
+    out: deque[tuple[int, Task, Future[tuple[str, Result]]]] = deque()
+    workers: set[str] = set()
+
+    def hand_out(chunk: int, task: Task) -> Future[tuple[str, Result]]:
+        tell(Working(chunk))
+        future: Future[tuple[str, Result]] = Future()
+        if executor is None:
+            future.set_result(_signed(work, task))
+            return future
+        try:
+            return executor.submit(_signed, work, task)
+        except BrokenExecutor as error:
+            future.set_exception(error)
+            return future
+
+    try:
+        while True:
+            out.extend(
+                (n, task, hand_out(n, task))
+                for n, task in islice(waiting, max(0, window() - len(out)))
+            )
+            if not out:
+                return
+            chunk, task, future = out.popleft()
+            for _ in range(MOST_ATTEMPTS - 1):
+                if not _is_lost(future):
+                    break
+                tell(WorkerLost(chunk))
+                future = hand_out(chunk, task)
+            worker, result = _result_of(future)
+            for _ in range(getattr(executor, "count_losses", int)()):
+                tell(WorkerLost(chunk))
+            if worker not in workers:
+                workers.add(worker)
+                tell(WorkerJoined(worker))
+            tell(ChunkAccepted(chunk, worker))
+            yield result
+    finally:
+        for _, _, future in out:
+            future.cancel()
+
+
+def _is_lost(future: Future[Result]) -> bool:
+    try:
+        return isinstance(future.exception(), BrokenExecutor)
+    except CancelledError:
+        raise LabError("The executor cancelled the work. Has its scheduler gone away?") from None
+
+
+def _result_of(future: Future[Result]) -> Result:
+    """A model's own errors come back as results, so whatever is raised here is the executor's."""
+    try:
+        return future.result()
+    except LabError:
+        raise
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise LabError(
+            f"The model could not be sent to a worker ({error}). Put it in a module that the "
+            "workers can import, or run it without an executor."
+        ) from error
+    except Exception as error:
+        raise LabError(
+            f"The workers keep dying, or cannot load the model ({type(error).__name__}: {error})."
+        ) from error

@@ -1,0 +1,256 @@
+"""Two arms, run after run, on the same luck."""
+
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, pairwise
+from numbers import Integral, Real
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.luck import Luck
+from labkit.core.table import Table
+from labkit.core.units import figure
+from labkit.experiments.chunks import Listener, run_chunks
+from labkit.experiments.model import Function, Model, Observation, as_model, describe_failure
+from labkit.experiments.statistics import Interval, mean_interval, share_interval, verdict_of
+
+ARMS = ("original", "changed")
+DEFAULT_RUNS, LEAST_FOR_PRECISION, MOST_RUNS = 200, 300, 10_000_000
+
+Array = NDArray[np.float64]
+
+
+class RunError(LabError):
+    """A run failed. ``result`` holds the runs before it, if there were any."""
+
+    result: "Matched | None" = None
+
+
+@dataclass(slots=True)
+class _Chunk:
+    """Indexed by run, arm, and then measure or individual. It stops at a run that fails."""
+
+    names: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    measures: list[list[list[float]]] = field(default_factory=list)
+    individuals: list[list[list[float]]] = field(default_factory=list)
+    failure: str | None = None
+
+
+def _run_pairs(model: Model, arms: tuple[object, object], seed: int, runs: range) -> _Chunk:
+    chunk = _Chunk()
+    for run in runs:
+        luck, pair = Luck(seed, run), []
+        for arm, params in zip(ARMS, arms, strict=True):
+            try:
+                seen = model.observe(params, luck)
+                if not chunk.names:
+                    chunk.names, chunk.ids = list(seen.measures), list(seen.individuals)
+                _require_same(chunk.names, chunk.ids, list(seen.measures), list(seen.individuals))
+            except Exception as error:  # noqa: BLE001 (a user's model may raise anything)
+                chunk.failure = (
+                    f"Run {run} of the {arm} arm failed: {describe_failure(error)}. "
+                    f"Luck({seed}, {run}) replays it."
+                )
+                return chunk
+            pair.append(seen)
+        chunk.measures.append([[each.measures[name] for name in chunk.names] for each in pair])
+        chunk.individuals.append([[each.individuals[who] for who in chunk.ids] for each in pair])
+    return chunk
+
+
+def _require_same(
+    names: list[str], ids: list[str], new_names: list[str], new_ids: list[str]
+) -> None:
+    for what, old, new in (("measures", names, new_names), ("individuals", ids, new_ids)):
+        if old != new and (odd := set(old) ^ set(new)):
+            raise LabError(
+                f"every run must report the same {what}, but {quote(min(odd))} comes and goes"
+            )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Matched:
+    """What matched runs have shown so far. Intervals describe the model's luck, not the world."""
+
+    model: Model
+    arms: tuple[object, object]
+    seed: int
+    _names: list[str]
+    _ids: list[str]
+    _blocks: tuple[Array, ...]
+    _tallies: Array  # for each individual: the two arms' sums, then runs gained and lost
+
+    @property
+    def count(self) -> int:
+        """How many runs each arm has had."""
+        return sum(map(len, self._blocks))
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        values, rows = np.concatenate(self._blocks), []
+        for index, name in enumerate(self._names):
+            original, changed = values[:, 0, index], values[:, 1, index]
+            differences = changed - original
+            is_constant = (differences == differences[0]).all()
+            mean = float(differences[0] if is_constant else differences.mean())
+            deviation = 0 if is_constant else float(differences.std(ddof=1))
+            interval = mean_interval(mean, deviation, len(differences))
+            verdict = verdict_of(interval, self.model.measure(name).margin)
+            rows.append((name, original.mean(), changed.mean(), mean, *interval, verdict.value))
+        columns = ["measure", *ARMS, "difference", "low", "high", "verdict"]
+        return pl.DataFrame(rows, schema=columns, orient="row")
+
+    @property
+    def runs(self) -> pl.DataFrame:
+        values = np.concatenate(self._blocks).reshape(-1, len(self._names))
+        row = pl.int_range(pl.len())
+        arm = pl.when(row % 2 == 0).then(pl.lit(ARMS[0])).otherwise(pl.lit(ARMS[1]))
+        frame = pl.DataFrame(values, schema=self._names, orient="row")
+        return frame.select((row // 2).alias("run"), arm.alias("arm"), pl.all())
+
+    @property
+    def individuals(self) -> pl.DataFrame:
+        """Each one's means, and the shares of runs in which they gain and lose, with intervals."""
+        count, rows = self.count, []
+        for who, (original, changed, *hits) in zip(self._ids, self._tallies.T, strict=True):
+            shares = ((n / count, *share_interval(int(n), count)) for n in hits)
+            means = (original / count, changed / count, (changed - original) / count)
+            rows.append((who, *means, *chain(*shares)))
+        shares_of = (f"{side}{end}" for side in ("gains", "loses") for end in ("", "_low", "_high"))
+        schema = dict.fromkeys([*ARMS, "difference", *shares_of], pl.Float64)
+        return pl.DataFrame(rows, schema={"id": pl.String, **schema}, orient="row")
+
+    def replay(self, run: int) -> tuple[Observation, Observation]:
+        """Run one pair again, alone."""
+        original, changed = (self.model.observe(arm, Luck(self.seed, run)) for arm in self.arms)
+        return original, changed
+
+    def _table(self) -> Table:
+        rows = []
+        for name, original, changed, difference, low, high, verdict in self.summary.iter_rows():
+            spread = sameness(Interval(low, high), self.count) or f"{figure(low)} to {figure(high)}"
+            means = (figure(original), figure(changed), figure(difference, signed=True))
+            rows.append((name, *means, spread, verdict))
+        return Table((f"{self.count:,} runs", *ARMS, "difference", "95% interval", "verdict"), rows)
+
+    def __repr__(self) -> str:
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+
+def sameness(interval: Interval, count: int) -> str | None:
+    """What to say in place of an interval that is a point, which would claim certainty."""
+    if count < 2:
+        return "needs more runs"
+    if interval.low != interval.high:
+        return None
+    return f"none seen in {count:,} runs" if interval.low == 0 else f"the same in all {count:,}"
+
+
+def matched(
+    model: Model | Function,
+    original: object,
+    changed: object,
+    *,
+    runs: int | None = None,
+    precision: float | Mapping[str, float] | None = None,
+    max_runs: int = 20_000,
+    seed: int = 0,
+    executor: Executor | None = None,
+    on_event: Listener | None = None,
+) -> Matched:
+    """Run ``model`` with two sets of parameters, giving both the same luck in each run.
+
+    With ``precision`` instead of ``runs``, runs are added (300 or more, up to ``max_runs``) until
+    every half-width is below it. A dictionary sets it for the measures that it names.
+    """
+    if runs is not None and precision is not None:
+        raise LabError("Give runs or precision, not both.")
+    amounts = list(precision.values()) if isinstance(precision, Mapping) else [precision]
+    if precision is not None and not (
+        amounts and all(isinstance(a, Real) and float(a) > 0 for a in amounts)
+    ):
+        raise LabError(f"precision must be above zero, not {quote(precision)}.")
+    most = max_runs if precision is not None else DEFAULT_RUNS if runs is None else runs
+    steps = refine(as_model(model), original, changed, most, seed, executor, on_event)
+    with closing(steps):
+        for result in steps:
+            if precision is not None and _is_precise(result, precision):
+                break
+    return result
+
+
+def _is_precise(result: Matched, precision: float | Mapping[str, float]) -> bool:
+    widths = {row[0]: (row[5] - row[4]) / 2 for row in result.summary.iter_rows()}
+    wanted = precision if isinstance(precision, Mapping) else dict.fromkeys(widths, precision)
+    for name in wanted.keys() - widths.keys():
+        raise LabError(f"precision: there is no measure {quote(name)}. {suggest(name, widths)}")
+    return result.count >= LEAST_FOR_PRECISION and all(widths[n] < wanted[n] for n in wanted)
+
+
+def _spans(runs: int) -> Iterator[range]:
+    """Small chunks first, for a quick first answer. They never depend on the workers."""
+    edges = chain((0, 10, 30, 60), range(100, 2000, 100), range(2000, MOST_RUNS + 1, 1000))
+    for start, stop in pairwise(edges):
+        if start >= runs:
+            return
+        yield range(start, min(stop, runs))
+
+
+def refine(
+    model: Model,
+    original: object,
+    changed: object,
+    runs: int,
+    seed: int,
+    executor: Executor | None = None,
+    listener: Listener | None = None,
+) -> Generator[Matched, None, None]:
+    """Yield the result so far after each chunk."""
+    if isinstance(runs, bool) or not isinstance(runs, Integral) or not 1 <= runs <= MOST_RUNS:
+        raise LabError(f"runs must be a whole number from 1 to {MOST_RUNS:,}, not {quote(runs)}.")
+    if not isinstance(seed, Integral):
+        raise LabError(f"seed must be a whole number, not {quote(seed)}.")
+    arms, result = (model.checked(original), model.checked(changed)), None
+    work = partial(_run_pairs, model, arms, seed)
+    try:
+        with closing(run_chunks(work, _spans(runs), executor, listener)) as chunks:
+            for chunk in chunks:
+                if chunk.measures:
+                    nothing = Matched(
+                        model, arms, seed, chunk.names, chunk.ids, (), np.zeros((4, len(chunk.ids)))
+                    )
+                    result = _extended(result or nothing, chunk)
+                if chunk.failure or result is None:
+                    raise LabError(chunk.failure)
+                yield result
+    except LabError as error:
+        kept = (
+            f" The {result.count:,} runs before it are in this error's .result." if result else ""
+        )
+        failure = RunError(f"{error}{kept}")
+        failure.result = result
+        raise failure from None
+
+
+def _extended(result: Matched, chunk: _Chunk) -> Matched:
+    names, ids = result._names, result._ids  # noqa: SLF001
+    _require_same(names, ids, chunk.names, chunk.ids)
+    if clash := {"run", "arm"} & set(names):
+        raise LabError(f"A measure cannot be called {quote(min(clash))}. Rename it.")
+    block = np.array(chunk.measures, dtype=float)[:, :, [chunk.names.index(n) for n in names]]
+    position = {who: index for index, who in enumerate(chunk.ids)}
+    people = np.array(chunk.individuals, dtype=float)[:, :, [position[who] for who in ids]]
+    old, new = people[:, 0], people[:, 1]
+    tallies = result._tallies + np.stack([old, new, new > old, new < old]).sum(axis=1)  # noqa: SLF001
+    blocks = (*result._blocks, block)  # noqa: SLF001
+    return Matched(result.model, result.arms, result.seed, names, ids, blocks, tallies)

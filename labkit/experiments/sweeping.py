@@ -1,0 +1,227 @@
+"""Run a plan into a folder of Parquet files, a chunk at a time, so that it can be resumed."""
+
+import inspect
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from filelock import FileLock, Timeout
+from pydantic import JsonValue
+from pydantic_core import to_json
+
+from labkit.core.atomic import write_output
+from labkit.core.errors import InfeasibleError, LabError, quote, suggest
+from labkit.core.exports import as_parquet
+from labkit.core.fields import Text
+from labkit.core.luck import Luck
+from labkit.core.saves import Saved, SaveFile
+from labkit.experiments.chunks import Listener, run_chunks
+from labkit.experiments.model import Model, Observation, describe_failure
+from labkit.experiments.plan import Plan, designs_frame
+
+MANIFEST = "sweep.json"
+CHUNK_ROWS = 1_000
+WORST_OFF = "worst_off"
+
+
+class SavedSweep(Saved):
+    """What a folder's chunks belong to. ``base`` is the original arm, where it can be stored."""
+
+    FORMAT = "labkit.sweep"
+    VERSION = 1
+
+    plan: Plan
+    designs: tuple[dict[str, JsonValue], ...]
+    measures: tuple[Text, ...]
+    base: JsonValue
+    fingerprint: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Infeasible:
+    """Stands for a design that cannot be run."""
+
+    reason: str
+
+
+Row = tuple[Any, ...]
+
+
+def _try(model: Model, params: object, luck: Luck, names: tuple[str, ...]) -> Observation | str:
+    if isinstance(params, Infeasible):
+        return params.reason
+    try:
+        seen = model.observe(params, luck)
+    except Exception as error:  # noqa: BLE001 (a failed run is recorded, and the sweep goes on)
+        return describe_failure(error)
+    if names and seen.measures.keys() != set(names):
+        return f"it reported the measures {list(seen.measures)}, not {list(names)}"
+    return seen
+
+
+def _run_chunk(
+    model: Model, base: object, arms: list[object], names: tuple[str, ...], seed: int, runs: range
+) -> list[Row]:
+    rows: list[Row] = []
+    for run in runs:
+        luck = Luck(seed, run)
+        old = _try(model, base, luck, names)  # once for each run, not for each design
+        for design, params in enumerate(arms):
+            new = (
+                f"in the original arm, {old}"
+                if isinstance(old, str)
+                else _try(model, params, luck, names)
+            )
+            if isinstance(old, str) or isinstance(new, str):
+                rows.append((design, run, seed, *[None] * (2 * len(names) + 1), new))
+                continue
+            values = [float(new.measures[name]) for name in names]
+            differences = [float(new.measures[name] - old.measures[name]) for name in names]
+            gains = (
+                value - old.individuals.get(who, value) for who, value in new.individuals.items()
+            )
+            rows.append((design, run, seed, *values, *differences, min(gains, default=None), None))
+    return rows
+
+
+def _prepare(plan: Plan, model: Model, base: object, designs: list[dict[str, Any]]) -> list[object]:
+    """Each design's parameters. A listed value that is refused in every design is a mistake."""
+    arms: list[object] = []
+    refused: dict[tuple[str, str], LabError] = {}
+    usable = set()
+    for design in designs:
+        # A range, or any value in a sample, stands or falls with the rest of its parameter.
+        values = [(name, "" if plan.samples else repr(value)) for name, value in design.items()]
+        try:
+            arms.append(model.varied(base, design))
+            usable.update(values)
+        except InfeasibleError as error:
+            arms.append(Infeasible(str(error)))
+            usable.update(values)
+        except LabError as error:
+            arms.append(Infeasible(str(error)))
+            refused.update(dict.fromkeys(values, error))
+    for value, fault in refused.items():
+        if value not in usable:
+            raise fault
+    return arms
+
+
+def _measures(model: Model, base: object, plan: Plan) -> tuple[str, ...]:
+    """Learn the model's measures from its first run that works."""
+    for run in range(20):
+        seen = _try(model, base, Luck(plan.seed, run), ())
+        if isinstance(seen, Observation):
+            for name in filter(None, (plan.outcome, plan.cost)):
+                if name not in seen.measures:
+                    raise LabError(
+                        f"There is no measure {quote(name)}. {suggest(name, seen.measures)}"
+                    )
+            return tuple(seen.measures)
+    raise LabError(f"The model fails with the plan's own params, in every run tried: {seen}.")
+
+
+def _schema(saved: SavedSweep) -> dict[str, Any]:
+    numbers = [*saved.measures, *(f"{name}_difference" for name in saved.measures), WORST_OFF]
+    names = ["design", "run", "seed", *numbers, "error", *saved.plan.vary]
+    if clash := [name for name in names if names.count(name) > 1]:
+        raise LabError(f"Two columns of the result would be called {quote(clash[0])}. Rename one.")
+    whole = dict.fromkeys(names[:3], pl.Int64)
+    return {**whole, **dict.fromkeys(numbers, pl.Float64), "error": pl.String}
+
+
+def _fingerprint(plan: Plan, model: Model, base: object, arms: list[object]) -> str:
+    """Covers all that decides the rows, but not how they are read afterwards."""
+    digest = sha256(to_json(plan.model_dump(exclude={"outcome", "better", "cost", "budget"})))
+    for params in (base, *arms):
+        digest.update(to_json(params, fallback=repr))
+    if ":" in plan.model:
+        with suppress(OSError, TypeError):
+            digest.update(inspect.getsource(model.function).encode())
+    return digest.hexdigest()
+
+
+@contextmanager
+def _claim(folder: Path, saved: SavedSweep) -> Iterator[None]:
+    """Take a folder for one coordinator, if it is new or holds this very sweep."""
+    file, lock = SaveFile(folder / MANIFEST, SavedSweep), FileLock(folder / ".sweep.lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise LabError(
+            f"Another sweep is writing to {folder}. Wait, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise LabError(f"Cannot write to {folder} ({error.strerror}).") from error
+    try:
+        known = file.read().fingerprint if file.path.exists() else None
+        if known != saved.fingerprint and (known or any(folder.glob("*.parquet"))):
+            raise LabError(
+                f"{folder} holds results of another plan, model or content. "
+                "They are untouched; choose another --out."
+            )
+        file.write(saved)
+        yield
+    finally:
+        lock.release()
+
+
+def chunk_files(plan: Plan, designs: int, folder: Path) -> dict[Path, range]:
+    """Which runs each file holds. It depends on the plan alone, never on the workers."""
+    step = max(1, min(CHUNK_ROWS // designs, plan.runs // 16))
+    return {
+        folder / f"runs-{start:08}.parquet": range(start, min(start + step, plan.runs))
+        for start in range(0, plan.runs, step)
+    }
+
+
+def _is_whole(path: Path, rows: int) -> bool:
+    with suppress(OSError, pl.exceptions.PolarsError):
+        return bool(pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() == rows)
+    return False
+
+
+def run_sweep(
+    plan: Plan,
+    model: Model,
+    base: object,
+    folder: Path,
+    executor: Executor | None = None,
+    listener: Listener | None = None,
+) -> Generator[tuple[int, int], None, None]:
+    """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
+    designs = plan.designs()
+    arms, table = _prepare(plan, model, base, designs), designs_frame(designs)
+    saved = SavedSweep(
+        plan=plan,
+        designs=tuple(designs),
+        measures=_measures(model, base, plan),
+        base=base.model_dump(mode="json") if hasattr(base, "model_dump") else plan.params,
+        fingerprint=_fingerprint(plan, model, base, arms),
+    )
+    schema = _schema(saved)
+    with _claim(folder, saved):
+        files = chunk_files(plan, len(designs), folder)
+        to_do = {
+            p: runs
+            for p, runs in files.items()
+            if not (p.exists() and _is_whole(p, len(runs) * len(designs)))
+        }
+        total = plan.runs * len(designs)
+        done = total - sum(map(len, to_do.values())) * len(designs)
+        yield done, total
+        work = partial(_run_chunk, model, base, arms, saved.measures, plan.seed)
+        with closing(run_chunks(work, to_do.values(), executor, listener)) as chunks:
+            for path, rows in zip(to_do, chunks, strict=True):
+                frame = pl.DataFrame(rows, schema=schema, orient="row")
+                frame = table.join(frame, on="design", maintain_order="right")
+                write_output(path, as_parquet(frame), overwrite=True)
+                done += len(rows)
+                yield done, total

@@ -1,0 +1,1 @@
+"""The Odds screen: many evenings, the assumptions that decide them, and the best designs."""

@@ -1,0 +1,158 @@
+"""A sweep's Pareto front, and the best design within a budget."""
+
+from collections.abc import Generator
+from concurrent.futures import Executor
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from labkit.core.documents import read_document
+from labkit.core.errors import LabError, quote
+from labkit.core.files import as_path
+from labkit.core.shipped import shipped
+from labkit.core.units import money, parse_money
+from labkit.evening import odds
+from labkit.evening.experiment import COST, OUTCOME, evening_model
+from labkit.evening.setup import Setup
+from labkit.experiments.findings import MOST_CONFIRMING_RUNS, Findings, find
+from labkit.experiments.frontier import read_manifest
+from labkit.experiments.plan import Plan
+from labkit.experiments.sweeping import run_sweep
+from labkit.views.chart import ChartSlot
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.evening.odds.allowance import require_modest
+from labkit.views.evening.player import Player, Step
+from labkit.views.experiment_charts import front_chart
+from labkit.views.form import section
+from labkit.views.progress import Progress
+
+
+class DesignsBench(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._model = player, evening_model(player.game.content)
+        self._folder: Path | None = None
+        self._findings: Findings | None = None
+        self._progress, self._answer = Progress(player.host), html()
+        self._path = widgets.Text(
+            description="Folder of a sweep", placeholder="or a folder from labkit sweep"
+        )
+        self._budget = widgets.Text(
+            description="Budget", placeholder="no limit", continuous_update=False
+        )
+        player.bind(self._budget, lambda _text: self._look() if self._folder else None)
+        self._chart = ChartSlot(
+            player.host, lambda design: player.action(partial(self._load, int(design)))()
+        )
+        self._choice = widgets.Dropdown(description="Design")
+        load = button("Load it", player.action(lambda: self._load(self._choice.value)))
+        self._found = box("lab-card", self._answer, self._chart, box("lab-row", self._choice, load))
+        start = button("Try every mix of ideas", player.action(self._run_example), "lab-primary")
+        opener = box(
+            "lab-row lab-grow",
+            classed(self._path, "lab-unlabelled lab-grow"),
+            button("Open", player.action(self._open)),
+        )
+        head = section(
+            "What is worth its cost?",
+            box("lab-row lab-wrap", start, opener, self._budget),
+            self._progress,
+        )
+        super().__init__([head, self._found])
+        classed(self, "lab-stack")
+
+    def refresh(self) -> None:
+        reveal(self._found, shown=self._findings is not None)
+
+    def _run_example(self) -> None:
+        path, base = (
+            shipped("content") / "evening/plans/example.toml",
+            self._player.game.original.setup.replace(run=None),
+        )
+        plan = Plan.from_data(read_document(path), source=path.name).replace(
+            outcome=OUTCOME, cost=COST
+        )
+        require_modest(base, plan.runs * (len(plan.designs()) + 1))
+        name = sha256((plan.model_dump_json() + base.model_dump_json()).encode()).hexdigest()[:12]
+        folder = self._folder = self._player.home.folder / "sweeps" / name
+        steps = partial(run_sweep, plan, self._model, base, folder)
+        self._progress.start(steps, lambda rows: rows[0] / rows[1], self._player.action(self._look))
+
+    def _open(self) -> None:
+        folder = as_path(self._path.value.strip().strip("\"'"))
+        if (
+            model := read_manifest(folder).plan.model
+        ) != "evening":  # and never import what it names
+            raise LabError(
+                f"That is a sweep of {quote(model)}. This screen shows only the evening."
+            )
+        self._folder = folder
+        self._look()
+
+    def _look(self) -> None:
+        folder = self._folder
+        if folder is None:
+            return
+        saved = read_manifest(folder)
+        base = Setup.from_data(saved.base, source=str(folder))
+        require_modest(base, 2 * min(saved.plan.runs, MOST_CONFIRMING_RUNS))
+        try:
+            typed = self._budget.value.strip()
+            budget = parse_money(typed, base.scenario.currency) if typed else None
+        except ValueError as error:
+            raise LabError(f"Budget: {quote(typed)} {error}.") from error
+
+        def steps(executor: Executor | None) -> Generator[Findings, None, None]:
+            yield find(folder, self._model, base, budget, executor)
+
+        self._progress.start(steps, partial(self._show, base))
+
+    def _show(self, base: Setup, findings: Findings) -> float:
+        self._findings, currency = findings, base.scenario.currency
+        within = (
+            "" if findings.budget is None else f" within {money(round(findings.budget), currency)}"
+        )
+        if findings.best is None or findings.confirmed is None:
+            self._answer.value = tag("h2", f"No design is{within or ' sound'}.")
+        else:
+            self._answer.value = (
+                tag("p", f"Best{within}: {findings.title(findings.best)}", "lab-kicker")
+                + tag("h2", odds.answer(findings.confirmed, base))
+                + tag(
+                    "p",
+                    "These figures come from fresh luck, not from the runs that picked it. "
+                    "Pick any dot to load its design.",
+                    "lab-faint",
+                )
+            )
+        self._answer.value += "".join(tag("p", each, "lab-warning") for each in findings.failures)
+        usual = (findings.outcome, findings.cost) == (OUTCOME, COST)
+        titles = (
+            ("Get their evening", f"Funds committed, {currency}")
+            if usual
+            else (findings.outcome, findings.cost or "")
+        )
+        reveal(self._chart, shown=findings.designs.height > 0)
+        self._chart.show(partial(front_chart, findings, titles))
+        front = findings.designs.filter("fair_front").sort("cost", "design")["design"].head(200)
+        offer(
+            self._choice,
+            [(title, n) for title, n in {findings.title(n): n for n in front}.items()],
+            findings.best,
+        )
+        self.refresh()
+        return 1
+
+    def _load(self, design: int | None) -> None:
+        if self._findings is None or design is None:
+            return
+        player, game = self._player, self._player.game
+        setup = self._model.varied(self._findings.base, self._findings.saved.designs[design])
+        assert isinstance(setup, Setup)
+        if (setup.scenario, setup.roster) != (game.setup.scenario, game.setup.roster):
+            game.start_fresh(setup.scenario, setup.roster)
+            player.look_afresh()
+        player.try_another()
+        game.edit(setup.design)
+        player.go_to(Step.BUILD)

@@ -1,0 +1,116 @@
+"""Change the design, and watch the answer over many evenings refine."""
+
+from collections.abc import Generator
+from concurrent.futures import Executor
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.evening import odds
+from labkit.evening.experiment import evening_model
+from labkit.evening.setup import Setup
+from labkit.experiments.matching import Matched, refine
+from labkit.views import experiment_charts
+from labkit.views.chart import ChartSlot
+from labkit.views.controls import box, button, classed, html, tag
+from labkit.views.evening import charts
+from labkit.views.evening.builder import DesignForm
+from labkit.views.evening.odds.allowance import require_modest
+from labkit.views.evening.player import Player
+from labkit.views.form import section
+from labkit.views.progress import Progress
+
+RUNS = (50, 200, 1_000, 5_000, 25_000)
+REDRAW_SECONDS = 1.5  # a chart takes longer to draw than a chunk to run
+
+
+class EveningsBench(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._runs = player, RUNS[1]
+        self._asked: tuple[Setup, int] | None = None
+        self._result: Matched | None = None
+        self._drawn_at = 0.0
+        self._form, self._progress = DesignForm(player), Progress(player.host)
+        self._answer, self._table = html(), html("lab-table")
+        self._people = ChartSlot(player.host)
+        self._spread = ChartSlot(
+            player.host, lambda run: player.action(partial(player.replay, int(run)))()
+        )
+        runs = widgets.Dropdown(
+            options=[(f"{n:,}", n) for n in RUNS], value=self._runs, description="Evenings"
+        )
+        player.bind(runs, partial(setattr, self, "_runs"))
+        which = widgets.BoundedIntText(max=RUNS[-1] - 1, description="Run")
+        replay = box(
+            "lab-row", which, button("Replay it", player.action(lambda: player.replay(which.value)))
+        )
+        self._charts = box(
+            "lab-columns lab-ragged",
+            section(
+                "How often each gains or loses",
+                self._people,
+                note="With their mean change in courtyard time.",
+            ),
+            box(
+                "lab-stack",
+                section(
+                    "The spread of outcomes",
+                    self._spread,
+                    replay,
+                    note="Each dot is one evening. Pick one to replay it.",
+                ),
+                box("lab-card", self._table),
+            ),
+        )
+        head = box(
+            "lab-card", self._answer, box("lab-row", runs, classed(self._progress, "lab-grow"))
+        )
+        super().__init__([box("lab-stack", head, self._charts), self._form])
+        classed(self, "lab-aside")
+
+    def refresh(self) -> None:
+        self._form.refresh()
+        setup = self._player.game.setup.replace(run=None)
+        if self._asked == (setup, self._runs):
+            return
+        self._asked, self._result = (setup, self._runs), None
+        model, runs = evening_model(self._player.game.content), self._runs
+
+        def steps(executor: Executor | None) -> Generator[Matched, None, None]:
+            require_modest(setup, 2 * runs)
+            yield from refine(model, setup.original(), setup, runs, setup.seed, executor)
+
+        self._say(setup, "Running the first evenings…")
+        self._charts.add_class("lab-stale")
+        self._progress.start(steps, partial(self._show, setup), partial(self._finish, setup))
+
+    def _say(self, setup: Setup, answer: str) -> None:
+        self._answer.value = (
+            tag("p", setup.title, "lab-kicker")
+            + tag("h2", answer)
+            + tag("p", odds.CAVEAT, "lab-faint")
+        )
+
+    def _show(self, setup: Setup, result: Matched) -> float:
+        is_first, self._result = self._result is None, result
+        self._say(setup, odds.answer(result, setup))
+        self._table.value = odds.table(result, setup.scenario.currency).as_html()
+        if is_first:
+            self._drawn_at = self._player.host.now()
+        elif self._player.host.now() - self._drawn_at > REDRAW_SECONDS:
+            self._draw(setup, result)
+        return result.count / self._runs
+
+    def _finish(self, setup: Setup) -> None:
+        if self._result:
+            self._draw(setup, self._result)
+        else:
+            self._say(setup, "No evenings were run.")
+
+    def _draw(self, setup: Setup, result: Matched) -> None:
+        self._charts.remove_class("lab-stale")
+        self._people.show(
+            partial(experiment_charts.individuals_chart, result, setup.roster.labels, "min")
+        )
+        self._spread.show(partial(charts.spread_chart, result))
+        self._drawn_at = self._player.host.now()

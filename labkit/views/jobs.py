@@ -1,0 +1,54 @@
+"""Long work for the hosts: a thread that coordinates, and one pool of processes that computes."""
+
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from labkit.core.errors import LabError
+from labkit.experiments.executors import Pool
+
+Callback = Callable[[], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """``steps`` runs off the interface's thread. The two callbacks run on it."""
+
+    steps: Callable[[Executor | None], Generator[Any, None, None]]
+    on_step: Callable[[Any], None]
+    on_end: Callable[[LabError | None], None]
+
+
+@cache
+def _pool() -> Pool:
+    """One for the whole process, so that visitors share the cores instead of multiplying them."""
+    return Pool()
+
+
+def start(job: Job, post: Callable[[Callback], object]) -> Callback:
+    """Begin a job and return what cancels it. A step that a later one has overtaken is dropped."""
+    cancelled, newest = threading.Event(), list[object]()
+
+    def show_newest() -> None:
+        if newest and not cancelled.is_set():
+            job.on_step(newest.pop())
+
+    def work() -> None:
+        failure = None
+        try:
+            with closing(job.steps(_pool())) as steps:
+                for step in steps:
+                    if cancelled.is_set():
+                        return
+                    newest[:] = [step]
+                    post(show_newest)
+        except LabError as error:
+            failure = error
+        post(lambda: None if cancelled.is_set() else job.on_end(failure))
+
+    threading.Thread(target=work, daemon=True).start()
+    return cancelled.set

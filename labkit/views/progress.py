@@ -1,0 +1,60 @@
+"""A progress bar for one job at a time."""
+
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor
+from typing import TypeVar
+
+import ipywidgets as widgets
+
+from labkit.core.errors import LabError
+from labkit.views.controls import button, classed, html, reveal, tag, wrap
+from labkit.views.host import Callback, Host
+from labkit.views.jobs import Job
+
+Step = TypeVar("Step")
+
+
+class Progress(widgets.Box):  # type: ignore[misc]
+    """Starting a job cancels the one before. What a stopped job has shown stays on screen."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._cancel: Callback | None = None
+        self._bar = html("lab-grow")
+        self._stop = button("Stop", lambda: host.call(lambda: self.stop("Stopped.")))
+        super().__init__([self._bar, self._stop])
+        classed(self, "lab-row")
+        self.stop()
+        host.on_close(lambda: self._cancel() if self._cancel else None)
+
+    @property
+    def is_running(self) -> bool:
+        return self._cancel is not None
+
+    def start(
+        self,
+        steps: Callable[[Executor | None], Generator[Step, None, None]],
+        on_step: Callable[[Step], float],
+        on_done: Callback = lambda: None,
+    ) -> None:
+        """``on_step`` shows a step, and returns the share of the work that is done."""
+
+        def end(error: LabError | None) -> None:
+            self.stop(str(error or ""))
+            on_done()
+
+        self.stop()
+        self._show(0)
+        self._cancel = self._host.run(Job(steps, lambda step: self._show(on_step(step)), end))
+
+    def _show(self, share: float) -> None:
+        self._bar.value = wrap("div", [f'<i style="width:{share:.0%}"></i>'], "lab-strip lab-meter")
+        reveal(self, shown=True)
+        reveal(self._stop, shown=True)
+
+    def stop(self, message: str = "") -> None:
+        if self._cancel:
+            self._cancel()
+        self._cancel, self._bar.value = None, tag("p", message, "lab-warning")
+        reveal(self, shown=bool(message))
+        reveal(self._stop, shown=False)
