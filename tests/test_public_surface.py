@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from labkit.cli import app
 
-MODULES = ["labkit", "labkit.evening", "labkit.views.evening"]
+MODULES = ["labkit", "labkit.evening", "labkit.experiments", "labkit.views.evening"]
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 
 

@@ -1,12 +1,15 @@
 """What a design asks of the shared funds."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from labkit.core.units import divide_up, money
 from labkit.evening.design import DesignError
 from labkit.evening.hours import START
 from labkit.evening.scenario import Wages
-from labkit.evening.setup import Setup
+
+if TYPE_CHECKING:
+    from labkit.evening.setup import Setup
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,7 @@ def shift_start(wages: Wages, staffed_from: int) -> int:
     return max(START, staffed_from - wages.preparation_minutes)
 
 
-def budget_of(setup: Setup) -> Budget:
+def budget_of(setup: "Setup") -> Budget:
     design, scenario = setup.design, setup.figures
     late = scenario.late_hours
     staffed_hours = [
@@ -56,9 +59,9 @@ def budget_of(setup: Setup) -> Budget:
     )
 
 
-def require_affordable(setup: Setup) -> None:
+def require_affordable(setup: "Setup") -> None:
     """Refuse a design that costs too much. Changing nothing is always possible."""
-    budget, currency = budget_of(setup), setup.scenario.currency
+    budget, currency = setup.budget, setup.scenario.currency
     if budget.shortfall_cents and budget.total_cents > budget.collection_cents:
         raise DesignError(
             f"This design is {money(budget.shortfall_cents, currency)} over budget: it needs "

@@ -10,7 +10,6 @@ from labkit.core.errors import LabError
 from labkit.core.fields import Text, Whole
 from labkit.core.luck import Luck
 from labkit.core.shipped import shipped
-from labkit.evening.budget import budget_of
 from labkit.evening.content import Content
 from labkit.evening.hours import END
 from labkit.evening.measures import COMMITTED, MEASURES
@@ -31,8 +30,9 @@ def observe(setup: Setup, luck: Luck | None) -> Observation:
     run_until(evening, END)
     totals = totals_of(evening)
     measures = {each.key: getattr(totals, each.key) for each in MEASURES}
-    measures[COST] = budget_of(setup).total_cents
+    measures[COST] = setup.budget.total_cents
     people = {each.resident.id: courtyard_minutes(evening, each) for each in evening.people}
+    evening.dissolve()
     return Observation(measures, people)
 
 

@@ -19,20 +19,28 @@ class Place:
     outside_minutes: int = 0
 
 
-class Trips(dict[tuple[Place, Place], int]):
-    """Minutes from one place to another at one pace, each worked out when first asked for."""
+class _TripsFrom(dict[Place, int]):
+    def __init__(self, start: Place, metres_per_minute: int, pace: float) -> None:
+        self._start, self._speed, self._thousandths = start, metres_per_minute, round(pace * 1000)
 
-    def __init__(self, metres_per_minute: int = 1, pace: float = 1) -> None:
-        self._speed, self._thousandths = metres_per_minute, round(pace * 1000)
-
-    def __missing__(self, ends: tuple[Place, Place]) -> int:
+    def __missing__(self, end: Place) -> int:
         """ceil((metres / speed + outside minutes) * pace), at least one, in exact arithmetic."""
-        start, end = ends
+        start = self._start
         metres = start.routes[end.node].metres + start.stairs_metres + end.stairs_metres
         metres += (start.outside_minutes + end.outside_minutes) * self._speed
         minutes = max(1, divide_up(metres * self._thousandths, self._speed * 1000))
-        self[ends] = 0 if start is end else minutes
-        return self[ends]
+        self[end] = 0 if start is end else minutes
+        return self[end]
+
+
+class Trips(dict[Place, _TripsFrom]):
+    """``trips[start][end]`` is minutes at one pace, each worked out when first asked for."""
+
+    def __init__(self, metres_per_minute: int, pace: float) -> None:
+        self._speed, self._pace = metres_per_minute, pace
+
+    def __missing__(self, start: Place) -> _TripsFrom:
+        return self.setdefault(start, _TripsFrom(start, self._speed, self._pace))
 
 
 class Geography:

@@ -24,6 +24,10 @@ class Purpose(StrEnum):
     COLLECTION = "collection"
 
 
+# The commonest have plain names, since on Python 3.11 reaching a member through its class is slow.
+OUTSIDE_WAGES, FOOD, UTILITIES = Purpose.OUTSIDE_WAGES, Purpose.FOOD, Purpose.UTILITIES
+
+
 @dataclass(slots=True)
 class Transfer:
     minute: int

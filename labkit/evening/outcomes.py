@@ -73,8 +73,9 @@ def timeline(evening: Evening, person: Person) -> list[Span]:
 
 def courtyard_minutes(evening: Evening, person: Person) -> int:
     """Minutes in the courtyard after dinner, counted only while the gathering lasts."""
-    so_far = evening.minutes_of_gathering(person.since) if person.activity is COURTYARD else 0
-    return person.courtyard_minutes + so_far
+    if person.activity is COURTYARD:
+        return person.courtyard_minutes + evening.minutes_of_gathering(person.since, evening.now)
+    return person.courtyard_minutes
 
 
 def _minutes(evening: Evening, person: Person) -> dict[Activity, int]:
@@ -115,7 +116,9 @@ def totals_of(evening: Evening) -> Totals:
     goal, cents = evening.scenario.courtyard.goal_minutes, evening.ledger.paid_for
     reached = fed = travel = queueing = labour = courtyard = 0
     for person in evening.people:
-        minutes, own = _minutes(evening, person), courtyard_minutes(evening, person)
+        minutes, own = person.minutes, person.courtyard_minutes
+        if person.activity is not REST:  # what they are doing counts too
+            minutes, own = _minutes(evening, person), courtyard_minutes(evening, person)
         reached += own >= goal
         fed += person.fed_at is not None
         travel += minutes[WALK]

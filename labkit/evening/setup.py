@@ -11,14 +11,16 @@ from labkit.core.errors import LabError, quote
 from labkit.core.fields import Whole
 from labkit.core.luck import Luck
 from labkit.core.units import clock, divide_up
+from labkit.evening.budget import Budget, budget_of
 from labkit.evening.content import Content
 from labkit.evening.design import Design, DesignError
-from labkit.evening.geography import Geography
+from labkit.evening.geography import Geography, Place, Trips
 from labkit.evening.overlay import grown
 from labkit.evening.roster import Resident, Roster
 from labkit.evening.scenario import Scenario
 from labkit.evening.service import Service
 from labkit.evening.staffing import assign_staff
+from labkit.evening.supplies import Load, Needs, capacity_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,7 @@ class Placed:
     size: int
     worker: Resident | None
     label: str
+    needs: Needs
 
     @property
     def places(self) -> int:
@@ -86,6 +89,32 @@ class Setup(Authored):
     def geography(self) -> Geography:
         return Geography(self.scenario.layout)
 
+    @cached_property
+    def budget(self) -> Budget:
+        return budget_of(self)
+
+    @cached_property
+    def capacity(self) -> Load:
+        return capacity_of(self.figures.utilities)
+
+    @cached_property
+    def cooking_needs(self) -> Needs:
+        pot, tariffs = self.scenario.cooking, self.scenario.utilities
+        return Needs(tariffs, pot.water_litres, pot.power_kwh, pot.sewage_litres, pot.waste_kg)
+
+    @cached_property
+    def homes(self) -> list[tuple[str, Place, list[tuple[Resident, bool, Trips]]]]:
+        """Each household's account and door, and who lives there, shops, and walks how fast."""
+        roster, geography = self.roster, self.geography
+        return [
+            (
+                f"household {number}",
+                geography.home(number),
+                [(each, roster.shops(each), geography.trips(each.pace)) for each in members],
+            )
+            for number, members in roster.households.items()
+        ]
+
     @property
     def luck(self) -> Luck | None:
         return None if self.run is None else Luck(self.seed, self.run)
@@ -111,6 +140,7 @@ class Setup(Authored):
 
     @cached_property
     def placed(self) -> tuple[Placed, ...]:
+        tariffs = self.scenario.utilities
         names = [service.name for service in self.definitions.values()]
         names += [shop.name for shop in self.scenario.shops.values()]
         return tuple(
@@ -120,6 +150,7 @@ class Setup(Authored):
                 size=self.design.services[room].size or self.usual_size,
                 worker=self.staff.get(room),
                 label=service.name + (f" (room {room})" if names.count(service.name) > 1 else ""),
+                needs=Needs(tariffs, service.water, service.power, service.sewage, service.waste),
             )
             for room, service in self.definitions.items()
         )

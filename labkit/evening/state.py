@@ -134,7 +134,7 @@ class Person:
 
 @dataclass(slots=True, eq=False)
 class Evening:
-    """Without ``keeps_records``: no events, timelines or transfers, but the same result."""
+    """Without ``keeps_records``: no events, timelines or transfers, but the same final totals."""
 
     scenario: Scenario
     luck: Luck | None
@@ -165,6 +165,15 @@ class Evening:
         """Shared funds that are not set aside for wages."""
         return self.ledger.balances[SHARED_FUNDS] - self.promised_wages_cents
 
-    def minutes_of_gathering(self, since: int) -> int:
-        """How much of a stay in the courtyard until now counts."""
-        return max(0, self.now - max(since, self.gathering_begins))
+    def minutes_of_gathering(self, since: int, until: int) -> int:
+        """How much of a stay in the courtyard counts."""
+        start = since if since > self.gathering_begins else self.gathering_begins
+        return until - start if until > start else 0
+
+    def dissolve(self) -> None:
+        """Undo the circular references of an evening that is done with, so it is freed at once."""
+        for household in self.households:
+            household.members, household.fetcher = [], None
+            del household.shopper
+        for outlet in self.outlets:
+            outlet.worker = None

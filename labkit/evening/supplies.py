@@ -2,8 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 from labkit.core.units import divide_up
 from labkit.evening.design import Utility
@@ -17,7 +15,8 @@ CUT_OFF = {
 }
 
 
-class Load(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Load:
     """What one operation draws, and its bill."""
 
     water_ml: int
@@ -27,7 +26,6 @@ class Load(NamedTuple):
     charge_cents: int = 0
 
 
-@lru_cache(maxsize=256)
 def _thousandths(*amounts: float) -> tuple[int, ...]:
     """Round up, so that needing a little is never the same as needing none."""
     return tuple(max(math.ceil(round(each * 1000, 6)), int(each > 0)) for each in amounts)
@@ -36,12 +34,10 @@ def _thousandths(*amounts: float) -> tuple[int, ...]:
 class Needs(dict[int, Load]):
     """The load for any number of portions, each worked out when first asked for."""
 
-    def __init__(self, tariffs: Utilities, portion: tuple[int, ...]) -> None:
-        self._tariffs, self._portion = tariffs, portion
-
-    @classmethod
-    def of(cls, tariffs: Utilities, litres: float, kwh: float, sewage: float, kg: float) -> "Needs":
-        return cls(tariffs, _thousandths(litres, kwh, sewage, kg))
+    def __init__(
+        self, tariffs: Utilities, litres: float, kwh: float, sewage: float, kg: float
+    ) -> None:
+        self._tariffs, self._portion = tariffs, _thousandths(litres, kwh, sewage, kg)
 
     def __missing__(self, portions: int) -> Load:
         water, power, sewage, waste = [amount * portions for amount in self._portion]
@@ -55,6 +51,11 @@ class Needs(dict[int, Load]):
         return self[portions]
 
 
+def capacity_of(limits: Utilities) -> Load:
+    amounts = (limits.water_litres, limits.power_kwh, limits.sewage_litres, limits.waste_kg)
+    return Load(*_thousandths(*amounts))
+
+
 @dataclass(slots=True)
 class Supplies:
     """What the block has used so far, against what it may."""
@@ -66,11 +67,6 @@ class Supplies:
     sewage_ml: int = 0
     waste_g: int = 0
     collected_g: int = 0
-
-    @classmethod
-    def of(cls, limits: Utilities, disconnected: tuple[Utility, ...]) -> "Supplies":
-        amounts = (limits.water_litres, limits.power_kwh, limits.sewage_litres, limits.waste_kg)
-        return cls(Load(*_thousandths(*amounts)), disconnected)
 
     def obstacle(self, load: Load) -> Reason | None:
         for utility in self.disconnected:

@@ -118,6 +118,8 @@ def explain(before: Run, after: Run, who: str) -> Why:
 
     if chain := _causes(before, after, who, {who}):
         steps = [each for each in chain[:-1] if each.kind not in _ROUTINE] + chain[-1:]
+        shifts = (each for each in after.evening.events if each.kind is Kind.BEGAN_SHIFT)
+        steps += [each for each in shifts if each.resident == who and each.id > chain[-1].id]
         causes = list(map(tell, steps))
         if len(causes) > LONGEST_CHAIN:
             causes[3:-3] = [f"… {len(causes) - 6} more steps …"]

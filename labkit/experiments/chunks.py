@@ -60,7 +60,7 @@ def run_chunks(
     listener: Listener | None = None,
 ) -> Generator[Result, None, None]:
     """Yield results in the order of the tasks. Closing the generator cancels what is left."""
-    tell = listener or (lambda _event: None)
+    tell = (lambda _event: None) if listener is None else listener
     waiting = enumerate(tasks)
 
     # Only a few chunks are out at once, so memory stays flat and cancelling is quick.

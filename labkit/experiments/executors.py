@@ -3,11 +3,13 @@
 import math
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
@@ -110,8 +112,12 @@ class _Cluster(Executor):
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
+        import cloudpickle
+
+        # Sealed, because a scheduler that cannot import what a task names never answers.
+        sealed = cloudpickle.dumps(partial(fn, *args, **kwargs))
         with _scheduler_in_reach():
-            future: Future[Result] = self._executor.submit(fn, *args, **kwargs)
+            future: Future[Result] = self._executor.submit(_unseal_and_call, sealed)
         return future
 
     def count_losses(self) -> int:
@@ -120,6 +126,10 @@ class _Cluster(Executor):
             before, self._threads = self._threads, self._client.nthreads()
         self.workers = max(1, sum(self._threads.values()))
         return len(before.keys() - self._threads.keys())
+
+
+def _unseal_and_call(sealed: bytes) -> object:
+    return pickle.loads(sealed)()
 
 
 @contextmanager

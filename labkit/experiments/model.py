@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from numbers import Real
 from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -83,12 +82,18 @@ class Model:
         if not isinstance(seen.measures, Mapping) or not seen.measures:
             raise LabError(f"the model returned {quote(returned)}, not {{measure: number}}")
         for name, value in seen.measures.items():
-            is_number = isinstance(value, float | int | Real) or hasattr(value, "__float__")
-            if not (isinstance(name, str) and is_number and math.isfinite(value)):
+            if not (isinstance(name, str) and _is_finite(value)):
                 raise LabError(f"the measure {quote(name)} is {quote(value)}, not a finite number")
-        if not all(map(math.isfinite, seen.individuals.values())):
+        if not all(map(_is_finite, seen.individuals.values())):
             raise LabError("an individual's value is not a finite number")
         return seen
+
+
+def _is_finite(value: float) -> bool:
+    try:
+        return math.isfinite(value)
+    except (TypeError, OverflowError):
+        return False
 
 
 def as_model(model: Model | Function) -> Model:

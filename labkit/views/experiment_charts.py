@@ -71,13 +71,13 @@ def spread_chart(
         alt.Chart(dots)
         .mark_circle(size=70, opacity=0.45, cursor="pointer")
         .encode(
-            x=alt.X("x:Q", title=across[1], scale=padded).axis(tickMinStep=1, format="+,"),
-            y=alt.Y("y:Q", title=up[1], scale=padded).axis(format="+,"),
+            x=alt.X("x:Q", title=across[1], scale=padded).axis(tickMinStep=1, format="+,~f"),
+            y=alt.Y("y:Q", title=up[1], scale=padded).axis(format="+,~f"),
             color=alt.Color("colour:N", scale=None),
             tooltip=["run:Q"],
         )
         .add_params(pick())
-        .properties(width=width, height=260, autosize=FIT)
+        .properties(width=width, height=400, autosize=FIT)
     )
     return chart
 
@@ -115,9 +115,9 @@ def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Char
         }
         for row in shown.reverse().iter_rows(named=True)
     )
-    scale = alt.Scale(zero=False, padding=16)
+    scale = alt.Scale(zero=False, nice=False, padding=16)
     base = alt.Chart(dots).encode(
-        x=alt.X("cost:Q", title=titles[1], scale=scale),
+        x=alt.X("cost:Q", title=titles[1], scale=scale).axis(tickCount=max(3, width // 120)),
         y=alt.Y("outcome:Q", title=titles[0], scale=scale),
     )
     chart: Chart = alt.layer(

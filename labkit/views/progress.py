@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Executor
+from functools import partial
 from typing import TypeVar
 
 import ipywidgets as widgets
@@ -21,15 +22,13 @@ class Progress(widgets.Box):  # type: ignore[misc]
         self._host = host
         self._cancel: Callback | None = None
         self._bar = html("lab-grow")
+        self._restart: Callback = lambda: None
         self._stop = button("Stop", lambda: host.call(lambda: self.stop("Stopped.")))
-        super().__init__([self._bar, self._stop])
+        self._again = button("Run again", lambda: host.call(self._restart))
+        super().__init__([self._bar, self._stop, self._again])
         classed(self, "lab-row")
         self.stop()
         host.on_close(lambda: self._cancel() if self._cancel else None)
-
-    @property
-    def is_running(self) -> bool:
-        return self._cancel is not None
 
     def start(
         self,
@@ -45,6 +44,7 @@ class Progress(widgets.Box):  # type: ignore[misc]
 
         self.stop()
         self._show(0)
+        self._restart = partial(self.start, steps, on_step, on_done)
         self._cancel = self._host.run(Job(steps, lambda step: self._show(on_step(step)), end))
 
     def _show(self, share: float) -> None:
@@ -58,3 +58,4 @@ class Progress(widgets.Box):  # type: ignore[misc]
         self._cancel, self._bar.value = None, tag("p", message, "lab-warning")
         reveal(self, shown=bool(message))
         reveal(self._stop, shown=False)
+        reveal(self._again, shown=bool(message))

@@ -1,10 +1,14 @@
 from collections import Counter
 
+import pytest
+
 from labkit.core.luck import Luck
 
 
 def test_a_draw_is_the_same_everywhere():
     assert Luck(0).uniform("tie", "nora") == 0.9554404970327205
+    assert Luck(7, 3).uniform("arrival", 1) == 0.9820759770940736
+    assert Luck(7, 3).normal("Zoë") == pytest.approx(1.214702020626272, abs=1e-14)
 
 
 def test_seed_run_and_each_part_of_the_key_matter():

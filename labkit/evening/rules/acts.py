@@ -5,7 +5,7 @@ from heapq import heappush
 
 from labkit.evening.events import Event, Kind, Reason, Rejection
 from labkit.evening.geography import Place
-from labkit.evening.ledger import SHARED_FUNDS, UTILITY_COMPANIES, Purpose, Transfer
+from labkit.evening.ledger import SHARED_FUNDS, UTILITIES, UTILITY_COMPANIES, Purpose, Transfer
 from labkit.evening.state import (
     TURNS,
     WAIT,
@@ -31,15 +31,19 @@ def begin(evening: Evening, person: Person, activity: Activity, until: int | Non
         heappush(evening.agenda, until * TURNS + person.turn)
 
 
-def walk(evening: Evening, person: Person, place: Place, cause: int | None = None) -> None:
+def trip_minutes(evening: Evening, person: Person, start: Place, end: Place) -> int:
     """Residents plan by the usual time. Under luck, a trip outside takes more or less."""
-    start = person.place
-    minutes = person.trips[start, place]
-    if evening.luck and (outside := start.outside_minutes + place.outside_minutes):
-        draw = evening.luck.normal("trip", person.resident.id, start.name, place.name)
+    minutes = person.trips[start][end]
+    if evening.luck and (outside := start.outside_minutes + end.outside_minutes):
+        draw = evening.luck.normal("trip", person.resident.id, start.name, end.name)
         stretch = math.expm1(draw * evening.scenario.luck.trip_spread)
-        minutes = max(1, minutes + round(outside * person.resident.pace * stretch))
-    begin(evening, person, WALK, evening.now + minutes)
+        return max(1, minutes + round(outside * person.resident.pace * stretch))
+    return minutes
+
+
+def walk(evening: Evening, person: Person, place: Place, cause: int | None = None) -> None:
+    start = person.place
+    begin(evening, person, WALK, evening.now + trip_minutes(evening, person, start, place))
     person.came_from, person.place = start, place
     if evening.keeps_records:
         record(evening, person, Kind.SET_OFF, subject=place.name, until=person.until, cause=cause)
@@ -81,18 +85,18 @@ def pay(
         ledger.transfers.append(Transfer(evening.now, payer, payee, cents, purpose, resident))
 
 
-def supply_obstacle(evening: Evening, load: Load, *, takings_cents: int = 0) -> Reason | None:
+def supply_obstacle(evening: Evening, load: Load, takings_cents: int = 0) -> Reason | None:
     """What keeps an operation from having its inputs, room for its outputs and its bill paid."""
     if reason := evening.supplies.obstacle(load):
         return reason
-    if load.charge_cents > evening.spare_funds_cents + takings_cents:
+    if load.charge_cents > takings_cents + evening.spare_funds_cents:
         return Reason.NO_SHARED_FUNDS
     return None
 
 
 def use_supplies(evening: Evening, person: Person, load: Load) -> None:
     evening.supplies.take(load)
-    pay(evening, SHARED_FUNDS, UTILITY_COMPANIES, load.charge_cents, Purpose.UTILITIES, person)
+    pay(evening, SHARED_FUNDS, UTILITY_COMPANIES, load.charge_cents, UTILITIES, person)
 
 
 def record(

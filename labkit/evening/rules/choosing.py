@@ -2,12 +2,22 @@
 
 from labkit.evening.events import Kind, Reason, Rejection
 from labkit.evening.geography import HOME
-from labkit.evening.rules.acts import begin, record, wake_household, walk
+from labkit.evening.hours import END
+from labkit.evening.rules.acts import begin, record, trip_minutes, wake_household, walk
 from labkit.evening.rules.cooking import dine_at_home, unpack_and_cook
 from labkit.evening.rules.options import Option, find_options
 from labkit.evening.rules.serving import visit
 from labkit.evening.rules.shifts import drop_missed_shift, must_leave_at, report_for_shift
-from labkit.evening.state import BEING_FETCHED, COURTYARD, NO_DINNER, REST, WAIT, Evening, Person
+from labkit.evening.state import (
+    BEING_FETCHED,
+    COURTYARD,
+    NO_DINNER,
+    REST,
+    WAIT,
+    WALK,
+    Evening,
+    Person,
+)
 
 NOTHING = ""
 NEVER = 10**9
@@ -26,8 +36,10 @@ def carry_on(evening: Evening, person: Person) -> None:
             visit(evening, person, outlet)
         else:
             dine_at_home(evening, person)
-    else:
+    elif person.fed_at is None or person.shift or evening.keeps_records:
         pass_time(evening, person)
+    else:
+        wind_down(evening, person)
 
 
 def choose_dinner(evening: Evening, person: Person) -> Option | None:
@@ -91,11 +103,11 @@ def _record_choice(
 def pass_time(evening: Evening, person: Person) -> None:
     """Diners go to the courtyard while it lasts, others go home, and staff leave in time."""
     now, here, place, until = evening.now, person.place, person.household.home, None
-    if person.fed_at and now + person.trips[here, evening.courtyard] < evening.gathering_ends:
+    if person.fed_at and now + person.trips[here][evening.courtyard] < evening.gathering_ends:
         place, until = evening.courtyard, evening.gathering_ends
     if person.shift:
         leave_at = must_leave_at(person, person.shift, place)
-        if now + person.trips[here, place] >= leave_at:
+        if now + person.trips[here][place] >= leave_at:
             report_for_shift(evening, person, person.shift)
             return
         until = min(leave_at, until or NEVER)
@@ -108,3 +120,17 @@ def pass_time(evening: Evening, person: Person) -> None:
             record(evening, person, Kind.JOINED_COURTYARD, until=until)
     else:
         begin(evening, person, REST if person.fed_at else WAIT, until)
+
+
+def wind_down(evening: Evening, person: Person) -> None:
+    """Count at once the walks and the stay that ``pass_time`` would bring. They affect nobody."""
+    now, here, ends, walked = evening.now, person.place, evening.gathering_ends, 0
+    begin(evening, person, REST, None)
+    if now + person.trips[here][evening.courtyard] < ends:
+        walked, here = trip_minutes(evening, person, here, evening.courtyard), evening.courtyard
+        now += walked
+        if now < ends:
+            person.courtyard_minutes += evening.minutes_of_gathering(now, ends)
+            now = ends
+    home = trip_minutes(evening, person, here, person.household.home)
+    person.minutes[WALK] += walked + (home if now + home < END else END - now)

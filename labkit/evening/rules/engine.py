@@ -4,7 +4,7 @@ from heapq import heappop
 
 from labkit.evening.events import Kind
 from labkit.evening.hours import END
-from labkit.evening.ledger import EMPLOYERS, Purpose
+from labkit.evening.ledger import EMPLOYERS, OUTSIDE_WAGES
 from labkit.evening.rules.acts import begin, pay, record
 from labkit.evening.rules.choosing import carry_on
 from labkit.evening.rules.cooking import collect_waste, dish_up
@@ -53,10 +53,10 @@ def finish(evening: Evening, person: Person) -> None:
     """Bring about what an activity was for."""
     activity = person.activity
     if activity is COURTYARD:
-        person.courtyard_minutes += evening.minutes_of_gathering(person.since)
+        person.courtyard_minutes += evening.minutes_of_gathering(person.since, evening.now)
     elif activity is WORK:
         cents = evening.scenario.wages.day_cents
-        pay(evening, EMPLOYERS, person.household.account, cents, Purpose.OUTSIDE_WAGES, person)
+        pay(evening, EMPLOYERS, person.household.account, cents, OUTSIDE_WAGES, person)
         if evening.keeps_records:
             record(evening, person, Kind.LEFT_WORK, cents=cents)
     elif activity is EAT or activity is SHOP:

@@ -15,22 +15,21 @@ from labkit.evening.rules.shifts import full_wages_cents
 from labkit.evening.service import Offer
 from labkit.evening.setup import Placed, Setup
 from labkit.evening.state import TURNS, WAIT, WORK, Evening, Household, Outlet, Person
-from labkit.evening.supplies import CUT_OFF, Needs, Supplies
+from labkit.evening.supplies import CUT_OFF, Supplies
 
 
 def open_evening(setup: Setup, luck: Luck | None, *, keeps_records: bool = True) -> Evening:
     """Without ``luck`` the evening is as authored, and the setup's seed decides only ties."""
     require_affordable(setup)
     scenario, design, cooking = setup.figures, setup.design, setup.figures.cooking
-    pot = (cooking.water_litres, cooking.power_kwh, cooking.sewage_litres, cooking.waste_kg)
     evening = Evening(
         scenario=scenario,
         luck=luck,
         keeps_records=keeps_records,
         gate=setup.geography.gate,
         courtyard=setup.geography.courtyard,
-        supplies=Supplies.of(scenario.utilities, design.disconnect),
-        cooking_needs=Needs.of(scenario.utilities, *pot),
+        supplies=Supplies(setup.capacity, design.disconnect),
+        cooking_needs=setup.cooking_needs,
         cook_minutes=cooking.cook_minutes,
         eat_minutes=cooking.eat_minutes,
         gathering_begins=scenario.courtyard.open,
@@ -71,33 +70,25 @@ def _delays(luck: Luck, ids: tuple[str, ...]) -> dict[str, float]:
 
 
 def _move_in(evening: Evening, setup: Setup) -> dict[str, Person]:
-    roster, geography, scenario = setup.roster, setup.geography, evening.scenario
-    people, delays = {}, _delays(evening.luck, tuple(roster.by_id)) if evening.luck else None
-    for number, members in roster.households.items():
-        household = Household(f"household {number}", geography.home(number))
+    scenario, ids, people = evening.scenario, setup.roster.by_id, {}
+    delays = _delays(evening.luck, tuple(ids)) if evening.luck else None
+    for account, home, members in setup.homes:
+        household = Household(account, home)
         evening.households.append(household)
-        pay(
-            evening,
-            OPENING_BALANCES,
-            household.account,
-            scenario.funds.household_cents,
-            Purpose.OPENING,
-        )
-        shopper = roster.shoppers[number]
-        for resident in members:
-            work_end, place, activity = resident.work_end, household.home, WAIT
+        pay(evening, OPENING_BALANCES, account, scenario.funds.household_cents, Purpose.OPENING)
+        for resident, shops, trips in members:
+            work_end, place, activity = resident.work_end, home, WAIT
             if work_end is not None:
                 if delays:
                     work_end += round(delays[resident.id] * scenario.luck.work_end_minutes)
-                work_end, place, activity = max(START, work_end), evening.gate, WORK
-            trips = geography.trips(resident.pace)
-            person = Person(
-                resident, household, resident is shopper, trips, work_end, place, place, activity
-            )
+                work_end = work_end if work_end > START else START
+                place, activity = evening.gate, WORK
+            person = Person(resident, household, shops, trips, work_end, place, place, activity)
             people[resident.id] = person
             household.members.append(person)
-        household.shopper = people[shopper.id]
-    evening.people = [people[who] for who in roster.by_id]
+            if shops:
+                household.shopper = person
+    evening.people = [people[who] for who in ids]
     return people
 
 
@@ -131,9 +122,7 @@ def _build_service(evening: Evening, setup: Setup, placed: Placed) -> Outlet:
         stock=placed.stock,
         price_cents=service.price,
         account=SHARED_FUNDS,
-        needs=Needs.of(
-            scenario.utilities, service.water, service.power, service.sewage, service.waste
-        ),
+        needs=placed.needs,
         built_event=_build(evening, placed.label, placed.capital_cents),
     )
     pay(evening, SHARED_FUNDS, WHOLESALER, placed.stock_cents, Purpose.OPENING_STOCK)

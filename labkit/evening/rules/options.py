@@ -31,14 +31,17 @@ def find_options(evening: Evening, person: Person) -> list[Option]:
 
 
 def _any_open(options: list[Option]) -> bool:
-    return None in [obstacle for _, _, obstacle in options]
+    for _, _, obstacle in options:  # noqa: SIM110 (three times as fast as any())
+        if obstacle is None:
+            return True
+    return False
 
 
 def _at_home(evening: Evening, person: Person) -> Option:
     household = person.household
     if household.dinner is BLOCKED:
         return None, None, household.blocked_by
-    ready = evening.now + person.trips[person.place, household.home]
+    ready = evening.now + person.trips[person.place][household.home]
     if household.dinner is UNCOOKED:
         ready += evening.cook_minutes
     elif ready < household.ready_at:
@@ -66,13 +69,13 @@ def _dinner_by(
     evening: Evening, person: Person, outlet: Outlet, start: Place, leaving: int
 ) -> int | None:
     """When dinner would be over if there were no queue. A visit must end by closing time."""
-    there = leaving + person.trips[start, outlet.place]
-    served = (max(outlet.open, there)) + outlet.visit_minutes
+    there = leaving + person.trips[start][outlet.place]
+    served = (there if there > outlet.open else outlet.open) + outlet.visit_minutes
     if served > outlet.close and not is_staff_meal(person, outlet, there):
         return None
     if outlet.serves_meals:
         return served
-    home = served + person.trips[outlet.place, person.household.home]
+    home = served + person.trips[outlet.place][person.household.home]
     return home + evening.cook_minutes + evening.eat_minutes
 
 

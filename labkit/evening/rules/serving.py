@@ -1,7 +1,7 @@
 """Queues and purchases, at outside shops and local services alike."""
 
 from labkit.evening.events import Kind, Reason
-from labkit.evening.ledger import Purpose
+from labkit.evening.ledger import FOOD
 from labkit.evening.rules.acts import (
     begin,
     pay,
@@ -28,19 +28,21 @@ def visit(evening: Evening, person: Person, outlet: Outlet) -> None:
     begin(evening, person, QUEUE, None)
     if evening.keeps_records:
         record(evening, person, Kind.QUEUED, subject=outlet.place.name)
-    review_queue(evening, outlet, evening.now)
+    if outlet.serving < outlet.places and outlet.open <= evening.now:  # else one is due anyway
+        review_queue(evening, outlet, evening.now)
 
 
 def admit(evening: Evening, outlet: Outlet) -> None:
     """Serve the queue in order of arrival while places are free."""
-    if evening.now < outlet.open or (_lacks_worker(evening, outlet) and evening.now < outlet.close):
+    if evening.now < outlet.open or (evening.now < outlet.close and _lacks_worker(evening, outlet)):
         return
     while outlet.queue and outlet.serving < outlet.places:
         person = outlet.queue.popleft()
-        if obstacle := find_obstacle(evening, person, outlet):
+        portions = 1 if outlet.serves_meals else len(person.household.members)
+        if obstacle := find_obstacle(evening, person, outlet, portions):
             turn_away(evening, person, outlet, obstacle)
         else:
-            reserve_and_serve(evening, person, outlet)
+            reserve_and_serve(evening, person, outlet, portions)
 
 
 def _lacks_worker(evening: Evening, outlet: Outlet) -> bool:
@@ -51,15 +53,10 @@ def _lacks_worker(evening: Evening, outlet: Outlet) -> bool:
     return ready_at is None or ready_at > max(evening.now, outlet.staffed_from)
 
 
-def _portions(person: Person, outlet: Outlet) -> int:
-    return 1 if outlet.serves_meals else len(person.household.members)
-
-
-def find_obstacle(evening: Evening, person: Person, outlet: Outlet) -> Reason | None:
+def find_obstacle(evening: Evening, person: Person, outlet: Outlet, portions: int) -> Reason | None:
     too_late = evening.now + outlet.visit_minutes > outlet.close
     if too_late and not is_staff_meal(person, outlet, evening.now):
         return Reason.UNSTAFFED if _lacks_worker(evening, outlet) else Reason.CLOSED
-    portions = _portions(person, outlet)
     cents = portions * outlet.price_cents
     if portions > outlet.stock:
         return Reason.SOLD_OUT
@@ -67,7 +64,7 @@ def find_obstacle(evening: Evening, person: Person, outlet: Outlet) -> Reason | 
         return Reason.NO_MONEY
     if outlet.needs is None:
         return None
-    return supply_obstacle(evening, outlet.needs[portions], takings_cents=cents)
+    return supply_obstacle(evening, outlet.needs[portions], cents)
 
 
 def turn_away(evening: Evening, person: Person, outlet: Outlet, reason: Reason) -> None:
@@ -78,13 +75,12 @@ def turn_away(evening: Evening, person: Person, outlet: Outlet, reason: Reason) 
     wake(evening, person)
 
 
-def reserve_and_serve(evening: Evening, person: Person, outlet: Outlet) -> None:
+def reserve_and_serve(evening: Evening, person: Person, outlet: Outlet, portions: int) -> None:
     """Take stock, money, a place, inputs and room for outputs, all together."""
-    household, portions = person.household, _portions(person, outlet)
-    cents = portions * outlet.price_cents
+    household, cents = person.household, portions * outlet.price_cents
     outlet.stock -= portions
     outlet.serving += 1
-    pay(evening, household.account, outlet.account, cents, Purpose.FOOD, person)
+    pay(evening, household.account, outlet.account, cents, FOOD, person)
     person.spent_cents += cents
     if outlet.needs is not None:
         evening.ledger.local_sales_cents += cents

@@ -14,7 +14,7 @@ def full_wages_cents(evening: Evening, post: Outlet) -> int:
 
 def must_leave_at(person: Person, post: Outlet, place: Place) -> int:
     """The last minute at which somebody can leave a place and be on time for their shift."""
-    return post.shift_start - person.trips[place, post.place]
+    return post.shift_start - person.trips[place][post.place]
 
 
 def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
@@ -35,7 +35,7 @@ def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
 
 def drop_missed_shift(evening: Evening, person: Person, post: Outlet) -> None:
     """Nobody sets off for a shift that will be over when they arrive."""
-    if evening.now + person.trips[person.place, post.place] >= post.close:
+    if evening.now + person.trips[person.place][post.place] >= post.close:
         _release(evening, person, post)
         post.vacancy_event = record(evening, person, Kind.MISSED_SHIFT, subject=post.place.name)
 

@@ -6,7 +6,6 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.units import clock, counted, money
-from labkit.evening.budget import budget_of
 from labkit.evening.design import Utility
 from labkit.evening.hours import START
 from labkit.evening.service import Offer, Service
@@ -227,7 +226,7 @@ def _about(service: Service, setup: Setup) -> str:
 
 
 def _budget(setup: Setup) -> str:
-    budget, currency = budget_of(setup), setup.scenario.currency
+    budget, currency = setup.budget, setup.scenario.currency
     parts = {
         "building": budget.building_cents,
         "stock": budget.stock_cents,

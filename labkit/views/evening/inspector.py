@@ -4,7 +4,6 @@ import ipywidgets as widgets
 
 from labkit.core.table import Table
 from labkit.core.units import clock, money
-from labkit.evening.budget import budget_of
 from labkit.evening.ledger import SHARED_FUNDS
 from labkit.evening.outcomes import courtyard_minutes
 from labkit.evening.roster import Roster
@@ -60,7 +59,7 @@ class Inspector(widgets.Box):  # type: ignore[misc]
             )
         if game.trial:
             return ""
-        cost = money(budget_of(game.setup).total_cents, scenario.currency)
+        cost = money(game.setup.budget.total_cents, scenario.currency)
         return tag("h2", game.setup.title) + tag(
             "p",
             f"The trial commits {cost} of the shared funds and starts paused at 16:00. "

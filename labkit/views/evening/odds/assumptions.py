@@ -29,11 +29,8 @@ class AssumptionsBench(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
         self._asked: Setup | None = None
-        self._answer, self._progress, self._chart = (
-            html(),
-            Progress(player.host),
-            ChartSlot(player.host),
-        )
+        self._answer, self._progress = html(), Progress(player.host)
+        self._chart = ChartSlot(player.host)
         super().__init__([self._answer, self._progress, self._chart])
         classed(self, "lab-card")
 

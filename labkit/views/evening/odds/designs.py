@@ -50,7 +50,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         self._found = box("lab-card", self._answer, self._chart, box("lab-row", self._choice, load))
         start = button("Try every mix of ideas", player.action(self._run_example), "lab-primary")
         opener = box(
-            "lab-row lab-grow",
+            "lab-row lab-grow lab-roomy",
             classed(self._path, "lab-unlabelled lab-grow"),
             button("Open", player.action(self._open)),
         )
@@ -66,13 +66,10 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         reveal(self._found, shown=self._findings is not None)
 
     def _run_example(self) -> None:
-        path, base = (
-            shipped("content") / "evening/plans/example.toml",
-            self._player.game.original.setup.replace(run=None),
-        )
-        plan = Plan.from_data(read_document(path), source=path.name).replace(
-            outcome=OUTCOME, cost=COST
-        )
+        path = shipped("content") / "evening/plans/example.toml"
+        base = self._player.game.original.setup.replace(run=None)
+        plan = Plan.from_data(read_document(path), source=path.name)
+        plan = plan.replace(outcome=OUTCOME, cost=COST)
         require_modest(base, plan.runs * (len(plan.designs()) + 1))
         name = sha256((plan.model_dump_json() + base.model_dump_json()).encode()).hexdigest()[:12]
         folder = self._folder = self._player.home.folder / "sweeps" / name
@@ -81,9 +78,8 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
 
     def _open(self) -> None:
         folder = as_path(self._path.value.strip().strip("\"'"))
-        if (
-            model := read_manifest(folder).plan.model
-        ) != "evening":  # and never import what it names
+        model = read_manifest(folder).plan.model
+        if model != "evening":  # and never import what it names
             raise LabError(
                 f"That is a sweep of {quote(model)}. This screen shows only the evening."
             )

@@ -7,12 +7,13 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.evening import odds
+from labkit.evening.design import Design
 from labkit.evening.experiment import evening_model
 from labkit.evening.setup import Setup
 from labkit.experiments.matching import Matched, refine
 from labkit.views import experiment_charts
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, html, tag
+from labkit.views.controls import box, button, classed, html, reveal, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.odds.allowance import require_modest
@@ -44,23 +45,19 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         replay = box(
             "lab-row", which, button("Replay it", player.action(lambda: player.replay(which.value)))
         )
+        people = section(
+            "How often each gains or loses",
+            self._people,
+            note="With their mean change in courtyard time.",
+        )
+        spread = section(
+            "The spread of outcomes",
+            self._spread,
+            replay,
+            note="Each dot is one evening. Pick one to replay it.",
+        )
         self._charts = box(
-            "lab-columns lab-ragged",
-            section(
-                "How often each gains or loses",
-                self._people,
-                note="With their mean change in courtyard time.",
-            ),
-            box(
-                "lab-stack",
-                section(
-                    "The spread of outcomes",
-                    self._spread,
-                    replay,
-                    note="Each dot is one evening. Pick one to replay it.",
-                ),
-                box("lab-card", self._table),
-            ),
+            "lab-stack", box("lab-columns", people, spread), box("lab-card", self._table)
         )
         head = box(
             "lab-card", self._answer, box("lab-row", runs, classed(self._progress, "lab-grow"))
@@ -80,6 +77,12 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
             require_modest(setup, 2 * runs)
             yield from refine(model, setup.original(), setup, runs, setup.seed, executor)
 
+        is_changed = setup.design != Design()
+        reveal(self._charts, shown=is_changed)
+        if not is_changed:
+            self._progress.stop()
+            self._say(setup, "Choose an idea, and see how it fares over many evenings.")
+            return
         self._say(setup, "Running the first evenings…")
         self._charts.add_class("lab-stale")
         self._progress.start(steps, partial(self._show, setup), partial(self._finish, setup))

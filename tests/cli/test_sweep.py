@@ -1,0 +1,100 @@
+import json
+import re
+import shlex
+
+import polars as pl
+import pytest
+
+from labkit.evening import Design, compare
+from tests.cli.commands import labkit
+from tests.evening.samples import KITCHEN, scenario
+
+
+@pytest.fixture
+def sweep(tmp_path, home, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def sweep(vary, *options, head='model = "evening"\nruns = 3'):
+        (tmp_path / "plan.toml").write_text(f"{head}\n[vary]\n{vary}")
+        return labkit("sweep", "plan.toml", "--out", "out", "--workers", 1, *options)
+
+    return sweep
+
+
+def test_fields_of_a_design_a_service_and_the_scenario_can_vary(sweep):
+    ran = sweep(
+        'footpath = [true]\n"services.2" = ["evening:kitchen"]\n"services.2.slots" = [2]\n'
+        'scenario.shops.grocer.close = ["19:00"]'
+    )
+    assert ran.status == 0, ran.err
+    design = Design(footpath=True, services={2: KITCHEN.replace(slots=2)})
+    same = compare(design, scenario=scenario(shops={"grocer": {"close": 1140}}), runs=3)
+    expected = same.runs.filter(arm="changed")["courtyard_minutes"].to_list()
+    assert pl.read_parquet("out/*.parquet")["courtyard_minutes"].to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("vary", "head", "message"),
+    [
+        ("footpth = [true]", "", "Did you mean 'footpath'"),
+        ("footpath = []", "", "too few entries"),
+        ("footpath = true", "", "vary.footpath: True is not a list"),
+        ('footpath = [true, "maybe"]', "", "'maybe' is not true or false"),
+        ('"services.1" = ["evening:kichen"]', "", "Did you mean 'evening:kitchen'"),
+        ('"services.1.stock" = [3]', "", "nothing is in room 1"),
+        ("scenario.cooking.cook_minuets = [3]", "", "Did you mean 'cook_minutes'"),
+        ("scenario.cooking.cook_minutes = {low = 9, high = 9}", "samples = 4", "is empty"),
+        ("scenario.cooking.cook_minutes = {low = 5, high = 9}", "", "add samples"),
+        ("footpath = [true]", "rusn = 3", "Did you mean 'runs'"),
+        ("footpath = [true]", 'outcome = "reachd"', "Did you mean 'reached'"),
+        ("footpath = [true]", "version = 2", "version"),
+    ],
+)
+def test_a_bad_plan_is_refused_before_anything_is_written(sweep, tmp_path, vary, head, message):
+    ran = sweep(vary, head=f'model = "evening"\n{head}')
+    assert (ran.status, (tmp_path / "out").exists()) == (2, False)
+    assert message in ran.err
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [("evenin", "Did you mean 'evening'"), ("nowhere:f", "import"), ("math:sqr", "'sqrt'")],
+)
+def test_an_unknown_model_is_named(sweep, model, message):
+    assert message in sweep("x = [1]", head=f'model = "{model}"').err
+
+
+def is_self_contained(page):
+    return not re.search(r"<script|<link|<img|@import|url\((?!#|\"?data:)|\b(src|href)=", page)
+
+
+def test_the_example_finds_the_best_within_its_budget_and_writes_a_page(tmp_path, home):
+    ran = labkit("sweep", "example", "--out", tmp_path / "o", "--report", tmp_path / "r.html")
+    assert ran.out.startswith("Best within a budget of 1,000.00: Shared Kitchen in room 1")
+    page = (tmp_path / "r.html").read_text()
+    assert is_self_contained(page)
+    assert all(each in page for each in ("<svg", "fresh runs", "labkit sweep example --out"))
+
+
+def test_the_command_in_a_report_makes_the_same_report(tmp_path, home):
+    file = tmp_path / "a page.html"
+    labkit("compare", "--late-hours", "--runs", 20, "--seed", 4, "--report", file)
+    page = file.read_text()
+    file.unlink()
+    command = re.search(r">labkit (compare .*?)</pre>", page)[1].replace("&#x27;", "'")
+    labkit(*shlex.split(command))
+    numbered = r"clip\d+|(param|view)_\w+"
+    assert re.sub(numbered, "", file.read_text()) == re.sub(numbered, "", page)
+    assert is_self_contained(page)
+    assert page.count("<svg") == 4
+    assert all(each in page for each in ("Over 20 evenings", "Assumptions", "Why?"))
+
+
+@pytest.mark.parametrize("runs", [1, 30])
+def test_runs_add_a_summary_to_the_json(home, runs):
+    printed = labkit("compare", "--late-hours", "--runs", runs, "--json").out
+    summary = json.loads(printed, parse_constant=pytest.fail)["summary"]
+    assert (summary[0]["measure"], summary[0]["verdict"]) == (
+        "reached",
+        "higher" if runs > 1 else "undecided",
+    )

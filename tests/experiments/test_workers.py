@@ -1,0 +1,124 @@
+"""The evening's sweep on real processes and a real Dask cluster, all on loopback."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import distributed
+import polars as pl
+import psutil
+import pytest
+from polars.testing import assert_frame_equal
+
+from labkit import Home, LabError
+from labkit.catalogue import subject_of
+from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, executors, matched
+from labkit.experiments.plan import Plan
+from labkit.experiments.sweeping import run_sweep
+from tests.browser.hosts import free_port
+from tests.cli.commands import labkit
+
+VARY = {"late_hours": [False, True], "services.1": [False, "evening:kitchen"]}
+PLAN = Plan(model="evening", runs=320, vary=VARY)
+
+
+def rows_in(folder):
+    return pl.read_parquet(folder / "*.parquet")
+
+
+def sweep(folder, executor, listener=None):
+    subject = subject_of(PLAN, folder, Home(folder))
+    list(run_sweep(PLAN, subject.model, subject.base, folder, executor, listener))
+    return rows_in(folder)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return sweep(tmp_path_factory.mktemp("in-process"), None)
+
+
+@pytest.fixture(scope="module")
+def dask():
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+class Assassin(list):
+    """Hears every event, and kills the first of this test's own workers to report."""
+
+    def __call__(self, event):
+        if isinstance(event, WorkerJoined) and not self.heard(WorkerJoined):
+            worker = psutil.Process(int(event.worker.rpartition(":")[2]))
+            assert psutil.Process() in worker.parents()
+            worker.kill()
+        self.append(event)
+
+    def heard(self, kind):
+        return any(isinstance(each, kind) for each in self)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_pool_gives_the_same_table(tmp_path, unbroken, workers):
+    with executors.Pool(workers) as pool:
+        assert_frame_equal(sweep(tmp_path, pool), unbroken, check_exact=True)
+
+
+def test_a_pool_that_loses_a_worker_gives_the_same_table(tmp_path, unbroken):
+    events = Assassin()
+    with executors.Pool(2) as pool:
+        assert_frame_equal(sweep(tmp_path, pool, events), unbroken, check_exact=True)
+    assert events.heard(WorkerLost)
+
+
+def test_dask_gives_the_same_table_with_or_without_a_loss(tmp_path, unbroken, dask):
+    events = Assassin()
+    with executors.cluster(dask) as cluster:
+        assert_frame_equal(sweep(tmp_path / "a", cluster), unbroken, check_exact=True)
+        assert_frame_equal(sweep(tmp_path / "b", cluster, events), unbroken, check_exact=True)
+    assert events.heard(WorkerLost)
+
+
+def test_dask_workers_need_no_copy_of_a_users_module(tmp_path, dask, home, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "far_away.py").write_text("def f(p, luck):\n    return {'y': p['x'] * 2}")
+    (tmp_path / "p.toml").write_text("model = 'far_away:f'\nruns = 3\nvary = {x = [1, 5]}")
+    ran = labkit("sweep", tmp_path / "p.toml", "--out", tmp_path / "out", "--scheduler", dask)
+    assert "Best: x = 5" in ran.out, ran.err
+    assert set(rows_in(tmp_path / "out")["y"]) == {2, 10}
+
+
+def test_a_scheduler_that_is_not_there(monkeypatch):
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.2)
+    cluster = executors.cluster(f"tcp://127.0.0.1:{free_port()}")
+    with pytest.raises(LabError, match="No Dask scheduler answers"), cluster:
+        pass
+
+
+def test_a_model_that_kills_every_worker_is_given_up_on():
+    class Fatal:
+        def __reduce__(self):
+            return os._exit, (1,)
+
+    with executors.Pool(1) as pool, pytest.raises(RunError, match="workers keep dying"):
+        matched(Model(max), Fatal(), 0, runs=1, executor=pool)
+
+
+def test_a_command_killed_part_way_and_run_again_equals_an_unbroken_one(tmp_path, unbroken, home):
+    (tmp_path / "plan.json").write_text(PLAN.model_dump_json())
+    arguments = ["sweep", tmp_path / "plan.json", "--out", tmp_path / "out", "--workers", "1"]
+    command = subprocess.Popen([sys.executable, "-m", "labkit", *arguments])
+    while not any(tmp_path.glob("out/*.parquet")):
+        assert command.poll() is None
+        time.sleep(0.005)
+    command.send_signal(signal.SIGSTOP)
+    workers = psutil.Process(command.pid).children()
+    command.kill()
+    command.wait()
+    assert rows_in(tmp_path / "out").height < unbroken.height
+    assert labkit(*arguments).status == 0
+    assert_frame_equal(rows_in(tmp_path / "out"), unbroken, check_exact=True)
+    assert all(not each.is_running() or each.status() == "zombie" for each in workers)
