@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from labkit.cli import app
 
 MODULES = ["labkit", "labkit.evening", "labkit.experiments", "labkit.views.evening"]
+PAGES = {"labkit.experiments": "experiments.md"}  # the others are in reference.md
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 
 
@@ -26,7 +27,7 @@ def members(name, kind, documented):
     yield name
     if issubclass(kind, BaseModel):
         yield from (f"{name}.{field}" for field in kind.model_fields)
-    elif name.endswith((".Trial", ".Home")):
+    elif name.endswith((".Trial", ".Home", ".Model", ".Measure", ".Observation", ".Luck")):
         yield from parameters(f"{name}.__init__", kind.__init__)
     for member, value in vars(kind).items():
         if member in documented and isinstance(value, property):
@@ -44,9 +45,9 @@ def commands(name, command):
 
 
 def surface():
-    reference = (SNAPSHOT.parents[1] / "docs" / "reference.md").read_text()
-    documented = set(re.findall(r"[`.](\w+)", reference))
     for module in map(import_module, MODULES):
+        page = SNAPSHOT.parents[1] / "docs" / PAGES.get(module.__name__, "reference.md")
+        documented = set(re.findall(r"[`.](\w+)", page.read_text())) - {"measure"}
         for key in module.__all__:
             name, value = f"{module.__name__}.{key}", getattr(module, key)
             is_class = inspect.isclass(value)

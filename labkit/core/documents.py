@@ -152,7 +152,7 @@ def parse_toml(text: str, source: str) -> object:
 def read_document(path: Path) -> object:
     """Read a JSON file, or else a TOML file."""
     parse = parse_json if path.suffix.lower() == ".json" else parse_toml
-    return parse(decode(read_bytes(path), str(path)), str(path))
+    return parse(unfenced(decode(read_bytes(path), str(path))), str(path))
 
 
 def _shallow(document: object, source: str) -> object:

@@ -71,7 +71,9 @@ def spread_chart(
         alt.Chart(dots)
         .mark_circle(size=70, opacity=0.45, cursor="pointer")
         .encode(
-            x=alt.X("x:Q", title=across[1], scale=padded).axis(tickMinStep=1, format="+,~f"),
+            x=alt.X("x:Q", title=across[1], scale=padded).axis(
+                tickMinStep=1, tickCount=8, format="+,~f"
+            ),
             y=alt.Y("y:Q", title=up[1], scale=padded).axis(format="+,~f"),
             color=alt.Color("colour:N", scale=None),
             tooltip=["run:Q"],
@@ -128,7 +130,7 @@ def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Char
         .encode(
             color=alt.Color("kind:N")
             .scale(domain=kinds, range=[GAIN, LOSS, NEUTRAL])
-            .legend(columns=1 if width < 500 else 3),
+            .legend(columns=1 if width < 500 else 3, columnPadding=24),
             tooltip=["design:N", "outcome:Q", "cost:Q", "worst off:Q"],
         )
         .add_params(pick()),

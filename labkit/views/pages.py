@@ -18,6 +18,7 @@ from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
 from labkit.views.controls import styles, tag, wrap
 from labkit.views.evening import charts
+from labkit.views.evening.odds.designs import axis_titles, best_title
 from labkit.views.evening.report import most_affected
 
 WIDTH = 760
@@ -80,10 +81,15 @@ def comparison_page(result: Comparison, command: str) -> str:
 
 
 def sweep_page(findings: Findings, command: str) -> str:
-    sections = {}
-    if findings.confirmed:
-        sections["The best design, on fresh seeds"] = findings.confirmed._repr_html_()
+    sections, title, answer = {}, f"A sweep of {findings.saved.plan.model}", findings.answer
     titles = (findings.outcome, (findings.cost or "cost").removesuffix("_cents"))
+    if findings.confirmed and isinstance(findings.base, Setup):
+        title, titles = best_title(findings, findings.base), axis_titles(findings, findings.base)
+        answer = odds.answer(findings.confirmed, findings.base)
+        table = odds.table(findings.confirmed, findings.base.scenario.currency).as_html()
+        sections["The best design, on fresh seeds"] = table
+    elif findings.confirmed:
+        sections["The best design, on fresh seeds"] = findings.confirmed._repr_html_()
     if findings.designs.height:
         chart = _svg(partial(experiment_charts.front_chart, findings, titles))
         sections["The Pareto front"] = chart + findings.front.as_html()
@@ -91,4 +97,4 @@ def sweep_page(findings: Findings, command: str) -> str:
     own = "Intervals describe the model's luck, not the real world."
     notes = _assumptions(findings.base) if isinstance(findings.base, Setup) else tag("p", own)
     sections["Assumptions"] = "".join(tag("p", each) for each in findings.failures) + notes + plan
-    return _page(f"A sweep of {findings.saved.plan.model}", findings.answer, sections, command)
+    return _page(title, answer, sections, command)

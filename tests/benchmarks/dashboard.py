@@ -1,10 +1,11 @@
 """From a click that changes the design to the first interval on screen, timed in the browser."""
 
+import re
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.benchmarks.figure import Figure
 from tests.browser import hosts
@@ -23,7 +24,7 @@ def first_intervals(me, host):
     times = []
     changes = [("Footpath", "Footpath, later hours"), ("Footpath", "Later hours")] * 5
     for label, title in [("Later hours", "Later hours"), *changes]:
-        me.page.wait_for_timeout(3000)
+        me.page.wait_for_timeout(4000)
         elements = [me.control(label).element_handle(), me.view.element_handle()]
         times.append(me.page.evaluate(CLICK_AND_WAIT, [*elements, title]))
         me.sees("Over 200 evenings")
@@ -42,4 +43,6 @@ def measure():
         with hosts.jupyterlab(Path(folder, "lab")) as address_of:
             me = hosts.Visitor(browser, address_of("03_how_sure.ipynb"))
             me.run_notebook()
+            me.page.wait_for_timeout(1000)
+            expect(me.page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()  # the later cells
             yield from first_intervals(me, "JupyterLab")

@@ -73,7 +73,9 @@ def test_the_example_finds_the_best_within_its_budget_and_writes_a_page(tmp_path
     assert ran.out.startswith("Best within a budget of 1,000.00: Shared Kitchen in room 1")
     page = (tmp_path / "r.html").read_text()
     assert is_self_contained(page)
-    assert all(each in page for each in ("<svg", "fresh runs", "labkit sweep example --out"))
+    assert all(
+        each in page for each in ("<svg", "Best within €1,000.00", "labkit sweep example --out")
+    )
 
 
 def test_the_command_in_a_report_makes_the_same_report(tmp_path, home):

@@ -32,7 +32,7 @@ class HandHost:
 
     def work(self):
         while self.jobs:
-            job, failure = self.jobs[0], None
+            job, failure = self.jobs.pop(0), None
             try:
                 for step in job.steps(None):
                     job.on_step(step)

@@ -20,6 +20,7 @@ LATE = Design(late_hours=True)
 def screen(home):
     screen = Screen(home)
     screen.click("Odds")
+    screen.host.work()
     return screen
 
 
@@ -27,9 +28,9 @@ def pick(screen, key):
     [slot for slot in visible(screen.view) if isinstance(slot, ChartSlot)][-1]._on_pick(key)
 
 
-def test_with_no_change_it_invites_one_and_runs_nothing(screen):
+def test_with_no_change_it_invites_one(screen):
     assert "Choose an idea" in screen.text
-    assert screen.host.jobs == []
+    assert "How often" not in screen.text
 
 
 def test_the_answer_refines_to_that_of_compare(screen):

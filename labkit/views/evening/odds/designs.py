@@ -29,6 +29,20 @@ from labkit.views.form import section
 from labkit.views.progress import Progress
 
 
+def best_title(findings: Findings, base: Setup) -> str:
+    budget, currency = findings.budget, base.scenario.currency
+    within = "" if budget is None else f" within {money(round(budget), currency)}"
+    if findings.best is None:
+        return f"No design is{within or ' sound'}."
+    return f"Best{within}: {findings.title(findings.best)}"
+
+
+def axis_titles(findings: Findings, base: Setup) -> tuple[str, str]:
+    if (findings.outcome, findings.cost) == (OUTCOME, COST):
+        return "Get their evening", f"Funds committed, {base.scenario.currency}"
+    return findings.outcome, findings.cost or ""
+
+
 class DesignsBench(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._model = player, evening_model(player.game.content)
@@ -105,15 +119,12 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         self._progress.start(steps, partial(self._show, base))
 
     def _show(self, base: Setup, findings: Findings) -> float:
-        self._findings, currency = findings, base.scenario.currency
-        within = (
-            "" if findings.budget is None else f" within {money(round(findings.budget), currency)}"
-        )
+        self._findings = findings
         if findings.best is None or findings.confirmed is None:
-            self._answer.value = tag("h2", f"No design is{within or ' sound'}.")
+            self._answer.value = tag("h2", best_title(findings, base))
         else:
             self._answer.value = (
-                tag("p", f"Best{within}: {findings.title(findings.best)}", "lab-kicker")
+                tag("p", best_title(findings, base), "lab-kicker")
                 + tag("h2", odds.answer(findings.confirmed, base))
                 + tag(
                     "p",
@@ -123,14 +134,8 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
                 )
             )
         self._answer.value += "".join(tag("p", each, "lab-warning") for each in findings.failures)
-        usual = (findings.outcome, findings.cost) == (OUTCOME, COST)
-        titles = (
-            ("Get their evening", f"Funds committed, {currency}")
-            if usual
-            else (findings.outcome, findings.cost or "")
-        )
         reveal(self._chart, shown=findings.designs.height > 0)
-        self._chart.show(partial(front_chart, findings, titles))
+        self._chart.show(partial(front_chart, findings, axis_titles(findings, base)))
         front = findings.designs.filter("fair_front").sort("cost", "design")["design"].head(200)
         offer(
             self._choice,

@@ -9,8 +9,10 @@ import ipywidgets as widgets
 from labkit.evening import odds
 from labkit.evening.design import Design
 from labkit.evening.experiment import evening_model
+from labkit.evening.roster import Roster
 from labkit.evening.setup import Setup
 from labkit.experiments.matching import Matched, refine
+from labkit.experiments.model import Model
 from labkit.views import experiment_charts
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import box, button, classed, html, reveal, tag
@@ -19,6 +21,7 @@ from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.odds.allowance import require_modest
 from labkit.views.evening.player import Player
 from labkit.views.form import section
+from labkit.views.jobs import Job
 from labkit.views.progress import Progress
 
 RUNS = (50, 200, 1_000, 5_000, 25_000)
@@ -30,7 +33,7 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         self._player, self._runs = player, RUNS[1]
         self._asked: tuple[Setup, int] | None = None
         self._result: Matched | None = None
-        self._drawn_at = 0.0
+        self._drawn_at, self._is_warm = 0.0, False
         self._form, self._progress = DesignForm(player), Progress(player.host)
         self._answer, self._table = html(), html("lab-table")
         self._people = ChartSlot(player.host)
@@ -82,10 +85,22 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         if not is_changed:
             self._progress.stop()
             self._say(setup, "Choose an idea, and see how it fares over many evenings.")
+            self._warm_up(model, setup)
             return
         self._say(setup, "Running the first evenings…")
         self._charts.add_class("lab-stale")
         self._progress.start(steps, partial(self._show, setup), partial(self._finish, setup))
+
+    def _warm_up(self, model: Model, setup: Setup) -> None:
+        """Start the workers and load SciPy while an idea is chosen, which takes over a second."""
+
+        def steps(executor: Executor | None) -> Generator[object, None, None]:
+            tiny = setup.replace(roster=Roster(residents=setup.roster.residents[:1]))
+            yield from (each.summary for each in refine(model, tiny, tiny, 30, 0, executor))
+
+        if not self._is_warm:
+            self._is_warm = True
+            self._player.host.run(Job(steps, lambda _step: None, lambda _error: None))
 
     def _say(self, setup: Setup, answer: str) -> None:
         self._answer.value = (
