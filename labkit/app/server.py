@@ -4,6 +4,7 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import panel as pn
 from bokeh.io import curdoc
@@ -13,14 +14,24 @@ from labkit.app.host import PanelHost
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.views.chart import load_chart_library
+from labkit.views.controls import html, wrap
 from labkit.views.evening.view import EveningView
+from labkit.views.workshop.view import RoomView
 
 LOOPBACK = "127.0.0.1"
+PAGES = {"evening": "An evening back", "tinkerer": "The tinkerer"}
 
 
-def _page(home: Home) -> bridge.WidgetPane:
+def _page(name: str, home: Home, content: Path | None) -> bridge.WidgetPane:
     """Build one visitor's views."""
-    view = EveningView(PanelHost(pn.state.curdoc or curdoc()), home)
+    host = PanelHost(pn.state.curdoc or curdoc())
+    view = EveningView(host, home) if name == "evening" else RoomView(host, home, content)
+    links = (
+        f'<a href="{key}"{" aria-current=page" * (key == name)}>{title}</a>'
+        for key, title in PAGES.items()
+    )
+    bar = html("lab-nav", wrap("nav", links))
+    view.children = [bar, *view.children]
     return bridge.pane(view.add_class("lab-served"))
 
 
@@ -31,13 +42,22 @@ def _free_port() -> int:
 
 
 def run_server(
-    home: Home, *, port: int, open_browser: bool, announce: Callable[[str], None]
+    home: Home,
+    *,
+    content: Path | None,
+    port: int,
+    open_browser: bool,
+    announce: Callable[[str], None],
 ) -> None:
     """Serve on loopback until interrupted."""
+
+    def opener(name: str) -> Callable[[], bridge.WidgetPane]:
+        return lambda: _page(name, home, content)  # Panel calls only plain functions
+
     port = port or _free_port()
     try:
         server = pn.serve(
-            {"/": lambda: _page(home)},
+            {"/": opener("evening")} | {f"/{name}": opener(name) for name in PAGES},
             title="labkit",
             address=LOOPBACK,
             port=port,

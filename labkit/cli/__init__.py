@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from labkit.cli import pack
+from labkit.cli import content, pack
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
 from labkit.cli.sweep import sweep
@@ -24,6 +24,7 @@ app.command()(lab)
 app.command()(compare)
 app.command()(sweep)
 app.add_typer(pack.app, name="pack")
+app.add_typer(content.app, name="content")
 
 
 def main() -> None:

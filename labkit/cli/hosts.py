@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,12 +16,19 @@ from labkit.core.shipped import shipped
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5006,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no window.")] = False,
+    content: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Your own content. Default: in your home.")
+    ] = None,
 ) -> None:
     """Serve the lab as a web app, on this computer only."""
     from labkit.app.server import run_server
+    from labkit.workshop import Content
 
+    if content:
+        Content.load(content)
     run_server(
         Home.default(),
+        content=content,
         port=port,
         open_browser=not no_browser,
         announce=lambda address: typer.echo(f"labkit is at {address} (Ctrl+C stops it)"),

@@ -41,6 +41,14 @@ class SaveFile(Generic[Contents]):
         """Where each write keeps the save that it replaces."""
         return self.path.with_name(f"{self.path.name}.bak")
 
+    @property
+    def has_changed(self) -> bool:
+        """Has somebody else written to the file since this last read or wrote it?"""
+        try:
+            return read_bytes(self.path, most_bytes=MOST_SAVE_BYTES) != self._seen
+        except LabError:
+            return False
+
     def read(self) -> Contents:
         try:
             data = read_bytes(self.path, most_bytes=MOST_SAVE_BYTES)

@@ -67,6 +67,13 @@ class Shelf(Generic[Contents]):
         self._file, self.number = file, number
         return contents
 
+    def follow(self) -> Contents | None:
+        """What another writer has put in this one's file, if it is sound."""
+        if self._file and self._file.has_changed:
+            with suppress(SaveError):
+                return self._file.read()
+        return None
+
     def let_go(self) -> None:
         """Leave the present file as it is: the next write goes to a new one."""
         self._file, self.number = None, None

@@ -1,0 +1,39 @@
+"""``labkit content``: start or check a folder of one's own figures."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labkit.core.errors import InputError
+from labkit.core.units import counted
+
+app = typer.Typer(help="Start or check your own content folder.", no_args_is_help=True)
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+
+
+@app.command()
+def init(folder: Folder) -> None:
+    """Copy the shipped figures into DIR, to edit. Files that are there already are kept."""
+    from labkit.workshop.folder import start_folder
+
+    written = start_folder(folder)
+    typer.echo("\n".join(f"Wrote {path}" for path in written) or "Every file is there already.")
+    typer.echo(f"Play it with: labkit serve --content {folder}")
+
+
+@app.command()
+def check(folder: Folder) -> None:
+    """Check every file in DIR, and say what it comes to."""
+    from labkit.workshop.content import Content, own_documents
+
+    content = Content.load(folder)
+    if not own_documents(folder):
+        raise InputError(str(folder), "holds no content. It belongs in workshop/*.toml.")
+    character = content.tinkerer
+    typer.echo(
+        f"{folder} is sound. {character.name} has {counted(len(character.states), 'state')} and "
+        f"works {character.working_share():.1%} of the time; "
+        f"there are {counted(len(content.items.items), 'kind')} of item."
+    )

@@ -1,0 +1,37 @@
+"""YAML as plain values, within the same limits as JSON and TOML, and without aliases."""
+
+from pathlib import Path
+
+import yaml
+
+from labkit.core.documents import MOST_NESTING, decode, read_bytes
+from labkit.core.errors import InputError
+
+
+def read_yaml(path: Path) -> object:
+    source = str(path)
+    text, depth = decode(read_bytes(path), source), 0
+    try:
+        for event in yaml.parse(text, yaml.SafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent):
+                raise InputError(source, f"uses the alias *{event.anchor}. Write the value out.")
+            if depth > MOST_NESTING:
+                raise InputError(source, f"is nested more than {MOST_NESTING} levels deep.")
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(source, f"is not valid YAML ({' '.join(str(error).split())}).") from error
+
+
+def as_yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Lists go on one line, as positions are written."""
+
+
+_Dumper.add_representer(
+    list, lambda dumper, each: dumper.represent_sequence("tag:yaml.org,2002:seq", each, True)
+)

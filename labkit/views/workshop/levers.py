@@ -1,0 +1,80 @@
+"""The designer's levers: time, absence, visitors and mood."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.views.controls import box, button, classed
+from labkit.views.form import Remarks, section
+from labkit.views.transfer import Action
+from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.kinds import Mood
+from labkit.workshop.state import World
+
+SPEEDS = {"Paused": 0, "Real time": 1, "× 5": 5, "× 20": 20, "× 60": 60}
+
+
+class Levers(widgets.Box):  # type: ignore[misc]
+    def __init__(self, shop: KeptWorkshop, action: Action) -> None:
+        self._shop, self._action = shop, action
+        self._showing: threading.Thread | None = None
+        speed = widgets.Dropdown(description="Speed", options=SPEEDS, value=shop.speed)
+        self._hours = widgets.FloatText(2, description="Hours", step=0.5)
+        self._mood = widgets.Dropdown(description="Mood", options=[(m.title(), m) for m in Mood])
+        self._confidence = widgets.FloatSlider(
+            description="Confidence", max=1, step=0.05, continuous_update=False
+        )
+        self._bind(speed, shop.set_speed)
+        self._bind(self._mood, shop.set_mood)
+        self._bind(self._confidence, lambda n: shop.set_mood(shop.tinkerer.mood, confidence=n))
+        self._away = Remarks()
+        self._leave = button("Leave", action(shop.visitor_leaves))
+        visitors = [
+            button("A friend", action(shop.visitor_enters)),
+            button("A stranger", action(partial(shop.visitor_enters, known=False))),
+            button("Speak", action(shop.visitor_speaks)),
+            self._leave,
+        ]
+        absence = box("lab-row", self._hours, button("Go away", action(self._go_away)))
+        super().__init__(
+            [
+                section("Time", speed, absence, self._away),
+                section(
+                    "Visitors and mood",
+                    box("lab-row lab-flow", *visitors),
+                    self._mood,
+                    self._confidence,
+                ),
+            ]
+        )
+        classed(self, "lab-stack lab-levers")
+
+    def _bind(self, control: widgets.Widget, change: Callable[[Any], object]) -> None:
+        def changed(event: Any) -> None:  # noqa: ANN401
+            if self._showing is not threading.current_thread():
+                self._action(partial(change, event.new))()
+
+        control.observe(changed, "value")
+
+    def _go_away(self) -> None:
+        shop, hours = self._shop, self._hours.value
+        if not 0 < hours < 1e9:
+            self._away.say("Give a number of hours above zero.", classes="lab-warning")
+            return
+        shop.go_away(3600 * hours)
+        most = shop.world.content.items.longest_absence_hours
+        capped = f", of which {most:g} count" if hours > most else ""
+        idle = "" if shop.finished_while_away else " Nothing was finished."
+        self._away.say(f"Back after {hours:g} h{capped}.{idle}")
+
+    def show(self, world: World) -> None:
+        self._showing = threading.current_thread()
+        try:
+            self._mood.value = world.tinkerer.mood
+            self._confidence.value = world.tinkerer.confidence
+        finally:
+            self._showing = None
+        self._leave.disabled = world.visitor is None

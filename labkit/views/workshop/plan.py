@@ -1,0 +1,110 @@
+"""What the browser is handed: the next unprompted minutes, as tracks of timed entries.
+
+widgets/room/plan.d.ts describes the same shapes.
+"""
+
+from collections import defaultdict
+from copy import deepcopy
+from itertools import chain
+from typing import Any
+
+from labkit.workshop import tinkering, transfers
+from labkit.workshop.clock import happenings
+from labkit.workshop.goods import ItemKind, Task
+from labkit.workshop.state import MINUTE_MS, Place, World
+
+Json = dict[str, Any]
+
+
+def horizon_ms(speed: int) -> int:
+    """Five minutes, and at high speed enough for half a minute of watching."""
+    return max(5 * MINUTE_MS, speed * MINUTE_MS // 2)
+
+
+def plan_of(world: World, speed: int) -> Json:
+    if not world.unlocked:
+        return {}
+    content, familiar = world.content, world.content.familiar.model_dump(mode="json")
+    return {
+        "at": world.now,
+        "speed": speed,
+        "tinkerer": {"name": content.tinkerer.name, "coat": content.tinkerer.coat},
+        "familiar": {key: familiar[key] for key in ("flight", "look", "captions")}
+        | {"name": world.pip.name or familiar["name"]},
+        "room": content.room.model_dump(mode="json", include={"places", "markers"}),
+        "friendship": world.friendship_parts / MINUTE_MS,
+        "friendshipPerMinute": content.items.friendship_per_minute,
+        "queuePlaces": world.queue_places,
+        "queuePrice": transfers.queue_price(world),
+        "wares": [_kind(key, content.items.items[key]) for key in transfers.for_sale(world)],
+        "tracks": _tracks(deepcopy(world, {id(content): content}), world.now + horizon_ms(speed)),
+    }
+
+
+def _tracks(future: World, until: int) -> dict[str, list[Json]]:
+    tracks: defaultdict[str, list[Json]] = defaultdict(list)
+    latest: Json = {}
+    finished = None
+    for _ in chain([None], happenings(future, until)):
+        entries = _entries(future)
+        if finished != future.finished:  # unprompted, nothing else moves an item
+            finished, entries["things"] = future.finished, _things(future)
+        for name, entry in entries.items():
+            if latest.get(name) != entry:
+                latest[name] = entry
+                tracks[name].append({"at": future.now, **entry})
+    return dict(tracks)
+
+
+def _entries(world: World) -> dict[str, Json]:
+    tinkerer, stint, pip = world.tinkerer, world.tinkerer.stint, world.pip
+    head = world.queue[0] if world.queue else None
+    return {
+        "pip": {"state": pip.state, "since": pip.since, "route": list(map(list, pip.route))},
+        "stint": {
+            "pose": stint.pastime.pose,
+            "caption": stint.pastime.caption,
+            "origin": stint.origin,
+            "spot": stint.spot,
+            "since": stint.since,
+            "arrives": stint.arrives,
+        },
+        "mind": {"state": tinkerer.state, "mood": tinkerer.mood, "mirror": pip.mood_mirror},
+        "work": {
+            "done": head.done_us / world.work_us(head) if head else 0,
+            "rate": tinkering.pace(world) / world.work_us(head) if head else 0,
+        },
+        "stir": {
+            "remark": tinkerer.remark and tinkerer.remark.text,
+            "remarkAt": tinkerer.remark and tinkerer.remark.at,
+            "pokes": tinkerer.pokes,
+            "visitor": world.visitor,
+            "spokeAt": world.visitor_spoke_at,
+            "scrollFellAt": world.scroll_fell_at,
+        },
+    }
+
+
+def _kind(key: str, kind: ItemKind) -> Json:
+    return {"kind": key, **kind.model_dump(include={"name", "price", "rack", "shape", "colour"})}
+
+
+def _things(world: World) -> Json:
+    goods, commissions = world.content.items, {c.item: c for c in (*world.tray, *world.queue)}
+    in_order = dict.fromkeys([*commissions, *world.items])
+    items = [
+        _kind(item.kind, world.kind_of(key))
+        | {
+            "id": key,
+            "place": item.place,
+            "marker": item.marker,
+            "level": item.level,
+            "task": commissions[key].task if key in commissions else None,
+            "reluctance": world.kind_of(key).reluctance,
+            "refund": goods.refund_for(item.kind),
+            "workMs": {task: goods.work_ms(item.kind, task) for task in Task},
+        }
+        for key in in_order
+        if (item := world.items[key]).place is not Place.DESTROYED
+    ]
+    return {"items": items, "finished": world.finished}

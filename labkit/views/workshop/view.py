@@ -1,0 +1,120 @@
+"""The room, with the designer's controls beside it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.core.errors import InputError
+from labkit.core.home import Home
+from labkit.views.controls import box, button, close_tree, html, reveal, stylesheet, tag
+from labkit.views.form import Remarks
+from labkit.views.host import Callback, Host
+from labkit.views.workshop.levers import Levers
+from labkit.views.workshop.plan import horizon_ms, plan_of
+from labkit.views.workshop.stage import Stage
+from labkit.views.workshop.timeline import Timeline
+from labkit.views.workshop.tuning import Tuning
+from labkit.workshop import Workshop
+from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.state import World
+
+TICK_SECONDS = 1
+
+
+class RoomView(widgets.Box):  # type: ignore[misc]
+    """What ``room`` returns."""
+
+    def __init__(self, host: Host, home: Home, content: Path | None = None) -> None:
+        if content and not content.is_dir():
+            raise InputError(str(content), "is not a folder. Start one with `labkit content init`.")
+        self._host, self._is_seen, self._renew_at = host, False, 0
+        self._shop = shop = KeptWorkshop(home, content or home.folder / "content", host.now)
+        self._title, self._remarks, self._news = html("lab-title"), Remarks(), Remarks()
+        self._problems, self._dismiss = Remarks(), button("OK", self._action(self._forget_notice))
+        self._stage = Stage(
+            lambda is_seen: host.call(partial(self._watch, is_seen)),
+            lambda deed: self._action(partial(self._do, deed))(),
+        )
+        self._levers, self._timeline = Levers(shop, self._action), Timeline(host, shop)
+        self._tuning = Tuning(host, shop)
+        self._tools = box("lab-stack", self._levers, self._tuning)
+        notes = box("lab-row", self._problems, self._dismiss)
+        room = box("lab-stack", self._stage, self._remarks, self._news, notes, self._timeline)
+        header, body = box("lab-header", self._title), box("lab-room-page", room, self._tools)
+        super().__init__([stylesheet(), box("lab-page", header, body)])
+        self.add_class("lab")
+        shop.on_change = self._replan
+        self._replan()
+        stop = host.every(TICK_SECONDS, self._tick)
+        for callback in (stop, shop.close, partial(close_tree, self)):
+            host.on_close(callback)
+
+    @property
+    def workshop(self) -> Workshop:
+        """The very workshop on screen: what a program does to it shows at once, and is saved."""
+        return self._shop
+
+    def _action(self, work: Callable[[], object]) -> Callback:
+        return lambda: self._host.call(self._remarks.catching(work))
+
+    def _do(self, deed: dict[str, Any]) -> None:
+        shop, item, marker = self._shop, deed.get("item", ""), deed.get("marker")
+        deeds: dict[str, Callable[[], object]] = {
+            "knock": shop.unlock,
+            "poke": shop.poke,
+            "drop_off": lambda: shop.drop_off(item, deed["task"]),
+            "collect": lambda: shop.collect(item, marker=marker),
+            "put_in_play": lambda: shop.put_in_play(item, marker=marker),
+            "put_away": lambda: shop.put_away(item),
+            "buy": lambda: shop.buy(deed["kind"]),
+            "buy_queue_place": shop.buy_queue_place,
+        }
+        deeds[deed["deed"]]()
+
+    def _watch(self, is_seen: bool) -> None:
+        was_seen, self._is_seen = self._is_seen, is_seen
+        if is_seen != was_seen:
+            (self._shop.open_view if is_seen else self._shop.close_view)()
+        else:
+            self._shop.tick()
+            self._replan()  # another copy has come into view, and needs the time
+
+    def _forget_notice(self) -> None:
+        self._shop.problems.pop("notice", None)
+        self._show(self._shop.world)
+
+    def _tick(self) -> None:
+        world = self._shop.tick()
+        if self._is_seen and world.now >= self._renew_at:
+            self._replan()
+        else:
+            self._show(world)
+
+    def _replan(self) -> None:
+        world, speed = self._shop.world, self._shop.speed
+        self._stage.plan = plan_of(world, speed)
+        self._renew_at = world.now + horizon_ms(speed) // 20
+        self._show(world)
+
+    def _show(self, world: World) -> None:
+        shop, name = self._shop, world.content.tinkerer.name
+        self._title.value = tag("h1", f"{name}’s workshop" if world.unlocked else "Down the lane")
+        tray = [each.item for each in world.tray]
+        done = [world.kind_of(each).name for each in shop.finished_while_away if each in tray]
+        note = f"While you were away, {name} finished: {', '.join(done)}."
+        self._news.say(*[note] * bool(done), classes="lab-news")
+        problems = (line for each in shop.problems.values() for line in each.splitlines())
+        self._problems.say(*problems, classes="lab-warning")
+        reveal(self._dismiss, shown="notice" in shop.problems)
+        for panel in (self._tools, self._timeline):
+            reveal(panel, shown=world.unlocked)
+        if world.unlocked:
+            self._levers.show(world)
+            self._tuning.show(world.content)
+            self._timeline.show(world)
+
+    def __repr__(self) -> str:
+        return "The tinkerer's workshop (run this cell in JupyterLab to go in)"

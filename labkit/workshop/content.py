@@ -1,0 +1,161 @@
+"""Every figure of the workshop: the shipped files, overlaid by a folder of one's own."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.documents import read_document
+from labkit.core.errors import InputError, quote, suggest
+from labkit.core.fields import VersionOne
+from labkit.core.files import PathLike, as_path
+from labkit.core.shipped import shipped
+from labkit.workshop.character import Character
+from labkit.workshop.familiar import Familiar
+from labkit.workshop.goods import Goods
+from labkit.workshop.kinds import Key, RoomPoint
+
+Fields = Mapping[str, Any]
+
+
+class Places(Authored):
+    door: RoomPoint
+    ball_rack: RoomPoint
+    window: RoomPoint
+    gear_rack: RoomPoint
+    fireplace: RoomPoint
+    shop: RoomPoint
+    bench: RoomPoint
+    basket: RoomPoint
+    tray: RoomPoint
+    desk: RoomPoint
+    crystal_ball: RoomPoint
+    nest: RoomPoint
+    visitor: RoomPoint
+
+
+class Room(Authored):
+    version: VersionOne = 1
+    markers: tuple[RoomPoint, ...] = Field(min_length=1, max_length=12)
+    places: Places
+    spots: dict[Key, RoomPoint]
+
+
+PARTS: dict[str, type[Authored]] = {
+    "tinkerer": Character,
+    "familiar": Familiar,
+    "items": Goods,
+    "room": Room,
+}
+
+
+def file_of(folder: Path, part: str) -> Path:
+    return folder / "workshop" / f"{part}.toml"
+
+
+class Content(Authored):
+    """One part for each file."""
+
+    tinkerer: Character
+    familiar: Familiar
+    items: Goods
+    room: Room
+
+    @model_validator(mode="after")
+    def _fits_the_room(self) -> Self:
+        for name, habit in self.tinkerer.states.items():
+            for spot in (each.spot for each in (*habit.pastimes, *habit.idle_pastimes)):
+                if spot not in self.room.spots:
+                    raise ValueError(
+                        f"tinkerer.toml: states.{name}.pastimes: room.toml has no spot "
+                        f"{quote(spot)}. {suggest(spot, self.room.spots)}"
+                    )
+        on_court = sum(each.owned and each.rack == "court" for each in self.items.items.values())
+        if on_court > len(self.room.markers):
+            raise ValueError(f"items.toml: {on_court} owned court items need as many markers")
+        return self
+
+    @classmethod
+    def shipped(cls) -> "Content":
+        return _shipped()
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Content":
+        """The shipped content, overlaid by whichever files ``folder/workshop`` holds."""
+        path = as_path(folder)
+        if not path.is_dir():
+            raise InputError(str(path), "is not a folder. Start one with `labkit content init`.")
+        return overlaid(path, own_documents(path))
+
+
+@cache
+def shipped_document(part: str) -> Any:  # noqa: ANN401
+    return read_document(file_of(shipped("content"), part))
+
+
+@cache
+def _shipped() -> Content:
+    return overlaid(shipped("content"), {})
+
+
+def own_documents(folder: Path) -> dict[str, Any]:
+    for path in sorted(folder.glob("workshop/[!.]*.toml")):
+        if path.stem not in PARTS:
+            raise InputError(str(path), f"is not a known file. {suggest(path.stem, PARTS)}")
+    files = {part: file_of(folder, part) for part in PARTS}
+    return {part: read_document(path) for part, path in files.items() if path.exists()}
+
+
+def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
+    parts = {}
+    for part, kind in PARTS.items():
+        own = documents.get(part, {})
+        fields = _merged(shipped_document(part), own)
+        if part == "tinkerer":
+            fields = _without_unused_states(fields, own)
+        elif part == "items":
+            fields = _without_removed_items(fields)
+        parts[part] = kind.from_data(fields, source=str(file_of(folder, part)))
+    return Content.from_data(parts, source=str(folder / "workshop"))
+
+
+def _merged(base: Fields, changes: Fields) -> dict[str, Any]:
+    """Tables merge, except that a state's weights are given whole."""
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = key != "next" and isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged
+
+
+def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:
+    """Keep a user's own states, and the shipped ones that anything leads to."""
+    states = fields["states"]
+    if not isinstance(states, dict):
+        return fields
+    used = [str(fields["start"]), *own.get("states", ())]
+    for name in used:
+        following = states[name].get("next") if isinstance(states.get(name), dict) else None
+        used += (
+            [each for each in following if each not in used] if isinstance(following, dict) else []
+        )
+    return fields | {
+        "states": {name: each for name, each in states.items() if name in used} or states
+    }
+
+
+def _without_removed_items(fields: dict[str, Any]) -> dict[str, Any]:
+    """A shipped item that is removed can be neither owned at the start nor bought."""
+    known, items = shipped_document("items")["items"], fields["items"]
+    if not isinstance(items, dict):
+        return fields
+    retired = {"owned": False, "for_sale": False}
+    return fields | {
+        "items": {
+            key: known[key] | retired if each is False and key in known else each
+            for key, each in items.items()
+        }
+    }

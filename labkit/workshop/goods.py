@@ -1,0 +1,66 @@
+"""The kinds of item, what work on them takes, and what the shop asks."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import quote, suggest
+from labkit.core.fields import Name, Number, Switch, VersionOne, Whole
+from labkit.workshop.kinds import Colour, Key, Seconds, Share, milliseconds
+
+Price = Annotated[Whole, Field(ge=0, le=10**9)]
+Shape = Literal[
+    "ball", "striped", "star", "orb", "racket", "boot", "bell", "cone", "lantern", "plant", "loaf"
+]
+
+
+class Task(StrEnum):
+    """The kinds of commission."""
+
+    LEVEL_UP = "level_up"
+    DESTROY = "destroy"
+
+
+class ItemKind(Authored):
+    name: Name
+    price: Price
+    rack: Literal["ball_rack", "gear_rack", "court"] = "gear_rack"
+    shape: Shape = "ball"
+    colour: Colour = "#c9803a"
+    owned: Switch = Field(default=False, description="A new workshop has one.")
+    for_sale: Switch = True
+    reluctance: Number = Field(default=1, ge=0.1, le=100)
+    level_up_seconds: Seconds | None = None
+    destroy_seconds: Seconds | None = None
+    secret: Key | None = None
+
+
+class Goods(Authored):
+    version: VersionOne = 1
+    level_up_seconds: Seconds
+    destroy_seconds: Seconds
+    refund: Share
+    friendship_at_start: Price
+    friendship_per_minute: Price
+    queue_prices: tuple[Price, ...] = Field(max_length=20)
+    longest_absence_hours: Number = Field(ge=0, le=168)
+    items: dict[Key, ItemKind] = Field(max_length=1000)
+
+    @model_validator(mode="after")
+    def _secrets_exist(self) -> Self:
+        for key, kind in self.items.items():
+            if kind.secret and kind.secret not in self.items:
+                hint = suggest(kind.secret, self.items)
+                raise ValueError(f"items.{key}.secret: {quote(kind.secret)} is no item. {hint}")
+        return self
+
+    def work_ms(self, kind: str, task: Task) -> int:
+        item = self.items[kind]
+        if task is Task.LEVEL_UP:
+            return milliseconds(item.level_up_seconds or self.level_up_seconds)
+        return milliseconds(item.destroy_seconds or self.destroy_seconds)
+
+    def refund_for(self, kind: str) -> int:
+        return int(round(self.items[kind].price * self.refund, 6))

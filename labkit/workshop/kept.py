@@ -1,0 +1,175 @@
+"""A workshop that keeps real time, saves itself in a home, and follows the files around it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from labkit.core.errors import LabError
+from labkit.core.files import PathLike
+from labkit.core.home import Home
+from labkit.core.shelf import Shelf
+from labkit.workshop import mind, state_file
+from labkit.workshop.content import Content
+from labkit.workshop.folder import stamp_of
+from labkit.workshop.founding import change_content, found
+from labkit.workshop.inhabitants import PipNow
+from labkit.workshop.kinds import milliseconds
+from labkit.workshop.saved import SavedWorkshop
+from labkit.workshop.state import World
+from labkit.workshop.workshop import Workshop
+
+AUTOSAVE_MS, STATE_FILE_SECONDS = 30_000, 5
+SUSPENDED_SECONDS = 60  # the steady clock stands still while a computer sleeps
+
+Clock = Callable[[], float]
+
+
+class KeptWorkshop(Workshop):
+    """The only clock is here, so time counts once however many views there are, seen or not.
+
+    Every input is saved at once. Two windows on one home therefore share one workshop: each takes
+    up the other's save before it does anything.
+    """
+
+    def __init__(self, home: Home, folder: Path, steady: Clock, wall: Clock = time.time) -> None:
+        self.folder, self.speed = folder, 1
+        self.on_change: Callable[[], None] = lambda: None
+        self.problems: dict[str, str] = {}
+        self._steady, self._wall = steady, wall
+        self._shelf = Shelf(home.folder / "workshop", "workshop", SavedWorkshop)
+        self._state_path = home.folder / "workshop" / state_file.NAME
+        self._stamp, self._told = stamp_of(folder), (0.0, ("", ""))
+        self._absent_ms = 0
+        saved, notice = self._shelf.resume()
+        self._content = saved.workshop.content if saved else Content.shipped()
+        with self._reporting("content"):
+            self._content = self._own_content()
+        super().__init__(found(self._content, 0))
+        self.problems |= {"notice": notice} if notice else {}
+        self._steady_ms, self._wall_seconds = milliseconds(steady()), wall()
+        if saved:
+            for changes in self._changes:
+                changes.clear()
+            self._take_up(saved)
+        self._save()
+
+    @property
+    def world(self) -> World:
+        """As of the last tick or input, for views."""
+        return self._world
+
+    def tick(self) -> World:
+        """Bring everything up to date. Call it about once a second."""
+        self._present()
+        if (stamp := stamp_of(self.folder)) != self._stamp:
+            self._stamp = stamp
+            with self._reporting("content"):
+                self.use(self._own_content())
+        with self._reporting("state file"):
+            self._exchange_state()
+        world = self._world
+        if world.views and world.now - self._saved_ms >= AUTOSAVE_MS:
+            self._save()
+        return world
+
+    def use(self, content: Content | PathLike) -> None:
+        super().use(content)
+        self._content = self._world.content
+
+    def set_speed(self, speed: int) -> None:
+        with self._changing():
+            self.speed = speed
+
+    def close(self) -> None:
+        """An unwatched workshop is not saved again, so that its absence is capped only once."""
+        self.on_change = lambda: None
+        if self._present().views or self.speed != 1:
+            self._save()
+
+    def _own_content(self) -> Content:
+        return Content.load(self.folder) if self.folder.exists() else Content.shipped()
+
+    def _present(self) -> World:
+        if saved := self._shelf.follow():
+            self._take_up(saved)
+            self.on_change()
+        else:
+            self._keep_time()
+        return self._world
+
+    @contextmanager
+    def _changing(self) -> Iterator[World]:
+        self._present()
+        with super()._changing() as world:
+            yield world
+        self._save()
+        self.on_change()
+
+    def _keep_time(self) -> None:
+        world, steady, wall = self._world, milliseconds(self._steady()), self._wall()
+        passed, self._steady_ms = steady - self._steady_ms, steady
+        suspended, self._wall_seconds = wall - self._wall_seconds - passed / 1000, wall
+        passed *= self.speed
+        if world.views:
+            self._absent_ms = 0
+            self._play(passed)
+        absence = 0 if world.views else passed
+        if suspended > SUSPENDED_SECONDS and self.speed:
+            absence += milliseconds(suspended)
+        if absence:
+            allowed = milliseconds(3600 * world.content.items.longest_absence_hours)
+            self._go_on_unseen(max(0, min(absence, allowed - self._absent_ms)))
+        if suspended > SUSPENDED_SECONDS:
+            self.on_change()
+
+    def _go_on_unseen(self, length: int) -> None:
+        tray = {each.item for each in self._world.tray}
+        earlier = [each for each in self.finished_while_away if each in tray]
+        self._absent_ms += length
+        self._be_away(length / 1000)
+        self.finished_while_away[:0] = earlier
+
+    def _take_up(self, saved: SavedWorkshop) -> None:
+        self._world = world = replace(saved.workshop, views=self._world.views)
+        self._saved_ms = world.now
+        for changes in self._changes:
+            while changes and changes[-1][0] >= world.now:
+                changes.pop()
+        if world.content != self._content and "content" not in self.problems:
+            with self._reporting("content"):
+                change_content(world, self._content)
+        self._steady_ms, self._wall_seconds = milliseconds(self._steady()), self._wall()
+        self._go_on_unseen(milliseconds(max(0, self._wall_seconds - saved.saved_at)))
+        mind.reconsider(world)
+
+    def _save(self) -> None:
+        self._saved_ms = self._world.now
+        with self._reporting("save"):
+            if notice := self._shelf.write(self._saved(self._world, self._wall_seconds)):
+                self.problems["notice"] = notice
+
+    def _exchange_state(self) -> None:
+        """Take in another program's edit; then tell Pip's state, when it changes or has aged."""
+        is_ours = True
+        if self._state_path.exists():
+            seed, is_ours = state_file.read_seed(self._state_path)
+            if not is_ours:
+                with self._changing() as world:
+                    state_file.sow(world, seed)
+        pip = PipNow(lambda: self._world)
+        (at, told), gist = self._told, (pip.state, pip.mood_mirror)
+        if not is_ours or gist != told or self._steady() - at >= STATE_FILE_SECONDS:
+            state_file.write_state(self._state_path, pip)
+            self._told = (self._steady(), gist)
+
+    @contextmanager
+    def _reporting(self, topic: str) -> Iterator[None]:
+        """A problem stays listed until the same thing succeeds. The workshop goes on."""
+        try:
+            yield
+            self.problems.pop(topic, None)
+        except LabError as error:
+            kept = " The last good content stays." if topic == "content" else ""
+            self.problems[topic] = f"{error}{kept}"

@@ -1,0 +1,74 @@
+"""A workshop on disk: its whole state with its content, and the time at which it was so."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Self
+
+from pydantic import ConfigDict, model_validator
+
+from labkit.core.fields import Number
+from labkit.core.saves import Saved
+from labkit.workshop.state import Place, World
+
+LAST_MS = 2**53
+
+
+class SavedWorkshop(Saved):
+    FORMAT = "labkit.workshop"
+    VERSION = 1
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    saved_at: Number
+    workshop: World
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        for what, is_so in _expectations(self.workshop):
+            if not is_so:
+                raise ValueError(f"it is damaged: {what} cannot be as saved")
+        return self
+
+
+def _expectations(world: World) -> Iterator[tuple[str, bool]]:
+    tinkerer, pip, items = world.tinkerer, world.pip, world.items
+    yield "an item's kind", all(each.kind in world.content.items.items for each in items.values())
+    lists = {
+        Place.QUEUE: [each.item for each in world.queue],
+        Place.TRAY: [each.item for each in world.tray],
+        Place.DESTROYED: world.destroyed,
+    }
+    for place, listed in lists.items():
+        there = [key for key, each in items.items() if each.place is place]
+        yield f"the {place} items", sorted(listed) == sorted(there)
+    markers = [each.marker for each in items.values() if each.marker is not None]
+    yield (
+        "the court",
+        len(markers) == len(set(markers) & set(range(len(world.content.room.markers))))
+        and all(
+            (each.place is Place.COURT) == (each.marker is not None) for each in items.values()
+        ),
+    )
+    yield "the queue", max(1, len(world.queue)) <= world.queue_places
+    amounts = [world.friendship_parts, *(each.level for each in items.values())]
+    yield "an amount", min(amounts + [each.done_us for each in world.queue]) >= 0
+    yield "the tinkerer's state", tinkerer.state in world.content.tinkerer.states
+    yield "his confidence", 0 <= tinkerer.confidence <= 1
+    yield "his reluctance", 0 < tinkerer.stretch <= 100
+
+    stint, echoes = tinkerer.stint, [at for at, _ in pip.echoes]
+    past = [tinkerer.since, stint.since, pip.since]
+    due = [tinkerer.until, tinkerer.mood_until, stint.until, pip.until, pip.knocks_at, *echoes]
+    yield (
+        "the times",
+        all(0 <= at <= world.now for at in past)
+        and all(world.now <= at < LAST_MS for at in due if at is not None)
+        and echoes == sorted(echoes)
+        and stint.since <= stint.arrives <= stint.until,
+    )
+    points = [stint.origin, stint.spot, pip.curious_about or (), *(each[1:] for each in pip.route)]
+    yield "a position", all(math.hypot(*each) < 100 for each in points)
+    yield (
+        "the familiar's route",
+        bool(pip.route) and all(0 <= a.at < b.at < LAST_MS for a, b in pairwise(pip.route)),
+    )

@@ -1,0 +1,303 @@
+"""The workshop, as a program uses it."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum
+from numbers import Integral
+from pathlib import Path
+from typing import Self, TypeVar
+
+import polars as pl
+
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.fields import check_number
+from labkit.core.files import PathLike, as_path
+from labkit.core.saves import SaveFile
+from labkit.workshop import mind, state_file, tinkering, transfers
+from labkit.workshop.clock import happenings
+from labkit.workshop.content import Content
+from labkit.workshop.founding import change_content, found
+from labkit.workshop.goods import Task
+from labkit.workshop.inhabitants import PipNow, TinkererNow
+from labkit.workshop.kinds import Mood, milliseconds
+from labkit.workshop.saved import SavedWorkshop
+from labkit.workshop.state import Place, Visitor, World
+
+REMEMBERED_CHANGES = 2_000
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Workshop:
+    """One room, a tinkerer and his familiar. Make one with ``new`` or ``load``."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._files: dict[Path, SaveFile[SavedWorkshop]] = {}
+        self._changes = [deque[tuple[int, str]](maxlen=REMEMBERED_CHANGES) for _ in range(2)]
+        self.tinkerer, self.pip = TinkererNow(self._present), PipNow(self._present)
+        self.finished_while_away: list[str] = []
+        self._play(0)
+
+    @classmethod
+    def new(cls, *, seed: int = 0, content: Content | PathLike | None = None) -> Self:
+        if isinstance(seed, bool) or not isinstance(seed, Integral):
+            raise LabError(f"seed must be a whole number, not {quote(seed)}.")
+        return cls(found(_content(content), int(seed)))
+
+    @classmethod
+    def load(
+        cls, path: PathLike, *, now: float | None = None, content: Content | PathLike | None = None
+    ) -> Self:
+        """Catch up to ``now``, in Unix seconds. Without ``content``, the save's own is used."""
+        file, moment = SaveFile(as_path(path), SavedWorkshop), _unix(now)
+        saved = file.read()
+        shop = cls(replace(saved.workshop, views=0))
+        shop._files[file.path.resolve()] = file
+        if content is not None:
+            shop.use(content)
+        shop.go_away(max(0, moment - saved.saved_at))
+        return shop
+
+    def save(self, path: PathLike, *, now: float | None = None) -> None:
+        """It refuses to replace a damaged or newer save, or one that changed since it saw it."""
+        target = as_path(path)
+        file = self._files.setdefault(target.resolve(), SaveFile(target, SavedWorkshop))
+        file.write(self._saved(self._present(), _unix(now)), replace_unseen=True)
+
+    def write_state(self, path: PathLike) -> None:
+        """Write the ``familiar:`` block of a ``workshop-state.yaml``."""
+        state_file.write_state(as_path(path), self.pip)
+
+    def read_state(self, path: PathLike) -> None:
+        """Seed Pip from one."""
+        seed, _ = state_file.read_seed(as_path(path))
+        with self._changing() as world:
+            state_file.sow(world, seed)
+
+    def use(self, content: Content | PathLike) -> None:
+        """Change the figures while it runs."""
+        checked = _content(content)
+        with self._changing() as world:
+            change_content(world, checked)
+
+    # Time
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass, to the nearest millisecond."""
+        length = milliseconds(_number("seconds", seconds, 1e10))
+        with self._changing():
+            self._play(length)
+
+    def go_away(self, seconds: float) -> None:
+        """An absence, which counts for at most eight hours. It sets ``finished_while_away``."""
+        length = _number("seconds", seconds, 1e18)
+        with self._changing():
+            self._be_away(length)
+
+    # Items
+
+    def unlock(self) -> None:
+        with self._changing() as world:
+            if not world.unlocked:
+                world.unlocked = True
+                tinkering.say(world, "greeting")
+
+    def drop_off(self, item: str, kind: str) -> None:
+        """Commission a ``level_up`` or a ``destroy``."""
+        with self._inside() as world:
+            transfers.drop_off(world, item, _choice(Task, kind, "kind of commission"))
+
+    def collect(self, item: str, *, marker: int | None = None) -> None:
+        """Take an item home from the done tray, which is when its commission takes effect."""
+        with self._inside() as world:
+            transfers.collect(world, item, marker)
+
+    def put_in_play(self, item: str, *, marker: int | None = None) -> None:
+        with self._inside() as world:
+            transfers.put_in_play(world, item, marker)
+
+    def put_away(self, item: str) -> None:
+        with self._inside() as world:
+            transfers.put_away(world, item)
+
+    def buy(self, kind: str) -> str:
+        """Returns the new item's ID."""
+        with self._inside() as world:
+            return transfers.buy(world, kind)
+
+    def buy_queue_place(self) -> None:
+        with self._inside() as world:
+            transfers.buy_queue_place(world)
+
+    # What the inhabitants notice
+
+    def poke(self) -> None:
+        with self._inside() as world:
+            world.tinkerer.pokes += 1
+            tinkering.say(world, "poked")
+            mind.hear(world, tinkering.position(world))
+
+    def set_mood(self, mood: str, *, confidence: float | None = None) -> None:
+        """Both hold until something happens to him."""
+        chosen = _choice(Mood, mood, "mood")
+        level = None if confidence is None else _number("confidence", confidence, 1)
+        with self._changing() as world:
+            is_passing = world.tinkerer.mood_until is not None
+            usual = (world.content.tinkerer if is_passing else world.tinkerer).confidence
+            tinkering.set_mood(world, chosen, usual if level is None else level)
+
+    def visitor_enters(self, *, known: bool = True) -> None:
+        with self._changing() as world:
+            world.visitor = Visitor.KNOWN if known else Visitor.UNKNOWN
+            mind.hear(world, world.content.room.places.visitor)
+
+    def visitor_speaks(self) -> None:
+        """If nobody is there, somebody known comes in to do it."""
+        with self._changing() as world:
+            world.visitor, world.visitor_spoke_at = world.visitor or Visitor.KNOWN, world.now
+            mind.hear(world, world.content.room.places.visitor)
+
+    def visitor_leaves(self) -> None:
+        with self._changing() as world:
+            world.visitor = None
+
+    def open_view(self) -> None:
+        """While somebody watches, Pip's naps are short."""
+        with self._changing() as world:
+            world.views += 1
+            mind.shorten_nap(world)
+
+    def close_view(self) -> None:
+        with self._changing() as world:
+            world.views = max(0, world.views - 1)
+
+    # Reading
+
+    @property
+    def elapsed_seconds(self) -> float:
+        return self._present().now / 1000
+
+    @property
+    def unlocked(self) -> bool:
+        return self._present().unlocked
+
+    @property
+    def friendship(self) -> int:
+        return self._present().friendship
+
+    @property
+    def queue(self) -> list[str]:
+        return [each.item for each in self._present().queue]
+
+    @property
+    def done_tray(self) -> list[str]:
+        return [each.item for each in self._present().tray]
+
+    @property
+    def item_levels(self) -> dict[str, int]:
+        return {key: each.level for key, each in self._present().items.items()}
+
+    @property
+    def item_places(self) -> dict[str, Place]:
+        return {key: each.place for key, each in self._present().items.items()}
+
+    @property
+    def destroyed_items(self) -> list[str]:
+        return list(self._present().destroyed)
+
+    @property
+    def for_sale(self) -> dict[str, int]:
+        world = self._present()
+        return {key: world.content.items.items[key].price for key in transfers.for_sale(world)}
+
+    @property
+    def working_share(self) -> float:
+        """The share of the long run in which he works, computed from the content."""
+        return self._present().content.tinkerer.working_share()
+
+    @property
+    def timeline(self) -> pl.DataFrame:
+        """Each one's latest states since this was made or loaded, in seconds."""
+        rows, now = [], self._present().now
+        for who, changes in zip(("tinkerer", "familiar"), self._changes, strict=True):
+            ends = [*(at for at, _ in changes), now][1:]
+            for (start, state), end in zip(changes, ends, strict=True):
+                rows += [(who, state, start / 1000, end / 1000)] if end > start else []
+        schema = {"who": pl.String, "state": pl.String, "start": pl.Float64, "end": pl.Float64}
+        return pl.DataFrame(rows, schema=schema, orient="row")
+
+    def __repr__(self) -> str:
+        return f"{self.tinkerer} {self.pip}"
+
+    # A workshop that keeps real time overrides these two.
+
+    def _present(self) -> World:
+        return self._world
+
+    @contextmanager
+    def _changing(self) -> Iterator[World]:
+        yield self._world
+        mind.reconsider(self._world)
+        self._play(0)
+
+    @contextmanager
+    def _inside(self) -> Iterator[World]:
+        with self._changing() as world:
+            if not world.unlocked:
+                raise LabError("The workshop is locked. Knock, or call unlock().")
+            yield world
+
+    def _play(self, length: int) -> None:
+        self._remember()
+        for _ in happenings(self._world, self._world.now + length):
+            self._remember()
+
+    def _be_away(self, seconds: float) -> None:
+        world = self._world
+        waiting, views, world.views = len(world.tray), world.views, 0
+        self._play(milliseconds(min(seconds, 3600 * world.content.items.longest_absence_hours)))
+        world.views = views
+        mind.shorten_nap(world)
+        self.finished_while_away = [each.item for each in world.tray[waiting:]]
+
+    def _remember(self) -> None:
+        world = self._world
+        states = (world.tinkerer.state, world.pip.state.value)
+        for changes, state in zip(self._changes, states, strict=True):
+            if not changes or changes[-1][1] != state:
+                changes.append((world.now, state))
+
+    @staticmethod
+    def _saved(world: World, now: float) -> SavedWorkshop:
+        return SavedWorkshop(saved_at=now, workshop=replace(world, views=0))
+
+
+def _content(content: Content | PathLike | None) -> Content:
+    if content is None:
+        return Content.shipped()
+    if not isinstance(content, Content | str) and not hasattr(content, "__fspath__"):
+        raise LabError(f"content is a folder or a workshop's Content, not {quote(content)}.")
+    return content if isinstance(content, Content) else Content.load(content)
+
+
+def _choice(kind: type[Choice], name: str, what: str) -> Choice:
+    if name not in list(kind):
+        raise LabError(f"There is no {what} {quote(name)}. {suggest(str(name), map(str, kind))}")
+    return kind(name)
+
+
+def _number(name: str, value: float, most: float) -> float:
+    try:
+        if 0 <= (number := float(check_number(value))) <= most:
+            return number
+    except ValueError:
+        pass
+    raise LabError(f"{name} must be a number from 0 to {most:g}, not {quote(value)}.")
+
+
+def _unix(now: float | None) -> float:
+    return time.time() if now is None else _number("now", now, 1e12)

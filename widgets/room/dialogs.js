@@ -1,0 +1,118 @@
+/** The room's small questions: which commission, whether to destroy, and what to buy. */
+
+import { add } from "../shared/dom.js";
+
+/** @import {Deed, Item, Moment} from "./plan.d.ts" */
+/** @typedef {{label: string, note?: string, disabled?: boolean, choose(): void}} Option */
+
+/** @param {number} milliseconds */
+function duration(milliseconds) {
+  const seconds = milliseconds / 1000;
+  if (seconds < 60) return `${Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export class Dialogs {
+  /**
+   * @param {HTMLElement} parent
+   * @param {(deed: Deed) => void} send
+   * @param {() => void} onClose
+   */
+  constructor(parent, send, onClose) {
+    this.send = send;
+    this.onClose = onClose;
+    this.element = add(parent, "div", "room-dialog");
+    this.element.role = "dialog";
+    this.element.hidden = true;
+    this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
+  }
+
+  close() {
+    if (this.element.hidden) return;
+    this.element.hidden = true;
+    this.onClose();
+  }
+
+  /**
+   * @param {Item} item
+   * @param {Moment} moment
+   */
+  commission(item, { plan, things }) {
+    const who = plan.tinkerer.name;
+    const isFull = things.items.filter(({ place }) => place === "queue").length >= plan.queuePlaces;
+    /** @type {(task: "level_up" | "destroy") => () => void} */
+    const order = (task) => () => this.send({ deed: "drop_off", item: item.id, task });
+    const confirm = () => {
+      const text = `It will be gone for good. You get ${item.refund} friendship back.`;
+      const options = [{ label: "Yes, destroy it", choose: order("destroy") }];
+      this.#ask(`Destroy ${item.name}?`, text, options, "Keep it", true);
+    };
+    if (isFull) {
+      const text = `${who} has all that he can take. Wait, or buy another place in the shop.`;
+      this.#ask("The queue is full", text, [], "Keep it");
+      return;
+    }
+    const eagerness =
+      item.reluctance > 1
+        ? `${who} does not like the look of it.`
+        : `${who} works at his own pace.`;
+    const options = [
+      {
+        label: "Level up",
+        note: `${duration(item.workMs.level_up)} of work`,
+        choose: order("level_up"),
+      },
+      { label: "Destroy", note: `${duration(item.workMs.destroy)} of work`, choose: confirm },
+    ];
+    this.#ask(`${item.name}, level ${item.level}`, eagerness, options, "Never mind");
+  }
+
+  /** @param {Moment} moment */
+  shop({ plan, friendship }) {
+    /** @type {(label: string, price: number, deed: Deed) => Option} */
+    const offer = (label, price, deed) => ({
+      label,
+      note: `♥ ${price}`,
+      disabled: price > friendship,
+      choose: () => this.send(deed),
+    });
+    const options = plan.wares.map(({ name, price, kind }) =>
+      offer(name, price, { deed: "buy", kind }),
+    );
+    if (plan.queuePrice !== null) {
+      options.unshift(offer("A longer queue", plan.queuePrice, { deed: "buy_queue_place" }));
+    }
+    const text = `You have ${friendship} friendship. It grows by ${plan.friendshipPerMinute} a minute.`;
+    this.#ask("The shop", text, options, "Just looking");
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} text
+   * @param {Option[]} options
+   * @param {string} leave
+   * @param {boolean} [isGrave] Then the focus starts on leaving.
+   */
+  #ask(title, text, options, leave, isGrave = false) {
+    const { element } = this;
+    element.replaceChildren();
+    element.ariaLabel = title;
+    add(element, "b", "", title);
+    add(element, "p", "", text);
+    const row = add(element, "div", "room-options");
+    const buttons = [...options, { label: leave, choose() {} }].map(
+      (/** @type {Option} */ option) => {
+        const button = add(row, "button", "", option.label);
+        if (option.note) add(button, "small", "", option.note);
+        button.disabled = Boolean(option.disabled);
+        button.addEventListener("click", () => {
+          this.close();
+          option.choose();
+        });
+        return button;
+      },
+    );
+    element.hidden = false;
+    (isGrave ? buttons.at(-1) : buttons.find(({ disabled }) => !disabled))?.focus();
+  }
+}
