@@ -9,6 +9,7 @@ from pathlib import Path
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.home import Home
 from labkit.experiments.model import Model, as_model, describe_failure
+from labkit.experiments.parameters import nested
 from labkit.experiments.plan import Plan
 
 
@@ -54,5 +55,5 @@ def subject_of(plan: Plan, folder: Path, home: Home) -> Subject:
         raise LabError(f"{module} has no {quote(name)}. {suggest(name, public)}")
     model = as_model(contents[name])
     # With neither params nor a class, the first design says what the fields are.
-    params = plan.params if plan.params or model.parameters else plan.designs()[0]
+    params = plan.params if plan.params or model.parameters else nested(plan.designs()[0])
     return Subject(model, model.checked(params))

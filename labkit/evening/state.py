@@ -71,7 +71,8 @@ class Outlet:
     worker_ready_at: int | None = None
     queue: "deque[Person]" = field(default_factory=deque, repr=False)
     serving: int = 0
-    built_event: int | None = None
+    built_event: int | None = None  # the service, or a shop's later hours
+    footpath_event: int | None = None
     sale_event: int | None = None
     vacancy_event: int | None = None
 

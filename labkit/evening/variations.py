@@ -8,6 +8,7 @@ from labkit.evening.design import Design
 from labkit.evening.overlay import overlay
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
+from labkit.experiments.parameters import nested
 
 _ROOTS = [*Design.model_fields, "scenario"]
 
@@ -19,10 +20,7 @@ def varied(services: Mapping[str, Service], base: Setup, changes: Mapping[str, A
     for name, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
         root, *path = name.split(".")
         if root == "scenario" and path:
-            group = scenario_changes
-            for key in path[:-1]:
-                group = group.setdefault(key, {})
-            group[path[-1]] = value
+            scenario_changes[name] = value
         elif root == "services" and path and path[0].isdecimal():
             design = _vary_room(services, design, name, value, changes)
         elif root in Design.model_fields and root != "services" and not path:
@@ -34,7 +32,7 @@ def varied(services: Mapping[str, Service], base: Setup, changes: Mapping[str, A
             )
     scenario = base.scenario
     if scenario_changes:
-        scenario = overlay(scenario, scenario_changes, source="scenario")
+        scenario = overlay(scenario, nested(scenario_changes)["scenario"], source="scenario")
     return base.replace(design=design, scenario=scenario)
 
 

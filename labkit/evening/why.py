@@ -118,6 +118,9 @@ def explain(before: Run, after: Run, who: str) -> Why:
 
     if chain := _causes(before, after, who, {who}):
         steps = [each for each in chain[:-1] if each.kind not in _ROUTINE] + chain[-1:]
+        for shop in after.evening.outlets:  # the way to a later shop may be new as well
+            if shop.built_event == chain[0].id and shop.footpath_event is not None:
+                steps.insert(0, after.evening.events[shop.footpath_event])
         shifts = (each for each in after.evening.events if each.kind is Kind.BEGAN_SHIFT)
         steps += [each for each in shifts if each.resident == who and each.id > chain[-1].id]
         causes = list(map(tell, steps))

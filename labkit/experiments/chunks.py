@@ -96,7 +96,7 @@ def run_chunks(
                     break
                 tell(WorkerLost(chunk))
                 future = hand_out(chunk, task)
-            worker, result = _result_of(future)
+            worker, result = _result_of(future, task)
             for _ in range(getattr(executor, "count_losses", int)()):
                 tell(WorkerLost(chunk))
             if worker not in workers:
@@ -116,7 +116,7 @@ def _is_lost(future: Future[Result]) -> bool:
         raise LabError("The executor cancelled the work. Has its scheduler gone away?") from None
 
 
-def _result_of(future: Future[Result]) -> Result:
+def _result_of(future: Future[Result], task: object) -> Result:
     """A model's own errors come back as results, so whatever is raised here is the executor's."""
     try:
         return future.result()
@@ -128,6 +128,8 @@ def _result_of(future: Future[Result]) -> Result:
             "workers can import, or run it without an executor."
         ) from error
     except Exception as error:
+        where = f" near runs {task[0]} to {task[-1]}" if isinstance(task, range) else ""
         raise LabError(
-            f"The workers keep dying, or cannot load the model ({type(error).__name__}: {error})."
+            f"The workers keep dying{where}, or cannot load the model "
+            f"({type(error).__name__}: {error})."
         ) from error

@@ -42,8 +42,10 @@ class Findings:
     @property
     def answer(self) -> str:
         within = "" if self.budget is None else f" within a budget of {self.show_cost(self.budget)}"
-        if self.best is None or self.confirmed is None:
+        if self.best is None:
             return f"No design that always ran is{within or ' left'}."
+        if self.confirmed is None:
+            return f"Best{within}: {self.title(self.best)}. It could not be run on fresh seeds."
         row = self.confirmed.summary.filter(measure=self.outcome).row(0, named=True)
         return (
             f"Best{within}: {self.title(self.best)}. On {self.confirmed.count:,} fresh runs, "

@@ -9,7 +9,14 @@ import polars as pl
 from labkit.core.errors import LabError
 from labkit.core.saves import SaveFile
 from labkit.experiments.statistics import mean_interval
-from labkit.experiments.sweeping import MANIFEST, WORST_OFF, SavedSweep, chunk_files
+from labkit.experiments.sweeping import (
+    IN_THE_ORIGINAL,
+    MANIFEST,
+    UNREADABLE,
+    WORST_OFF,
+    SavedSweep,
+    chunk_files,
+)
 
 FILES_AT_ONCE = 50
 
@@ -26,7 +33,7 @@ def summarise(
     """One row for each design with a finished run, read a few files at a time; and a failure.
 
     ``front`` marks those that no other beats on outcome and cost; ``fair_front``, on the worst-off
-    individual as well. A design with a failed run is on neither.
+    individual as well. A design that itself failed in a run is on neither.
     """
     files = [path for path in chunk_files(saved.plan, len(saved.designs), folder) if path.exists()]
     if not files:
@@ -34,7 +41,7 @@ def summarise(
     difference = pl.col(f"{outcome}_difference")
     sums = {
         "runs": pl.col("error").is_null().sum(),
-        "failed": pl.col("error").is_not_null().sum(),
+        "failed": (~pl.col("error").str.starts_with(IN_THE_ORIGINAL)).sum(),
         "outcome": pl.col(outcome).sum(),
         "cost": pl.col(saved.plan.cost).sum() if saved.plan.cost else pl.lit(0.0),
         "difference": difference.sum(),
@@ -45,7 +52,7 @@ def summarise(
     for at in range(0, len(files), FILES_AT_ONCE):
         try:
             rows = pl.concat(pl.read_parquet(p, glob=False) for p in files[at : at + FILES_AT_ONCE])
-        except (OSError, pl.exceptions.PolarsError) as error:
+        except UNREADABLE as error:
             raise LabError(
                 f"A file in {folder} is damaged. Run the sweep again to mend it."
             ) from error

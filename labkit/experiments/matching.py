@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, pairwise
 from numbers import Integral, Real
+from warnings import warn
 
 import numpy as np
 import polars as pl
@@ -53,7 +54,7 @@ def _run_pairs(model: Model, arms: tuple[object, object], seed: int, runs: range
                 if not chunk.names:
                     chunk.names, chunk.ids = list(seen.measures), list(seen.individuals)
                 _require_same(chunk.names, chunk.ids, list(seen.measures), list(seen.individuals))
-            except Exception as error:  # noqa: BLE001 (a user's model may raise anything)
+            except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's model may raise anything)
                 chunk.failure = (
                     f"Run {run} of the {arm} arm failed: {describe_failure(error)}. "
                     f"Luck({seed}, {run}) replays it."
@@ -182,19 +183,30 @@ def matched(
         raise LabError(f"precision must be above zero, not {quote(precision)}.")
     most = max_runs if precision is not None else DEFAULT_RUNS if runs is None else runs
     steps = refine(as_model(model), original, changed, most, seed, executor, on_event)
-    with closing(steps):
-        for result in steps:
-            if precision is not None and _is_precise(result, precision):
-                break
+    result = None
+    try:
+        with closing(steps):
+            for result in steps:
+                if precision is not None and _is_precise(result, precision):
+                    return result
+    except KeyboardInterrupt as stop:
+        stop.result = result  # type: ignore[attr-defined]
+        stop.add_note("The runs so far are in this exception's .result (sys.last_value.result).")
+        raise
+    assert result is not None
+    if precision is not None and not _is_precise(result, precision, least=0):
+        warn(f"The precision was not reached in {most:,} runs. Raise max_runs.", stacklevel=2)
     return result
 
 
-def _is_precise(result: Matched, precision: float | Mapping[str, float]) -> bool:
+def _is_precise(
+    result: Matched, precision: float | Mapping[str, float], least: int = LEAST_FOR_PRECISION
+) -> bool:
     widths = {row[0]: (row[5] - row[4]) / 2 for row in result.summary.iter_rows()}
     wanted = precision if isinstance(precision, Mapping) else dict.fromkeys(widths, precision)
     for name in wanted.keys() - widths.keys():
         raise LabError(f"precision: there is no measure {quote(name)}. {suggest(name, widths)}")
-    return result.count >= LEAST_FOR_PRECISION and all(widths[n] < wanted[n] for n in wanted)
+    return result.count >= least and all(widths[n] < wanted[n] for n in wanted)
 
 
 def _spans(runs: int) -> Iterator[range]:
@@ -245,6 +257,7 @@ def refine(
 def _extended(result: Matched, chunk: _Chunk) -> Matched:
     names, ids = result._names, result._ids  # noqa: SLF001
     _require_same(names, ids, chunk.names, chunk.ids)
+    result.model.require_measures(names)
     if clash := {"run", "arm"} & set(names):
         raise LabError(f"A measure cannot be called {quote(min(clash))}. Rename it.")
     block = np.array(chunk.measures, dtype=float)[:, :, [chunk.names.index(n) for n in names]]

@@ -1,15 +1,13 @@
 """What a runner needs to know about a model."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
-
-from labkit.core.errors import InputError, LabError, quote, suggest
-from labkit.core.faults import describe_faults
+from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
+from labkit.experiments.parameters import build, changed, fresh_copy
 
 Values = Mapping[str, Any]
 
@@ -54,39 +52,35 @@ class Model:
     def checked(self, params: object) -> object:
         """Turn a dictionary into the model's own parameters."""
         kind = self.parameters
-        if kind is None or isinstance(params, kind):
-            return params
-        names = _field_names(kind)
-        if isinstance(params, Mapping) and (unknown := [key for key in params if key not in names]):
-            faults = (f"{key}: is not a known field. {suggest(str(key), names)}" for key in unknown)
-            raise InputError(kind.__name__, *faults)
-        try:
-            return TypeAdapter(kind).validate_python(params)
-        except ValidationError as error:
-            model = kind if issubclass(kind, BaseModel) else BaseModel
-            raise InputError(kind.__name__, *describe_faults(model, error)) from None
+        return params if kind is None or isinstance(params, kind) else build(kind, params)
 
     def varied(self, base: Any, changes: Values) -> object:  # noqa: ANN401
         """The parameters ``base``, with some fields changed by their dotted names."""
-        if self.vary:
-            return self.vary(base, changes)
-        values = base if isinstance(base, Mapping) else TypeAdapter(type(base)).dump_python(base)
-        for name, value in changes.items():
-            values = _with(values, name.split("."), value, name)
-        return self.checked(values)
+        return self.vary(base, changes) if self.vary else changed(base, changes)
 
     def observe(self, params: object, luck: Luck) -> Observation:
-        """Run once. Raises unless every measure is a finite number."""
-        returned = self.function(params, luck)
+        """Run once, on a copy of the parameters. Raises unless every measure is a finite number."""
+        returned = self.function(fresh_copy(params), luck)
         seen = returned if isinstance(returned, Observation) else Observation(returned)
         if not isinstance(seen.measures, Mapping) or not seen.measures:
             raise LabError(f"the model returned {quote(returned)}, not {{measure: number}}")
-        for name, value in seen.measures.items():
-            if not (isinstance(name, str) and _is_finite(value)):
-                raise LabError(f"the measure {quote(name)} is {quote(value)}, not a finite number")
-        if not all(map(_is_finite, seen.individuals.values())):
-            raise LabError("an individual's value is not a finite number")
-        return seen
+        return Observation(_numbers("measure", seen.measures), _numbers("ID", seen.individuals))
+
+    def require_measures(self, reported: Collection[str]) -> None:
+        for name in self.measures:
+            if name not in reported:
+                hint = suggest(name, reported)
+                raise LabError(f"The model declares {quote(name)} but does not report it. {hint}")
+
+
+def _numbers(what: str, values: Mapping[str, float]) -> dict[str, float]:
+    """Plain floats in a dictionary of their own, since NumPy's kinds subtract in other ways."""
+    for name, value in values.items():
+        if not isinstance(name, str):
+            raise LabError(f"the {what} {quote(name)} is not a string")
+        if not _is_finite(value):
+            raise LabError(f"the {what} {quote(name)} is {quote(value)}, not a finite number")
+    return {name: float(value) for name, value in values.items()}
 
 
 def _is_finite(value: float) -> bool:
@@ -104,19 +98,5 @@ def as_model(model: Model | Function) -> Model:
     return Model(model)
 
 
-def describe_failure(error: Exception) -> str:
+def describe_failure(error: BaseException) -> str:
     return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
-
-
-def _field_names(kind: type) -> list[str]:
-    if is_dataclass(kind):
-        return [each.name for each in fields(kind)]
-    return list(getattr(kind, "model_fields", kind.__annotations__))
-
-
-def _with(values: object, path: list[str], value: object, name: str) -> dict[str, Any]:
-    known = values if isinstance(values, Mapping) else {}
-    if path[0] not in known:
-        hint = suggest(path[0], map(str, known))
-        raise InputError("The parameters", f"{name}: is not a known field. {hint}")
-    return {**known, path[0]: _with(known[path[0]], path[1:], value, name) if path[1:] else value}

@@ -6,29 +6,35 @@ from pydantic import BeforeValidator, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.fields import check_number
-from labkit.core.units import parse_clock
+from labkit.core.units import clock, parse_clock
 
 
 def _end(value: object) -> object:
-    return parse_clock(value) if isinstance(value, str) else check_number(value)
+    return clock(parse_clock(value)) if isinstance(value, str) else check_number(value)
 
 
 class Range(Authored):
-    """Between two whole numbers, or two clock times, only whole numbers are taken."""
+    """Between two whole numbers, or two clock times, only whole ones are taken."""
 
-    low: Annotated[int | float, BeforeValidator(_end)]
-    high: Annotated[int | float, BeforeValidator(_end)]
+    low: Annotated[int | float | str, BeforeValidator(_end)]
+    high: Annotated[int | float | str, BeforeValidator(_end)]
+
+    @property
+    def _ends(self) -> list[int | float]:
+        return [parse_clock(end) if isinstance(end, str) else end for end in (self.low, self.high)]
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
-        if self.low >= self.high:
+        if self._ends[0] >= self._ends[1]:
             raise ValueError(
                 f"the range from {self.low} to {self.high} is empty; low must be below high"
             )
         return self
 
-    def at(self, share: float) -> int | float:
+    def at(self, share: float) -> int | float | str:
         """The value that lies this share of the way along."""
-        if isinstance(self.low, int) and isinstance(self.high, int):
-            return min(self.low + int(share * (self.high - self.low + 1)), self.high)
-        return self.low + float(share) * (self.high - self.low)
+        low, high = self._ends
+        if isinstance(low, int) and isinstance(high, int):
+            whole = min(low + int(share * (high - low + 1)), high)
+            return clock(whole) if isinstance(self.low, str) else whole
+        return low + float(share) * (high - low)

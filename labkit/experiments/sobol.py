@@ -12,6 +12,7 @@ from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
 from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Function, Model, Values, as_model, describe_failure
+from labkit.experiments.parameters import value_at
 from labkit.experiments.ranges import Range
 
 LUCK = "luck"
@@ -28,7 +29,7 @@ def _differences(
     for values, luck in points:
         try:
             old, new = (model.observe(model.varied(arm, values), luck).measures for arm in arms)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise LabError(
                 f"The model failed with {dict(values)}: {describe_failure(error)}"
             ) from error
@@ -82,6 +83,9 @@ def rank(
         raise LabError("Give at least one assumption and its range, such as {'speed': (1, 2)}.")
     spans = {name: _range(name, ends) for name, ends in ranges.items()}
     arms, size = (model.checked(original), model.checked(changed)), len(spans) + 1
+    for name in () if model.vary else spans:
+        if value_at(arms[0], name) != value_at(arms[1], name):
+            raise LabError(f"{name} is what the arms differ in, so it cannot be an assumption too.")
 
     # Saltelli's scheme: two samples, then the first with each column taken from the second.
     rng = np.random.default_rng(abs(seed))

@@ -1,6 +1,7 @@
 """Run a plan into a folder of Parquet files, a chunk at a time, so that it can be resumed."""
 
 import inspect
+import sys
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, suppress
@@ -24,10 +25,13 @@ from labkit.core.saves import Saved, SaveFile
 from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Model, Observation, describe_failure
 from labkit.experiments.plan import Plan, designs_frame
+from labkit.experiments.ranges import Range
 
 MANIFEST = "sweep.json"
 CHUNK_ROWS = 1_000
 WORST_OFF = "worst_off"
+UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+IN_THE_ORIGINAL = "in the original arm, "
 
 
 class SavedSweep(Saved):
@@ -58,7 +62,7 @@ def _try(model: Model, params: object, luck: Luck, names: tuple[str, ...]) -> Ob
         return params.reason
     try:
         seen = model.observe(params, luck)
-    except Exception as error:  # noqa: BLE001 (a failed run is recorded, and the sweep goes on)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 (it is recorded; the sweep goes on)
         return describe_failure(error)
     if names and seen.measures.keys() != set(names):
         return f"it reported the measures {list(seen.measures)}, not {list(names)}"
@@ -73,16 +77,13 @@ def _run_chunk(
         luck = Luck(seed, run)
         old = _try(model, base, luck, names)  # once for each run, not for each design
         for design, params in enumerate(arms):
-            new = (
-                f"in the original arm, {old}"
-                if isinstance(old, str)
-                else _try(model, params, luck, names)
-            )
+            new = _try(model, params, luck, names)
             if isinstance(old, str) or isinstance(new, str):
-                rows.append((design, run, seed, *[None] * (2 * len(names) + 1), new))
+                error = new if isinstance(new, str) else f"{IN_THE_ORIGINAL}{old}"
+                rows.append((design, run, seed, *[None] * (2 * len(names) + 1), error))
                 continue
-            values = [float(new.measures[name]) for name in names]
-            differences = [float(new.measures[name] - old.measures[name]) for name in names]
+            values = [new.measures[name] for name in names]
+            differences = [new.measures[name] - old.measures[name] for name in names]
             gains = (
                 value - old.individuals.get(who, value) for who, value in new.individuals.items()
             )
@@ -96,8 +97,10 @@ def _prepare(plan: Plan, model: Model, base: object, designs: list[dict[str, Any
     refused: dict[tuple[str, str], LabError] = {}
     usable = set()
     for design in designs:
-        # A range, or any value in a sample, stands or falls with the rest of its parameter.
-        values = [(name, "" if plan.samples else repr(value)) for name, value in design.items()]
+        # A value drawn from a range stands or falls with the rest of its parameter.
+        values = [
+            (n, "" if isinstance(plan.vary[n], Range) else repr(v)) for n, v in design.items()
+        ]
         try:
             arms.append(model.varied(base, design))
             usable.update(values)
@@ -107,8 +110,10 @@ def _prepare(plan: Plan, model: Model, base: object, designs: list[dict[str, Any
         except LabError as error:
             arms.append(Infeasible(str(error)))
             refused.update(dict.fromkeys(values, error))
-    for value, fault in refused.items():
-        if value not in usable:
+    for (name, value), fault in refused.items():
+        # In a sample, a value may have met only bad company.
+        is_to_blame = not (plan.samples and value) or value in str(fault)
+        if (name, value) not in usable and is_to_blame:
             raise fault
     return arms
 
@@ -123,6 +128,7 @@ def _measures(model: Model, base: object, plan: Plan) -> tuple[str, ...]:
                     raise LabError(
                         f"There is no measure {quote(name)}. {suggest(name, seen.measures)}"
                     )
+            model.require_measures(seen.measures)
             return tuple(seen.measures)
     raise LabError(f"The model fails with the plan's own params, in every run tried: {seen}.")
 
@@ -136,14 +142,15 @@ def _schema(saved: SavedSweep) -> dict[str, Any]:
     return {**whole, **dict.fromkeys(numbers, pl.Float64), "error": pl.String}
 
 
-def _fingerprint(plan: Plan, model: Model, base: object, arms: list[object]) -> str:
+def _fingerprint(plan: Plan, base: object, arms: list[object]) -> str:
     """Covers all that decides the rows, but not how they are read afterwards."""
     digest = sha256(to_json(plan.model_dump(exclude={"outcome", "better", "cost", "budget"})))
-    for params in (base, *arms):
-        digest.update(to_json(params, fallback=repr))
-    if ":" in plan.model:
-        with suppress(OSError, TypeError):
-            digest.update(inspect.getsource(model.function).encode())
+    if ":" in plan.model:  # a user's parameters come from the plan and this module alone
+        with suppress(OSError, TypeError, KeyError):
+            digest.update(inspect.getsource(sys.modules[plan.model.partition(":")[0]]).encode())
+    else:
+        for params in (base, *arms):
+            digest.update(to_json(params))
     return digest.hexdigest()
 
 
@@ -183,8 +190,8 @@ def chunk_files(plan: Plan, designs: int, folder: Path) -> dict[Path, range]:
 
 
 def _is_whole(path: Path, rows: int) -> bool:
-    with suppress(OSError, pl.exceptions.PolarsError):
-        return bool(pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() == rows)
+    with suppress(*UNREADABLE):
+        return pl.read_parquet(path, glob=False).height == rows
     return False
 
 
@@ -204,7 +211,7 @@ def run_sweep(
         designs=tuple(designs),
         measures=_measures(model, base, plan),
         base=base.model_dump(mode="json") if hasattr(base, "model_dump") else plan.params,
-        fingerprint=_fingerprint(plan, model, base, arms),
+        fingerprint=_fingerprint(plan, base, arms),
     )
     schema = _schema(saved)
     with _claim(folder, saved):

@@ -18,7 +18,7 @@ from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
 from labkit.views.controls import styles, tag, wrap
 from labkit.views.evening import charts
-from labkit.views.evening.odds.designs import axis_titles, best_title
+from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
 from labkit.views.evening.report import most_affected
 
 WIDTH = 760
@@ -85,7 +85,7 @@ def sweep_page(findings: Findings, command: str) -> str:
     titles = (findings.outcome, (findings.cost or "cost").removesuffix("_cents"))
     if findings.confirmed and isinstance(findings.base, Setup):
         title, titles = best_title(findings, findings.base), axis_titles(findings, findings.base)
-        answer = odds.answer(findings.confirmed, findings.base)
+        answer = best_answer(findings, findings.base)
         table = odds.table(findings.confirmed, findings.base.scenario.currency).as_html()
         sections["The best design, on fresh seeds"] = table
     elif findings.confirmed:

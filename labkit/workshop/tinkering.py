@@ -52,7 +52,7 @@ def next_pastime(world: World) -> None:
     if pastime.pose == "tidy":
         world.scroll_fell_at = None
     is_at_ease = (tinkerer.mood, tinkerer.confidence) == (Mood.CALM, character.confidence)
-    if pastime.feeling and is_at_ease:
+    if pastime.feeling and is_at_ease and tinkerer.stints <= len(choices):  # once in a spell
         feel(world, pastime.feeling)
 
 

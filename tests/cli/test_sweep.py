@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import sys
 
 import polars as pl
 import pytest
@@ -45,6 +46,8 @@ def test_fields_of_a_design_a_service_and_the_scenario_can_vary(sweep):
         ("scenario.cooking.cook_minuets = [3]", "", "Did you mean 'cook_minutes'"),
         ("scenario.cooking.cook_minutes = {low = 9, high = 9}", "samples = 4", "is empty"),
         ("scenario.cooking.cook_minutes = {low = 5, high = 9}", "", "add samples"),
+        ('"services.1" = [false, "evening:kichen"]', "samples = 6", "Did you mean"),
+        ('"scenario.luck" = [1]\n"scenario.luck.x" = [1]', "", "given as a whole"),
         ("footpath = [true]", "rusn = 3", "Did you mean 'runs'"),
         ("footpath = [true]", 'outcome = "reachd"', "Did you mean 'reached'"),
         ("footpath = [true]", "version = 2", "version"),
@@ -100,3 +103,14 @@ def test_runs_add_a_summary_to_the_json(home, runs):
         "reached",
         "higher" if runs > 1 else "undecided",
     )
+
+
+def test_a_users_sweep_resumes_until_anything_in_its_module_changes(sweep, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    statuses = []
+    for rate in (1, 1, 100):
+        source = f"RATE = {rate}\ndef f(p, luck):\n    return {{'y': RATE * p['a']['b']}}"
+        (tmp_path / "mine.py").write_text(source)
+        sys.modules.pop("mine", None)
+        statuses.append(sweep("a.b = [1, 2]", head='model = "mine:f"\nruns = 2').status)
+    assert statuses == [0, 0, 2]

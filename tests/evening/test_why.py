@@ -50,3 +50,10 @@ def test_whoever_gains_or_loses_has_a_parting_and_a_cause(options):
     for who, old, new in minutes.rows():
         why = result.why(who)
         assert old == new or (why.parting[0][8:] != why.parting[1][7:] and why.causes)
+
+
+def test_of_two_changes_to_one_shop_those_that_mattered_are_named():
+    result = compare(Design(footpath=True, late_hours=True))
+    amara, greta = (" ".join(result.why(who).causes) for who in ("amara", "greta"))
+    assert ("Footpath" in amara, "Later hours" in amara) == (True, False)
+    assert ("Footpath" in greta, "Later hours" in greta) == (True, True)

@@ -1,10 +1,12 @@
 import math
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from polars.testing import assert_frame_equal
+from pydantic import BaseModel, Field
 from scipy import stats
 
 from labkit import LabError
@@ -82,7 +84,8 @@ def test_precision_stops_near_the_number_of_runs_that_theory_gives():
 
 def test_precision_takes_at_least_300_runs_however_clear_and_at_most_the_maximum():
     assert matched(noisy, *arms(1000), precision=5).count == 300
-    assert matched(noisy, *arms(1), precision={"y": 1e-9}, max_runs=450).count == 450
+    with pytest.warns(UserWarning, match="not reached"):
+        assert matched(noisy, *arms(1), precision={"y": 1e-9}, max_runs=450).count == 450
 
 
 def test_a_run_is_the_same_alone_or_among_any_number():
@@ -129,6 +132,7 @@ def test_each_individuals_chance_of_gaining():
         (lambda: {"y": np.float32("inf")}, "not a finite number"),
         (lambda: {"y": "3"}, "not a finite number"),
         (lambda: {"y": np.zeros(3)}, "not a finite number"),
+        (lambda: sys.exit("enough"), "SystemExit: enough"),
         (lambda: None, "returned None"),
         (lambda: {"z": 1}, "same measures"),
     ],
@@ -175,3 +179,47 @@ def test_a_model_that_cannot_travel_says_so():
 def test_a_key_of_luck_cannot_be_a_float():
     with pytest.raises(LabError, match="strings or integers"):
         Luck(0).uniform(0.5)
+
+
+def test_a_model_may_change_its_parameters_and_reuse_its_result():
+    kept, stock = {}, {"shelf": [9]}
+
+    def model(params, luck):
+        params["shelf"][0] -= 1
+        kept["left"] = params["shelf"][0]
+        return kept
+
+    assert matched(model, stock, {"shelf": [5]}, runs=20).summary.row(0)[1:4] == (8, 4, -4)
+    assert stock == {"shelf": [9]}
+
+
+class Aliased(BaseModel):
+    speed: float = Field(1, alias="Speed")
+
+
+@dataclass
+class WithArray:
+    speed: float
+    table: np.ndarray = None
+
+
+@pytest.mark.parametrize(("kind", "key"), [(Aliased, "Speed"), (WithArray, "speed")])
+def test_aliases_and_arrays_are_ordinary_parameters(kind, key):
+    model = Model(lambda params, luck: {"y": params.speed}, parameters=kind)
+    assert row(matched(model, {"speed": 4}, {key: 3}, runs=2))["difference"] == -1
+
+
+def test_a_declared_measure_that_is_never_reported_is_named():
+    with pytest.raises(LabError, match="declares 'Y'"):
+        matched(Model(noisy, measures={"Y": Measure(margin=9)}), *arms(1))
+
+
+def test_an_interruption_keeps_the_runs_so_far():
+    def model(params, luck):
+        if luck.run == 35:
+            raise KeyboardInterrupt
+        return {"y": 1}
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        matched(model, 0, 1)
+    assert caught.value.result.count == 30

@@ -1,4 +1,5 @@
 import math
+from dataclasses import make_dataclass
 
 import pytest
 
@@ -48,6 +49,7 @@ def test_when_nothing_moves_the_answer_every_share_is_zero():
         ({"xx": (0, 1)}, {}, "Did you mean 'x'"),
         ({"x": 3}, {}, "a range is"),
         ({}, {}, "at least one"),
+        ({"on": (0, 1)}, {}, "what the arms differ in"),
         ({"x": (0, 1)}, {"samples": 100}, "power of two"),
         ({"x": (0, 1)}, {"measure": "g"}, "no measure 'g'"),
     ],
@@ -55,3 +57,11 @@ def test_when_nothing_moves_the_answer_every_share_is_zero():
 def test_bad_input_is_named(ranges, options, message):
     with pytest.raises(LabError, match=message):
         sensitivity(ishigami, ORIGINAL, CHANGED, ranges, **{"measure": "f"} | options)
+
+
+def test_a_plain_function_keeps_its_own_kind_of_parameters():
+    kind = make_dataclass("Kind", [("on", int), ("x", float)])
+    ranking = sensitivity(
+        lambda p, luck: {"f": p.on * p.x}, kind(0, 0), kind(1, 0), {"x": (0, 1.0)}, measure="f"
+    )
+    assert shares(ranking) == pytest.approx({"x": 1, "luck": 0}, abs=0.02)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from labkit import LabError
-from labkit.experiments import Model, Observation
+from labkit.experiments import Luck, Model, Observation
 from labkit.experiments.findings import find
 from labkit.experiments.frontier import read_manifest, undominated
 from labkit.experiments.plan import Plan
@@ -53,12 +53,13 @@ def test_a_hypercube_visits_each_stratum_once():
     assert sum(each["frills"] for each in designs) == 5
 
 
-def test_a_stopped_sweep_with_a_torn_file_resumes_to_the_same_rows(tmp_path):
+@pytest.mark.parametrize("damage", [lambda b: b[:100], lambda b: b[:4] + bytes(56) + b[60:]])
+def test_a_stopped_sweep_with_a_damaged_file_resumes_to_the_same_rows(tmp_path, damage):
     steps = run_sweep(plan(), Model(shop), BASE, tmp_path / "a")
     list(islice(steps, 5))
     steps.close()
     first, second, *_ = sorted(tmp_path.glob("a/*.parquet"))
-    first.write_bytes(first.read_bytes()[:100])
+    first.write_bytes(damage(first.read_bytes()))
     kept = second.stat().st_mtime_ns
     assert_frame_equal(sweep(tmp_path / "a"), sweep(tmp_path / "b"), check_exact=True)
     assert second.stat().st_mtime_ns == kept
@@ -140,3 +141,26 @@ def test_a_folder_of_the_first_format_opens(tmp_path):
     assert read_manifest(tmp_path / "old").plan == plan(runs=2)
     assert find(tmp_path / "old", Model(shop), BASE, 3, None).best == 2
     assert_frame_equal(sweep(tmp_path / "old", runs=2), sweep(tmp_path / "new", runs=2))
+
+
+def test_numpys_booleans_and_unsigned_numbers_subtract_as_numbers(tmp_path):
+    def model(p, luck):
+        return {"small": np.float64(p["size"]) < 1, "cost": np.uint64(4 - p["size"])}
+
+    rows = sweep(tmp_path, model, runs=1).filter(size=4)
+    assert rows.select("small_difference", "cost_difference").row(0) == (-1, -4)
+
+
+def test_a_failure_of_the_original_does_not_count_against_a_sound_design(tmp_path):
+    def model(p, luck):
+        return {} if p["size"] == 0 and luck == Luck(0, 3) else shop(p, luck)
+
+    sweep(tmp_path, model)
+    findings = find(tmp_path, Model(model), BASE, None, None)
+    assert findings.title(findings.best) == "size = 4, frills = 0"
+    assert findings.designs["runs"].unique().to_list() == [63]
+
+
+def test_a_range_of_clock_times_gives_clock_times():
+    designs = plan(vary={"size": {"low": "18:00", "high": "6:02 PM"}}, samples=3).designs()
+    assert sorted(each["size"] for each in designs) == ["18:00", "18:01", "18:02"]

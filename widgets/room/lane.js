@@ -15,14 +15,14 @@ export function drawLane(pen, beat) {
   pen.oval("#fdf3cf", 870, 90, 34);
   pen.shape("#2f3a63", "M0 400Q150 320 330 390T700 380T1000 360V560H0Z");
   pen.box("#27323c", 0, 470, WIDTH, 90, 0);
-  pen.box("#5b5566", 640, 50, 50, 130, 4);
+  pen.box("#5b5566", 610, 70, 50, 140, 4);
   for (const n of [0, 1, 2]) {
     const age = (beat / 5 + n / 3) % 1;
     pen.moved({ alpha: 0.4 * (1 - age) }, () =>
-      pen.oval(CREAM, 665 + 50 * age, 42 - 50 * age, 10 + 16 * age),
+      pen.oval(CREAM, 635 + 50 * age, 62 - 50 * age, 10 + 16 * age),
     );
   }
-  pen.box("#7d6058", 270, 200, 460, 280, 0);
+  pen.box("#7d6058", 270, 222, 460, 258, 0);
   pen.shape("#523338", "M220 225Q400 170 500 60Q600 170 780 225Q500 250 220 225");
   pen.box(WOOD.darkest, 432, 262, 136, 218, [68, 68, 0, 0]);
   pen.box("#35594f", 442, 272, 116, 204, [58, 58, 0, 0]);

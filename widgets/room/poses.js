@@ -153,5 +153,10 @@ export const POSES = {
     prop: (pen) => pen.text(INK, 50, -150 - 20 * ((beat / 2) % 1), 18, "z"),
   }),
 
+  wave: (beat) => ({
+    hands: [-28, -56, 48 + 5 * Math.sin(beat * 8), -108],
+    mouth: Math.abs(Math.sin(beat * 9)),
+  }),
+
   startled: () => ({ hands: [-46, -112, 48, -112], mouth: 1, lean: -0.08 }),
 };

@@ -9,6 +9,7 @@ import { POSES } from "./poses.js";
 
 const [SKIN, WHISKERS] = ["#f0bf98", "#f6f1e8"];
 const STARTLED_SECONDS = 0.7;
+const WAVE_MS = 3500;
 
 /** @type {Record<string, [lift: number, slant: number]>} */
 const BROWS = {
@@ -104,9 +105,11 @@ function emote(pen, { mind: { mood }, beat }) {
 }
 
 /** @param {Moment} moment */
-export function poseOf({ stint, now, sincePoke }) {
+export function poseOf({ stint, stir, now, sincePoke }) {
   if (sincePoke < STARTLED_SECONDS) return "startled";
-  return now < stint.arrives ? "walk" : stint.pose;
+  if (now < stint.arrives) return "walk";
+  const isSpeaking = stir.remarkAt !== null && now - stir.remarkAt < WAVE_MS;
+  return isSpeaking && stint.pose !== "chat" ? "wave" : stint.pose;
 }
 
 /** @type {(pen: Pen, moment: Moment) => void} */

@@ -16,6 +16,7 @@ from labkit.evening.state import (
     WAIT,
     WALK,
     Evening,
+    Outlet,
     Person,
 )
 
@@ -94,10 +95,17 @@ def _record_choice(
     if outlet is None:
         cause = person.household.dinner_event
     else:  # a first choice of something new is down to its being there
-        cause = None if person.tried else outlet.built_event
+        cause = None if person.tried else _what_is_new(evening, person, outlet)
     record(
         evening, person, Kind.CHOSE, cause=cause, subject=choice, until=dinner_by, rejected=rejected
     )
+
+
+def _what_is_new(evening: Evening, person: Person, outlet: Outlet) -> int | None:
+    """A service itself. At a shop, later hours if the visit needs them, and else the footpath."""
+    over_at = evening.now + person.trips[person.place][outlet.place] + outlet.visit_minutes
+    is_as_usual = outlet.room is None and over_at <= (outlet.staffed_from or outlet.close)
+    return outlet.footpath_event if is_as_usual else outlet.built_event
 
 
 def pass_time(evening: Evening, person: Person) -> None:

@@ -151,14 +151,14 @@ def _open_shops(evening: Evening, setup: Setup, people: dict[str, Person]) -> No
             price_cents=shop.price_cents,
             account=f"shop: {shop.name}",
             needs=None,
-            built_event=_build(evening, "Footpath", footpath.cost_cents) if has_footpath else None,
+            footpath_event=_build(evening, "Footpath", footpath.cost_cents)
+            if has_footpath
+            else None,
         )
         evening.outlets.append(outlet)
         if design.late_hours and key == late.shop:
-            outlet.close, outlet.built_event = (
-                late.close,
-                _build(evening, "Later hours", late.cost_cents),
-            )
+            outlet.close = late.close
+            outlet.built_event = _build(evening, "Later hours", late.cost_cents)
             _hire(evening, outlet, people[setup.staff[None].id], shop.close)
 
 

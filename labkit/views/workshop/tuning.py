@@ -33,7 +33,7 @@ def _groups(content: Content) -> Groups:
     for name, habit in states.items():
         path = ("tinkerer", "states", name)
         groups[f"{content.tinkerer.name}, {name}"] = {
-            (*path, "seconds"): (f"Seconds {name}", habit.seconds),
+            (*path, "seconds"): ("Seconds", habit.seconds),
             **{(*path, "next", to): (f"Then {to}", (habit.next.get(to, 0),)) for to in states},
         }
     figures = content.familiar.model_dump()

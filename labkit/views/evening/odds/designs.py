@@ -37,6 +37,12 @@ def best_title(findings: Findings, base: Setup) -> str:
     return f"Best{within}: {findings.title(findings.best)}"
 
 
+def best_answer(findings: Findings, base: Setup) -> str:
+    if findings.confirmed and findings.outcome == OUTCOME:
+        return odds.answer(findings.confirmed, base)
+    return findings.answer
+
+
 def axis_titles(findings: Findings, base: Setup) -> tuple[str, str]:
     if (findings.outcome, findings.cost) == (OUTCOME, COST):
         return "Get their evening", f"Funds committed, {base.scenario.currency}"
@@ -125,7 +131,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         else:
             self._answer.value = (
                 tag("p", best_title(findings, base), "lab-kicker")
-                + tag("h2", odds.answer(findings.confirmed, base))
+                + tag("h2", best_answer(findings, base))
                 + tag(
                     "p",
                     "These figures come from fresh luck, not from the runs that picked it. "
