@@ -10,8 +10,15 @@ from pydantic import BaseModel
 
 from labkit.cli import app
 
-MODULES = ["labkit", "labkit.evening", "labkit.experiments", "labkit.views.evening"]
-PAGES = {"labkit.experiments": "experiments.md"}  # the others are in reference.md
+MODULES = [
+    "labkit",
+    "labkit.evening",
+    "labkit.experiments",
+    "labkit.views.evening",
+    "labkit.views.workshop",
+    "labkit.workshop",
+]
+PAGES = {"labkit.experiments": "experiments.md", "labkit.workshop": "tinkerer.md"}
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 
 

@@ -21,11 +21,12 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the lab as a web app, on this computer only."""
-    from labkit.app.server import run_server
     from labkit.workshop import Content
 
     if content:
         Content.load(content)
+    from labkit.app.server import run_server
+
     run_server(
         Home.default(),
         content=content,

@@ -85,7 +85,8 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
         return f"{where}{quote(value)} is refused. {fault['msg']}."
     phrase = _PHRASES[fault["type"]].format(**context)
     is_summary = isinstance(value, dict | list | tuple | BaseModel) and "error" in context
-    return f"{where}{phrase}." if is_summary else f"{where}{shown} {phrase}."
+    phrase += "" if phrase.endswith((".", "?")) else "."
+    return f"{where}{phrase}" if is_summary else f"{where}{shown} {phrase}"
 
 
 def _follow(

@@ -138,13 +138,10 @@ def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any
         return fields
     used = [str(fields["start"]), *own.get("states", ())]
     for name in used:
-        following = states[name].get("next") if isinstance(states.get(name), dict) else None
-        used += (
-            [each for each in following if each not in used] if isinstance(following, dict) else []
-        )
-    return fields | {
-        "states": {name: each for name, each in states.items() if name in used} or states
-    }
+        if not isinstance(states.get(name), dict) or not isinstance(states[name].get("next"), dict):
+            return fields  # with every state there, the refusal can point to the nearest
+        used += [each for each in states[name]["next"] if each not in used]
+    return fields | {"states": {name: each for name, each in states.items() if name in used}}
 
 
 def _without_removed_items(fields: dict[str, Any]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def _wander(world: World, route: Route) -> None:
     )
     if world.scroll_fell_at is None and luck.uniform("mischief", pip.episode) < figures.mischief:
         x, _, z = world.content.room.places.desk
-        route.fly((x - 0.6, middle, z), speed)
+        route.fly((x - 0.6, middle, z - 0.1), speed)
         pip.knocks_at = route[-1].at
     for leg in count():
         if route[-1].at >= pip.until:
@@ -74,7 +74,7 @@ def _play(world: World, route: Route) -> None:
 
 def _hide(world: World, route: Route) -> None:
     x, _, z = world.content.room.places.desk
-    route.dart((x - 0.3, 0.68, z - 0.45), world.content.familiar.flight)
+    route.dart((x - 0.3, 0.5, z - 0.45), world.content.familiar.flight)
 
 
 def _shoulder_high(world: World) -> float:

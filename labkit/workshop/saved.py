@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self, get_args, get_origin
 
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, field_validator, model_validator
 
 from labkit.core.fields import Number
 from labkit.core.saves import Saved
@@ -22,12 +23,29 @@ class SavedWorkshop(Saved):
     saved_at: Number
     workshop: World
 
+    @field_validator("workshop", mode="before")
+    @classmethod
+    def _is_whole(cls, data: object) -> object:
+        """The state's defaults are for a new workshop. In a save they would hide a loss."""
+        for name in _missing(World, data):
+            raise ValueError(f"{name} is missing")
+        return data
+
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         for what, is_so in _expectations(self.workshop):
             if not is_so:
                 raise ValueError(f"it is damaged: {what} cannot be as saved")
         return self
+
+
+def _missing(kind: Any, data: object) -> Iterator[str]:  # noqa: ANN401
+    if is_dataclass(kind) and isinstance(data, dict):
+        for each in fields(kind):
+            yield from _missing(each.type, data[each.name]) if each.name in data else [each.name]
+    elif get_origin(kind) in (list, dict) and isinstance(data, list | dict):
+        for value in data.values() if isinstance(data, dict) else data:
+            yield from _missing(get_args(kind)[-1], value)
 
 
 def _expectations(world: World) -> Iterator[tuple[str, bool]]:

@@ -115,6 +115,7 @@ class Workshop:
         """Take an item home from the done tray, which is when its commission takes effect."""
         with self._inside() as world:
             transfers.collect(world, item, marker)
+            self.finished_while_away = [each for each in self.finished_while_away if each != item]
 
     def put_in_play(self, item: str, *, marker: int | None = None) -> None:
         with self._inside() as world:

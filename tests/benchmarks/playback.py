@@ -11,17 +11,17 @@ from tests.browser import hosts
 SECONDS = 10
 
 # Counts the screen refreshes in which a canvas was drawn anew, so a burst counts once.
-COUNT_FRAMES = """async ([canvas, seconds]) => {
-  const context = canvas.getContext("2d"), draw = context.drawImage;
+COUNT_FRAMES = """async ([canvas, seconds, call = "drawImage"]) => {
+  const context = canvas.getContext("2d"), draw = context[call];
   let fresh = false, frames = 0;
-  context.drawImage = function (...values) { fresh = true; return draw.apply(this, values); };
+  context[call] = function (...values) { fresh = true; return draw.apply(this, values); };
   const start = performance.now();
   while (performance.now() - start < seconds * 1000) {
     await new Promise(requestAnimationFrame);
     frames += fresh;
     fresh = false;
   }
-  context.drawImage = draw;
+  context[call] = draw;
   return (frames * 1000) / (performance.now() - start);
 }"""
 

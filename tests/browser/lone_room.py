@@ -13,22 +13,27 @@ MOUNT = """([module, plan]) => {
   const listeners = [];
   window.sent = [];
   window.give = (next) => { plan = next; listeners.forEach((each) => each()); };
-  const model = { get: () => plan, on: (_, f) => listeners.push(f), off() {}, send: (m) => sent.push(m) };
+  const [on, send] = [(_, each) => listeners.push(each), (message) => sent.push(message)];
+  const model = { get: () => plan, on, off() {}, send };
   window.unmount = module.default.render({ model, el: document.querySelector(".lab") });
 }"""
 
-# The count and the middle of the pixels near a colour, as the picture's 1000 by 560.
-FIND = """(canvas, [colour, tolerance]) => {
-  const { width, height } = canvas;
-  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-  let [count, x, y] = [0, 0, 0];
+# Pip, by a green that nothing else in the room has: its area, middle, brightness and eyes.
+FIND_CORE = """canvas => {
+  const [{ width, height }, context] = [canvas, canvas.getContext("2d")];
+  const { data } = context.getImageData(0, 0, width, height);
+  let [count, x, y, light, eyes] = [0, 0, 0, 0, 0];
   for (let n = 0; n < data.length; n += 4) {
-    if (data[n + 3] < 150 || colour.some((c, k) => Math.abs(data[n + k] - c) > tolerance)) continue;
-    [count, x, y] = [count + 1, x + ((n / 4) % width), y + Math.floor(n / 4 / width)];
+    const green = data[n + 1];
+    if (data[n + 3] < 250 || green < data[n] + 75 || green < data[n + 2] + 40) continue;
+    [count, x, y, light] = [count + 1, x + ((n / 4) % width), y + n / 4 / width, light + green];
   }
-  return { count, x: (1000 * x) / count / width, y: (1000 * y) / count / width };
+  if (!count) return null;
+  [x, y] = [x / count, y / count];
+  const middle = context.getImageData(x - 10, y - 8, 20, 12).data;
+  for (let n = 0; n < middle.length; n += 4) eyes += middle[n] + middle[n + 2] > 490;
+  return { count, x, y, eyes, light: light / count };
 }"""
-EMERALD, GOLD = [0, 180, 80], [255, 215, 0]
 
 
 def module_in(page, name):
@@ -44,7 +49,7 @@ class LoneRoom:
         page.goto("http://127.0.0.1/")
         page.evaluate(f"() => {{ {before} }}")
         page.evaluate(MOUNT, [module_in(page, "room.js"), self.plan])
-        page.wait_for_function("sent.length")
+        page.wait_for_function("sent.length", polling=20)
         self.canvas = page.locator(".room-life")
 
     @property
@@ -53,6 +58,3 @@ class LoneRoom:
 
     def replan(self):
         self.page.evaluate("plan => give(plan)", self.plan)
-
-    def find(self, colour, tolerance=30):
-        return self.canvas.evaluate(FIND, [colour, tolerance])

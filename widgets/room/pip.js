@@ -55,14 +55,13 @@ export class Pip {
     pen.at([pipAt[0], 0, pipAt[2]], () => {
       pen.moved({ scale: 0.3, wide: 3.3 }, () => pen.glow("#5cff9d", 0, 0, 40, 0.4 * this.#light));
     });
-    if (!moment.still) this.#trail(pen, moment, radius);
     pen.at(pipAt, () => {
       const squash = { y: bob - radius, scale: 1 + 0.3 * stretch, wide: 1 - 0.38 * stretch };
       pen.moved(squash, () => {
         pen.glow("#4dff9a", 0, 0, radius * (2.7 + 0.7 * pulse), this.#light * (0.5 + 0.25 * pulse));
         if (pip.state === "alert") bristles(pen, look.core, radius, beat);
         pen.oval(look.core, 0, 0, radius);
-        pen.glow("#9dffb8", 0, 0.15 * radius, radius, this.#light * (0.25 + 0.45 * pulse));
+        pen.glow("#9dffb8", 0, 0.15 * radius, radius, 0.2 * this.#light + 0.55 * pulse);
         pen.moved({ alpha: 0.75 - this.#light }, () => pen.oval("#06281a", 0, 0, radius));
         if (pip.state !== "sleeping") {
           pen.moved({ x: 4 * this.#gaze, scale: radius / 15 }, () => eyes(pen, moment));
@@ -70,6 +69,7 @@ export class Pip {
       });
       if (pip.state === "sleeping") snore(pen, beat);
     });
+    if (!moment.still) this.#trail(pen, moment, radius);
   }
 
   /**
@@ -81,7 +81,7 @@ export class Pip {
    */
   #trail(pen, { plan, pip, seconds }, radius) {
     const { particles, trail_seconds: life, trail, alert_trail } = plan.familiar.look;
-    const vigour = pip.state === "investigating" ? 1.6 : Math.min(1, this.#light);
+    const vigour = ["investigating", "alert"].includes(pip.state) ? 1.6 : Math.min(1, this.#light);
     for (let n = 0; n < particles; n++) {
       const lives = seconds / life + n / particles;
       const age = lives % 1;
@@ -89,7 +89,7 @@ export class Pip {
       const { at } = this.#past.find((each) => each.seconds >= born) ?? this.#past[0];
       const { x, y } = project(at);
       const angle = 2.4 * (n + 7 * Math.floor(lives));
-      const out = radius * (0.8 + 0.9 * vigour * age);
+      const out = radius * (1.15 + 0.9 * vigour * age);
       const colour = pip.state === "alert" && n % 3 ? alert_trail : trail;
       pen.moved({ alpha: 1.3 * (1 - age) }, () => {
         const fall = 16 * vigour * age * age - radius;

@@ -47,7 +47,9 @@ function head(pen, pose, { plan, mind, beat }) {
     pen.oval(SKIN, 27 * side, -18, 6);
   }
   pen.oval(pose.turnedAway ? WHISKERS : SKIN, 0, -20, 27, 25);
-  if (!pose.turnedAway) face(pen, pose, mind.mood, beat);
+  if (pose.turnedAway)
+    pen.line("#d9d0c2", 2, "M-13 -24q-3 10 1 18M0 -24q-2 12 1 23M13 -24q3 9 -1 18");
+  else face(pen, pose, mind.mood, beat);
   const flop = 3 * Math.sin(beat * 2.1);
   const hat = `M-26 -40Q-20 -60 -16 -68Q-28 -68 -38 ${-58 + flop}Q-34 -90 -6 -85Q16 -78 26 -40Z`;
   pen.shape(plan.tinkerer.coat, hat);

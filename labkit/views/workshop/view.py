@@ -102,8 +102,8 @@ class RoomView(widgets.Box):  # type: ignore[misc]
     def _show(self, world: World) -> None:
         shop, name = self._shop, world.content.tinkerer.name
         self._title.value = tag("h1", f"{name}’s workshop" if world.unlocked else "Down the lane")
-        tray = [each.item for each in world.tray]
-        done = [world.kind_of(each).name for each in shop.finished_while_away if each in tray]
+        tray = {each.item: world.kind_of(each.item).name for each in world.tray}
+        done = [tray[each] for each in shop.finished_while_away if each in tray]
         note = f"While you were away, {name} finished: {', '.join(done)}."
         self._news.say(*[note] * bool(done), classes="lab-news")
         problems = (line for each in shop.problems.values() for line in each.splitlines())
