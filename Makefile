@@ -11,7 +11,7 @@ lab: $(READY)
 	$(BIN)/labkit lab
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(READY) node_modules/.ready
 	$(BIN)/ruff check .

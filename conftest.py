@@ -3,6 +3,7 @@
 import os
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,3 +15,20 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="labkit-")
     config.add_cleanup(home.cleanup)
     os.environ["LABKIT_HOME"] = home.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With two workers, one drives the browser and the other runs the rest."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if is_in_browser(item) else "rest"))
+
+
+def pytest_runtest_setup(item):
+    # A starved browser gives up on loading a widget, so the rest gives way.
+    if "PYTEST_XDIST_WORKER" in os.environ and not is_in_browser(item) and hasattr(os, "nice"):
+        os.nice(max(0, 15 - os.nice(0)))
+
+
+def is_in_browser(item):
+    return item.path.parent.name == "browser"

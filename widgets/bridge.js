@@ -11,6 +11,10 @@
 
 /** @param {{model: {widget_manager: Manager}}} context */
 function initialize({ model: { widget_manager: manager } }) {
+  // Panel's bare page has no such tag, so a phone would lay it out as a shrunken desktop.
+  const viewport = { name: "viewport", content: "width=device-width, initial-scale=1" };
+  document.head.append(Object.assign(document.createElement("meta"), viewport));
+
   const open = manager.handle_comm_open;
   manager.handle_comm_open = (comm, opening) => {
     const ready = open.call(manager, comm, opening);

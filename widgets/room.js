@@ -50,6 +50,10 @@ function render({ model, el }) {
     () => redraw(),
   );
   addMuteButton(strip, sound);
+  const zoom = add(strip, "button", "room-zoom", "Closer");
+  zoom.addEventListener("click", () => {
+    write(zoom, room.classList.toggle("room-zoomed") ? "Whole room" : "Closer");
+  });
   front.role = "img";
   room.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes Enter and Escape for itself
   knock.addEventListener("click", () => model.send({ deed: "knock" }));

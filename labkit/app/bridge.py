@@ -31,7 +31,9 @@ class _WidgetScript(RequestHandler):
     def get(self, package: str) -> None:
         folder = Path(sys.prefix, "share", "jupyter", "nbextensions", package)
         self.set_header("Content-Type", "text/javascript")
-        self.write((folder / "index.js").read_bytes())
+        # anywidget gives up for good on a widget that takes two seconds, as on a slow computer.
+        script = (folder / "index.js").read_bytes()
+        self.write(script.replace(b"AbortSignal.timeout(2e3)", b"AbortSignal.timeout(6e4)"))
 
 
 ROUTES = [(r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript)]

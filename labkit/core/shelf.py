@@ -68,10 +68,14 @@ class Shelf(Generic[Contents]):
         return contents
 
     def follow(self) -> Contents | None:
-        """What another writer has put in this one's file, if it is sound."""
-        if self._file and self._file.has_changed:
-            with suppress(SaveError):
-                return self._file.read()
+        """What another writer has put in this one's file, or in the next, if it is sound."""
+        if self._file is None or self.number is None:
+            return None
+        with suppress(SaveError):
+            if self.path(self.number + 1).exists():
+                return self.open(self.number + 1)
+        with suppress(SaveError):
+            return self._file.read() if self._file.has_changed else None
         return None
 
     def let_go(self) -> None:
@@ -94,8 +98,8 @@ class Shelf(Generic[Contents]):
         except ProtectedSaveError:
             self.start_anew(contents)
             return (
-                "Another window changed the same save, so this one now has a save of its own, "
-                f"number {self.number}. Both are kept."
+                "Another window changed the same save, or it was damaged, so this one now has a "
+                f"save of its own, number {self.number}. Both are kept."
             )
         return None
 

@@ -24,8 +24,20 @@ def read_yaml(path: Path) -> object:
         raise InputError(source, f"is not valid YAML ({' '.join(str(error).split())}).") from error
 
 
-def as_yaml(document: object) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+def with_blocks(path: Path, blocks: dict[str, object]) -> str:
+    """A sound file's text with these top-level blocks replaced, and the others as typed."""
+    text = decode(read_bytes(path), str(path)) if path.exists() else ""
+    root, lines = yaml.compose(text, yaml.SafeLoader), text.splitlines()
+    if isinstance(root, yaml.MappingNode) and not root.flow_style and not root.start_mark.column:
+        ends = [*(key.start_mark.line for key, _ in root.value[1:]), len(lines)]
+        for (key, _), end in reversed(list(zip(root.value, ends, strict=True))):
+            if key.value in blocks:
+                del lines[key.start_mark.line : end]
+        lines = [line for line in lines if line.rstrip() != "..."]
+    elif root:
+        lines, blocks = [], (yaml.safe_load(text) or {}) | blocks
+    ours = yaml.dump(blocks, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return "\n".join([*lines, ours])
 
 
 class _Dumper(yaml.SafeDumper):

@@ -78,3 +78,26 @@ def close_tree(widget: widgets.Widget) -> None:
     for part in (getattr(widget, "layout", None), getattr(widget, "style", None), widget):
         if isinstance(part, widgets.Widget):
             part.close()
+
+
+class Confirming(widgets.Box):  # type: ignore[misc]
+    """A button that asks again. Going back comes first, where a double click would land."""
+
+    def __init__(self, label: str, confirmation: str, on_confirm: Callable[[], None]) -> None:
+        def confirm() -> None:
+            self.ask(asking=False)
+            on_confirm()
+
+        self.button = button(label, lambda: self.ask(asking=True))
+        self._answers = [
+            button("Cancel", lambda: self.ask(asking=False), "lab-cancel"),
+            button(confirmation, confirm, "lab-primary"),
+        ]
+        super().__init__([self.button, *self._answers])
+        classed(self, "lab-row lab-flow")
+        self.ask(asking=False)
+
+    def ask(self, *, asking: bool) -> None:
+        reveal(self.button, shown=not asking)
+        for answer in self._answers:
+            reveal(answer, shown=asking)

@@ -1,5 +1,6 @@
 """Who the tinkerer is: his states, what he does in them, and what moves him."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from labkit.core.errors import quote, suggest
 from labkit.core.fields import Name, Number, Switch, Text, VersionOne
 from labkit.workshop.kinds import Colour, Key, Mood, Seconds, Share, Span, Speed
 
+OCCASIONS = ("greeting", "poked", "dread", "joke", "level_up", "destroy", "repair")
 Pose = Literal["tea", "stare", "read", "tidy", "chat", "hammer", "sand", "knead", "doze"]
 
 
@@ -67,6 +69,15 @@ class Character(Authored):
             for pastime in (*habit.pastimes, *habit.idle_pastimes):
                 if pastime.feeling:
                     _require_known(f"states.{name}.pastimes", pastime.feeling, self.feelings)
+        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        occasions = dict.fromkeys([*OCCASIONS, *filter(None, (each.feeling for each in pastimes))])
+        for table, names in (("feelings", self.feelings), ("lines", self.lines)):
+            for name in names:
+                _require_known(table, name, occasions)
+        return self
+
+    @model_validator(mode="after")
+    def _reaches_work(self) -> Self:
         lead_to_work = {name for name, habit in self.states.items() if habit.works}
         for _ in self.states:
             lead_to_work |= {
@@ -105,6 +116,6 @@ class Character(Authored):
         return float(time[[habit.works for habit in self.states.values()]].sum() / time.sum())
 
 
-def _require_known(where: str, name: str, known: dict[str, Habit] | dict[str, Feeling]) -> None:
+def _require_known(where: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         raise ValueError(f"{where}: {quote(name)} is not known. {suggest(name, known)}")

@@ -113,7 +113,8 @@ def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
     parts = {}
     for part, kind in PARTS.items():
         own = documents.get(part, {})
-        fields = _merged(shipped_document(part), own)
+        fields = dict(own) if own.get("whole") is True else _merged(shipped_document(part), own)
+        fields.pop("whole", None)
         if part == "tinkerer":
             fields = _without_unused_states(fields, own)
         elif part == "items":
@@ -133,10 +134,10 @@ def _merged(base: Fields, changes: Fields) -> dict[str, Any]:
 
 def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:
     """Keep a user's own states, and the shipped ones that anything leads to."""
-    states = fields["states"]
+    states = fields.get("states")
     if not isinstance(states, dict):
         return fields
-    used = [str(fields["start"]), *own.get("states", ())]
+    used = [str(fields.get("start")), *own.get("states", ())]
     for name in used:
         if not isinstance(states.get(name), dict) or not isinstance(states[name].get("next"), dict):
             return fields  # with every state there, the refusal can point to the nearest
@@ -146,7 +147,7 @@ def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any
 
 def _without_removed_items(fields: dict[str, Any]) -> dict[str, Any]:
     """A shipped item that is removed can be neither owned at the start nor bought."""
-    known, items = shipped_document("items")["items"], fields["items"]
+    known, items = shipped_document("items")["items"], fields.get("items")
     if not isinstance(items, dict):
         return fields
     retired = {"owned": False, "for_sale": False}

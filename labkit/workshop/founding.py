@@ -39,6 +39,10 @@ def change_content(world: World, content: Content) -> None:
     if retired:
         content = content.replace(items=content.items.replace(items=content.items.items | retired))
     world.content, tinkerer = content, world.tinkerer
+    for key, kind in content.items.items.items():
+        has_room = kind.rack != "court" or transfers.free_markers(world)
+        if kind.owned and key not in world.items and has_room:
+            transfers.add_item(world, key)
     if tinkerer.confidence == before.tinkerer.confidence:
         tinkerer.confidence = content.tinkerer.confidence
     if tinkerer.state not in content.tinkerer.states:

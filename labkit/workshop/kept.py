@@ -70,7 +70,7 @@ class KeptWorkshop(Workshop):
         with self._reporting("state file"):
             self._exchange_state()
         world = self._world
-        if world.views and world.now - self._saved_ms >= AUTOSAVE_MS:
+        if (world.views or self.speed > 1) and world.now - self._saved_ms >= AUTOSAVE_MS:
             self._save()
         return world
 
@@ -81,6 +81,20 @@ class KeptWorkshop(Workshop):
     def set_speed(self, speed: int) -> None:
         with self._changing():
             self.speed = speed
+
+    def set_confidence(self, confidence: float) -> None:
+        """A passing mood still passes."""
+        with self._changing() as world:
+            world.tinkerer.confidence = confidence
+
+    def start_over(self) -> None:
+        """In a new save. The old one stays."""
+        views = self._present().views
+        self._world, self.finished_while_away = replace(found(self._content, 0), views=views), []
+        for changes in self._changes:
+            changes.clear()
+        self._shelf.let_go()
+        self.set_speed(1)
 
     def close(self) -> None:
         """An unwatched workshop is not saved again, so that its absence is capped only once."""
@@ -104,6 +118,7 @@ class KeptWorkshop(Workshop):
         self._present()
         with super()._changing() as world:
             yield world
+        self._absent_ms = 0
         self._save()
         self.on_change()
 
@@ -141,13 +156,22 @@ class KeptWorkshop(Workshop):
             with self._reporting("content"):
                 change_content(world, self._content)
         self._steady_ms, self._wall_seconds = milliseconds(self._steady()), self._wall()
-        self._go_on_unseen(milliseconds(max(0, self._wall_seconds - saved.saved_at)))
+        since = max(0, self._wall_seconds - saved.saved_at)
+        is_open_elsewhere = since < SUSPENDED_SECONDS
+        self.speed = saved.speed if is_open_elsewhere or not saved.speed else 1
+        if is_open_elsewhere and world.views:
+            self._play(milliseconds(since) * self.speed)
+        else:
+            self._absent_ms = 0
+            self._go_on_unseen(milliseconds(since) * self.speed)
         mind.reconsider(world)
 
     def _save(self) -> None:
         self._saved_ms = self._world.now
         with self._reporting("save"):
-            if notice := self._shelf.write(self._saved(self._world, self._wall_seconds)):
+            if notice := self._shelf.write(
+                self._saved(self._world, self._wall_seconds, self.speed)
+            ):
                 self.problems["notice"] = notice
 
     def _exchange_state(self) -> None:

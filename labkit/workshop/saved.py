@@ -6,9 +6,9 @@ from dataclasses import fields, is_dataclass
 from itertools import pairwise
 from typing import Any, Self, get_args, get_origin
 
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from labkit.core.fields import Number
+from labkit.core.fields import Number, Whole
 from labkit.core.saves import Saved
 from labkit.workshop.state import Place, World
 
@@ -21,6 +21,7 @@ class SavedWorkshop(Saved):
     model_config = ConfigDict(allow_inf_nan=False)
 
     saved_at: Number
+    speed: Whole = Field(default=1, ge=0, le=1000, description="Of the open room's clock.")
     workshop: World
 
     @field_validator("workshop", mode="before")

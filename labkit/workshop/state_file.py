@@ -8,7 +8,7 @@ from labkit.core.atomic import write_output
 from labkit.core.authored import Authored
 from labkit.core.errors import InputError
 from labkit.core.fields import Name, VersionOne
-from labkit.core.yaml_files import as_yaml, read_yaml
+from labkit.core.yaml_files import read_yaml, with_blocks
 from labkit.workshop import mind
 from labkit.workshop.familiar import PipState
 from labkit.workshop.inhabitants import PipNow
@@ -39,7 +39,7 @@ class Signature(Authored):
 
 
 class _Blocks(Authored):
-    familiar: Seed
+    familiar: Seed = Seed()
     labkit: Signature = Signature()
 
 
@@ -72,5 +72,6 @@ def write_state(path: Path, pip: PipNow) -> None:
     within = (min(max(x, -5), 5), min(max(y, 0), 3), min(max(z, -2), 2))
     seed = Seed(name=pip.name, state=pip.state, position=within, mood_mirror=pip.mood_mirror)
     blocks = _Blocks(familiar=seed, labkit=Signature(checksum=seed.checksum))
-    document = (_document(path) if path.exists() else {}) | blocks.model_dump(mode="json")
-    write_output(path, as_yaml(document).encode(), overwrite=True)
+    if path.exists():
+        _document(path)  # a file that cannot be read is not overwritten
+    write_output(path, with_blocks(path, blocks.model_dump(mode="json")).encode(), overwrite=True)

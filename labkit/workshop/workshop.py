@@ -273,8 +273,8 @@ class Workshop:
                 changes.append((world.now, state))
 
     @staticmethod
-    def _saved(world: World, now: float) -> SavedWorkshop:
-        return SavedWorkshop(saved_at=now, workshop=replace(world, views=0))
+    def _saved(world: World, now: float, speed: int = 1) -> SavedWorkshop:
+        return SavedWorkshop(saved_at=now, speed=speed, workshop=replace(world, views=0))
 
 
 def _content(content: Content | PathLike | None) -> Content:

@@ -57,7 +57,8 @@ def play_the_whole_loop(me):
     expect(me.clock).to_have_text("16:15")
     me.control("Original beside").check()
     expect(me.view.get_by_role("application")).to_have_count(2)
-    me.control("Speed").select_option(label="Fast")
+    me.control("Speed").select_option(label="Normal")
+    me.click(*["+15 min"] * 6)
     with me.repainting():
         me.click("Play")
         me.sees("Sits down to a meal")

@@ -29,6 +29,9 @@ def by_mouse(me):
     me.click("Knock")
     me.sees("Oh! A visitor.")
     drag(me, BALL.format(1, "ball rack"), "Drop-off basket")
+    me.button("Destroy 2 min of work").dblclick(position={"x": 9, "y": 9})
+    me.click("Keep it")
+    drag(me, BALL.format(1, "ball rack"), "Drop-off basket")
     me.click("Level up 1 min of work")
     me.sees("Practice ball is on the bench")
     expect(me.view.get_by_role("button", name="Practice ball")).to_have_count(0)
@@ -77,7 +80,8 @@ def test_the_whole_flow_in_the_app_and_after_a_reload_on_a_phone(app, visit):
     me.sees("Timmy works 28.3% of the time")
     expect(me.view.locator('.lab-chart [aria-label*="who: Pip"]').first).to_be_attached()
 
-    phone = visit(f"{app}tinkerer", (390, 844), has_touch=True)
+    phone = visit(f"{app}tinkerer", (390, 844), has_touch=True, is_mobile=True)
+    phone.button("Closer").tap()
     phone.button(BALL.format(2, "ball rack")).tap()
     phone.button("Court marker 2").tap()
     assert phone.page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -35,6 +35,8 @@ def test_init_starts_a_sound_folder_and_keeps_what_is_there(tmp_path):
         ("tinkerer", "[states.working]\nworks = false", "never reaches work"),
         ("tinkerer", "[pace]\nexcited = 2", "is too high"),
         ("tinkerer", "states = 3", "states: 3 is not"),
+        ("tinkerer", '[lines]\npoke = "Hi"', "Did you mean 'poked'"),
+        ("tinkerer", "whole = true", "name: is missing"),
         ("tinkerer", "version = 2", "version"),
         ("tinkerer", "name = ", "not valid TOML"),
         ("familiar", "nap_seconds = [300, 40]", "reversed"),
@@ -59,3 +61,10 @@ def test_a_folder_that_is_missing_or_empty_is_not_called_sound(tmp_path, home):
 def test_the_shipped_content_is_never_written():
     assert "never written" in labkit("content", "init", shipped("content") / "inner").err
     assert not (shipped("content") / "inner").exists()
+
+
+def test_what_is_deleted_from_a_whole_file_stays_away(tmp_path):
+    labkit("content", "init", tmp_path)
+    file = tmp_path / "workshop/items.toml"
+    file.write_text(file.read_text().split("[items]")[0] + '[items.bun]\nname = "Bun"\nprice = 1')
+    assert list(Content.load(tmp_path).items.items) == ["bun"]

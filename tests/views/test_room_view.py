@@ -198,6 +198,7 @@ def test_the_form_adds_to_a_partial_file_without_losing_the_other_weights(room, 
         ("Seconds", "60 to 20", "reversed"),
         ("Then working", "-1", "too low"),
         ("Nap", "x", "a number"),
+        ("Nap", "1,000 to 2,000", "two things"),
     ],
 )
 def test_a_refused_edit_changes_nothing(room, home, label, typed, message):
@@ -255,3 +256,37 @@ def test_a_full_disk_is_reported_and_play_goes_on(room, home, clock, fill_disk):
     room.wait(31)
     assert "Could not save" not in room.text
     assert "practice_ball_2" in Room(home, clock).shop.item_levels
+
+
+@pytest.mark.parametrize("typed", ["21, 61", "[21, 61]", "21 61", "21–61", "21 - 61", "21to61"])
+def test_a_range_may_be_typed_in_any_usual_way(room, typed):
+    room.field("Seconds").value = typed
+    assert room.field("Seconds").value == "21 to 61"
+
+
+def test_windows_share_their_speed_and_time_never_runs_back(room, home, clock):
+    other = Room(home, clock)
+    room.set("Speed", 0)
+    other.wait(120)
+    assert (other.control("Speed").value, other.shop.elapsed_seconds) == (0, 0)
+    other.set("Speed", 20)
+    other.wait(1)
+    room.tell(deed="poke")
+    assert room.shop.elapsed_seconds == other.shop.elapsed_seconds == 20
+
+
+def test_the_confidence_lever_lets_a_passing_mood_pass(room):
+    room.tell(deed="drop_off", item="muddy_boot", task="level_up")
+    room.set("Confidence", 0.9)
+    room.wait(45)
+    assert room.shop.tinkerer.mood != "uncertain"
+
+
+def test_a_newly_owned_kind_arrives_and_starting_over_keeps_the_old_save(room, home, clock):
+    other = Room(home, clock)
+    write(home.folder / "content", "items", '[items.bun]\nname = "Bun"\nprice = 1\nowned = true')
+    room.wait(99)
+    assert room.shop.item_levels["bun"] == 1
+    room.click("Start over", "Yes: a new workshop and yard")
+    assert (other.shop.elapsed_seconds, other.shop.unlocked) == (0, False)
+    assert len(list(home.folder.glob("workshop/*.json"))) == 2

@@ -103,8 +103,10 @@ def test_a_mangled_save_plays_or_is_refused(tmp_path_factory, data):
 
 def test_the_state_file_has_the_familiar_block_and_keeps_other_blocks(tmp_path):
     path = tmp_path / "workshop-state.yaml"
-    path.write_text("weather: rain\n")
-    opened().write_state(path)
+    path.write_text("# mine\nweather: rain\nfamiliar:\n  state: bored\nzip: 007 # as typed\n")
+    for _ in range(2):
+        opened().write_state(path)
+    assert path.read_text().startswith("# mine\nweather: rain\nzip: 007 # as typed\nfamiliar:")
     block = {"name": "Pip", "state": "sleeping", "position": [2.1, 0, -1.3], "mood_mirror": "calm"}
     assert (
         yaml.safe_load(path.read_text()).items() >= {"weather": "rain", "familiar": block}.items()
@@ -135,7 +137,6 @@ def test_another_program_seeds_pip_who_flies_on_from_there(tmp_path):
         ("familiar: !!python/object:os.system {}", "not valid YAML"),
         ("[" * 99, "nested"),
         ("- a", "named blocks"),
-        ("", "familiar: is missing"),
     ],
 )
 def test_a_bad_state_file_is_named(tmp_path, text, message):

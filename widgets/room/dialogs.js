@@ -105,7 +105,8 @@ export class Dialogs {
         const button = add(row, "button", "", option.label);
         if (option.note) add(button, "small", "", option.note);
         button.disabled = Boolean(option.disabled);
-        button.addEventListener("click", () => {
+        button.addEventListener("click", ({ detail }) => {
+          if (detail > 1) return; // the rest of a double click on what stood here before
           this.close();
           option.choose();
         });

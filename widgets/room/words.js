@@ -22,6 +22,7 @@ export class Words {
    * @param {HTMLElement} strip
    */
   constructor(stage, strip) {
+    this.margin = matchMedia("(max-width: 640px)").matches ? 300 : 150; // half the widest bubble
     this.bubble = add(stage, "div", "room-bubble");
     const lines = add(strip, "div", "room-lines");
     this.caption = add(lines, "div", "room-caption");
@@ -49,7 +50,7 @@ export class Words {
     write(this.bubble, isFresh ? remark : "");
     if (isFresh) {
       const { x, y } = project(shifted(moment.tinkererAt, [0, 1.95, 0]));
-      this.bubble.style.left = `${(100 * Math.min(Math.max(x, 150), WIDTH - 150)) / WIDTH}%`;
+      this.bubble.style.left = `${(100 * Math.min(Math.max(x, this.margin), WIDTH - this.margin)) / WIDTH}%`;
       this.bubble.style.top = `${(100 * y) / HEIGHT}%`;
     }
   }

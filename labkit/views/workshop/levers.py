@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.views.controls import box, button, classed
+from labkit.views.controls import Confirming, box, button, classed
 from labkit.views.form import Remarks, section
 from labkit.views.transfer import Action
 from labkit.workshop.kept import KeptWorkshop
@@ -21,7 +21,9 @@ class Levers(widgets.Box):  # type: ignore[misc]
     def __init__(self, shop: KeptWorkshop, action: Action) -> None:
         self._shop, self._action = shop, action
         self._showing: threading.Thread | None = None
-        speed = widgets.Dropdown(description="Speed", options=SPEEDS, value=shop.speed)
+        self._speed = speed = widgets.Dropdown(
+            description="Speed", options=SPEEDS, value=shop.speed
+        )
         self._hours = widgets.FloatText(2, description="Hours", step=0.5)
         self._mood = widgets.Dropdown(description="Mood", options=[(m.title(), m) for m in Mood])
         self._confidence = widgets.FloatSlider(
@@ -29,8 +31,11 @@ class Levers(widgets.Box):  # type: ignore[misc]
         )
         self._bind(speed, shop.set_speed)
         self._bind(self._mood, shop.set_mood)
-        self._bind(self._confidence, lambda n: shop.set_mood(shop.tinkerer.mood, confidence=n))
+        self._bind(self._confidence, shop.set_confidence)
         self._away = Remarks()
+        self._start_over = Confirming(
+            "Start over", "Yes: a new workshop and yard", action(shop.start_over)
+        )
         self._leave = button("Leave", action(shop.visitor_leaves))
         visitors = [
             button("A friend", action(shop.visitor_enters)),
@@ -41,7 +46,7 @@ class Levers(widgets.Box):  # type: ignore[misc]
         absence = box("lab-row", self._hours, button("Go away", action(self._go_away)))
         super().__init__(
             [
-                section("Time", speed, absence, self._away),
+                section("Time", speed, absence, self._away, self._start_over),
                 section(
                     "Visitors and mood",
                     box("lab-row lab-flow", *visitors),
@@ -73,6 +78,7 @@ class Levers(widgets.Box):  # type: ignore[misc]
     def show(self, world: World) -> None:
         self._showing = threading.current_thread()
         try:
+            self._speed.value = self._shop.speed if self._shop.speed in SPEEDS.values() else 1
             self._mood.value = world.tinkerer.mood
             self._confidence.value = world.tinkerer.confidence
         finally:

@@ -72,12 +72,12 @@ class Timeline(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-card")
 
     def show(self, world: World) -> None:
-        """Soon after a leap in time, and otherwise now and then. Never for nobody."""
-        if not world.views or world.now == self._drawn_now:
+        """Soon after a leap in time, and otherwise now and then."""
+        if world.now == self._drawn_now:
             return
         waited = self._host.now() - self._drawn_at
         has_leapt = self._drawn_now is None or abs(world.now - self._drawn_now) > 600_000
-        if has_leapt or waited >= REDRAW_SECONDS:
+        if has_leapt or waited >= REDRAW_SECONDS * (1 if world.views else 3):
             self._draw(world)
 
     def _draw(self, world: World) -> None:

@@ -14,6 +14,7 @@ from labkit.workshop import Content
 from labkit.workshop.folder import FieldPath, tune
 from labkit.workshop.kept import KeptWorkshop
 
+_BETWEEN = re.compile(r"\s*(?:to|–|\.\.|;|,\s|(?<=\d)\s*-)\s*|(?<=\d)\s+(?=\d)")
 _FAMILIAR = {
     "nap_seconds": "Nap",
     "watched_nap_seconds": "Nap if watched",
@@ -48,9 +49,11 @@ def _groups(content: Content) -> Groups:
 
 
 def _read(typed: str) -> object:
-    """One number, or two with "to" or a dash between them."""
+    """One number, or two with "to", a dash, or a comma and a space between them."""
+    if re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
+        raise LabError(f"{quote(typed)} could mean two things. Write 1000, or 1.5.")
     try:
-        ends = [parse_decimal(each) for each in re.split(r"to|–|\.\.|(?<=\d)\s*-", typed)]
+        ends = [parse_decimal(each) for each in _BETWEEN.split(typed.strip("[] "))]
     except ValueError:
         raise LabError(f"{quote(typed)} is not a number, or a range such as 20 to 60.") from None
     numbers = [int(each) if each == int(each) else float(each) for each in ends]
