@@ -17,8 +17,14 @@ MODULES = [
     "labkit.views.evening",
     "labkit.views.workshop",
     "labkit.workshop",
+    "labkit.tools",
+    "labkit.views.yard",
 ]
-PAGES = {"labkit.experiments": "experiments.md", "labkit.workshop": "tinkerer.md"}
+PAGES = {
+    "labkit.experiments": "experiments.md",
+    "labkit.workshop": "tinkerer.md",
+    "labkit.tools": "tools.md",
+}
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 
 

@@ -21,7 +21,12 @@ function render({ model, el }) {
     el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrows for itself
     describe();
     model.on("change:description", describe);
-    watchGestures(el, model.get("shortcuts"), (gesture) => model.send({ gesture }), life.signal);
+    watchGestures(
+      el,
+      () => model.get("shortcuts"),
+      (gesture) => model.send({ gesture }),
+      life.signal,
+    );
   }
 
   return () => {

@@ -17,15 +17,19 @@ from labkit.views.chart import load_chart_library
 from labkit.views.controls import html, wrap
 from labkit.views.evening.view import EveningView
 from labkit.views.workshop.view import RoomView
+from labkit.views.yard.view import YardView
 
 LOOPBACK = "127.0.0.1"
-PAGES = {"evening": "An evening back", "tinkerer": "The tinkerer"}
+PAGES = {"evening": "An evening back", "tinkerer": "The tinkerer", "yard": "The yard"}
 
 
 def _page(name: str, home: Home, content: Path | None) -> bridge.WidgetPane:
     """Build one visitor's views."""
     host = PanelHost(pn.state.curdoc or curdoc())
-    view = EveningView(host, home) if name == "evening" else RoomView(host, home, content)
+    if name == "evening":
+        view = EveningView(host, home)
+    else:
+        view = (RoomView if name == "tinkerer" else YardView)(host, home, content)
     links = (
         f'<a href="{key}"{" aria-current=page" * (key == name)}>{title}</a>'
         for key, title in PAGES.items()

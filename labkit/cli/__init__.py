@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from labkit.cli import content, pack
+from labkit.cli import content, pack, tools
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
 from labkit.cli.sweep import sweep
@@ -25,6 +25,7 @@ app.command()(compare)
 app.command()(sweep)
 app.add_typer(pack.app, name="pack")
 app.add_typer(content.app, name="content")
+app.add_typer(tools.app, name="tools")
 
 
 def main() -> None:

@@ -26,14 +26,17 @@ def init(folder: Folder) -> None:
 @app.command()
 def check(folder: Folder) -> None:
     """Check every file in DIR, and say what it comes to."""
-    from labkit.workshop.content import Content, own_documents
+    from labkit.workshop.content import Content
+    from labkit.workshop.folder import stamp_of
 
     content = Content.load(folder)
-    if not own_documents(folder):
-        raise InputError(str(folder), "holds no content. It belongs in workshop/*.toml.")
+    if not stamp_of(folder):
+        raise InputError(str(folder), "holds no content. It belongs in workshop/ and tools/.")
     character = content.tinkerer
     typer.echo(
         f"{folder} is sound. {character.name} has {counted(len(character.states), 'state')} and "
         f"works {character.working_share():.1%} of the time; "
-        f"there are {counted(len(content.items.items), 'kind')} of item."
+        f"there are {counted(len(content.items.items), 'kind')} of item. The yard has "
+        f"{counted(len(content.tools.tools), 'tool')} and "
+        f"{counted(len(content.tools.tasks), 'task')}."
     )

@@ -65,3 +65,8 @@ Name = Annotated[
     AfterValidator(_printable),
     AfterValidator(_one_line),
 ]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Key = Annotated[str, StringConstraints(strict=True, min_length=1, max_length=60)]
+Colour = Annotated[
+    str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$"), Field(description='Like "#00b450".')
+]

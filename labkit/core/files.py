@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labkit.core.documents import check_size, decode, read_bytes
+from labkit.core.errors import InputError, LabError, quote
 
 PathLike = str | os.PathLike[str]
 
@@ -12,6 +13,14 @@ PathLike = str | os.PathLike[str]
 def as_path(path: PathLike) -> Path:
     # Unlike Path.expanduser, this leaves "~nobody" alone instead of raising.
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def content_folder(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise LabError(f"content is a folder, or this system's Content, not {quote(path)}.")
+    if not (folder := as_path(path)).is_dir():
+        raise InputError(str(folder), "is not a folder. Start one with `labkit content init`.")
+    return folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote, suggest
-from labkit.core.fields import Name, Number, Switch, Text, VersionOne
-from labkit.workshop.kinds import Colour, Key, Mood, Seconds, Share, Span, Speed
+from labkit.core.fields import Colour, Key, Name, Number, Share, Switch, Text, VersionOne
+from labkit.tools.definitions import Gift
+from labkit.workshop.kinds import Mood, Seconds, Span, Speed
 
 OCCASIONS = ("greeting", "poked", "dread", "joke", "level_up", "destroy", "repair")
 Pose = Literal["tea", "stare", "read", "tidy", "chat", "hammer", "sand", "knead", "doze"]
@@ -46,6 +47,13 @@ class Feeling(Authored):
     confidence: Share
 
 
+class Bench(Authored):
+    tools: tuple[Gift, ...] = Field(max_length=6)
+    seconds_per_use: Number = Field(ge=1, le=1e7)
+    sound_above: Number = Field(gt=0, le=1)
+    slowest: Number = Field(ge=0.1, le=1)
+
+
 class Character(Authored):
     version: VersionOne = 1
     name: Name
@@ -56,6 +64,7 @@ class Character(Authored):
     confidence: Share
     dreads_from: Number
     states: dict[Key, Habit] = Field(min_length=1, max_length=24)
+    bench: Bench
     pace: dict[Mood, Annotated[Number, Field(ge=0.01, le=1)]]
     feelings: dict[Key, Feeling]
     lines: dict[Key, Text | Annotated[tuple[Text, ...], Field(min_length=1)]]

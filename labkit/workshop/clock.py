@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from labkit.workshop import mind, tinkering
+from labkit.workshop import mind, tinkering, tooling
 from labkit.workshop.state import World
 
 Rule = Callable[[World], None]
@@ -24,8 +24,9 @@ def happenings(world: World, until: int) -> Iterator[None]:
 
 
 def _pass(world: World, milliseconds: int) -> None:
-    if world.queue:
-        world.queue[0].done_us += tinkering.pace(world) * milliseconds
+    if pace := tinkering.pace(world):
+        world.queue[0].done_us += pace * milliseconds
+        world.bench_ms += milliseconds
     world.friendship_parts += world.content.items.friendship_per_minute * milliseconds
     world.now += milliseconds
 
@@ -34,6 +35,7 @@ def _next_due(world: World) -> tuple[int, Rule]:
     """Of things due in the same millisecond, the one that is listed first."""
     tinkerer, pip = world.tinkerer, world.pip
     due: list[tuple[int | None, Rule]] = [
+        (tinkering.tools_wear_at(world), tooling.wear_bench),
         (tinkering.finishes_at(world), _finish),
         (tinkerer.mood_until, tinkering.calm_down),
         (tinkerer.until, _next_spell),

@@ -1,5 +1,6 @@
 """Every figure of the workshop: the shipped files, overlaid by a folder of one's own."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -10,13 +11,14 @@ from pydantic import Field, model_validator
 from labkit.core.authored import Authored
 from labkit.core.documents import read_document
 from labkit.core.errors import InputError, quote, suggest
-from labkit.core.fields import VersionOne
-from labkit.core.files import PathLike, as_path
+from labkit.core.fields import Key, VersionOne
+from labkit.core.files import PathLike, content_folder
 from labkit.core.shipped import shipped
+from labkit.tools import content as yard_content
 from labkit.workshop.character import Character
 from labkit.workshop.familiar import Familiar
 from labkit.workshop.goods import Goods
-from labkit.workshop.kinds import Key, RoomPoint
+from labkit.workshop.kinds import RoomPoint
 
 Fields = Mapping[str, Any]
 
@@ -57,12 +59,29 @@ def file_of(folder: Path, part: str) -> Path:
 
 
 class Content(Authored):
-    """One part for each file."""
+    """One part for each file, and the yard's."""
 
     tinkerer: Character
     familiar: Familiar
     items: Goods
     room: Room
+    tools: yard_content.Content
+
+    @model_validator(mode="after")
+    def _fits_the_yard(self) -> Self:
+        known = self.tools
+        for gift in self.tinkerer.bench.tools:
+            for name, table in ((gift.tool, known.tools), (gift.material, known.materials)):
+                if name and name not in table:
+                    hint = suggest(name, table)
+                    raise ValueError(
+                        f"tinkerer.toml: bench.tools: {quote(name)} is not known. {hint}"
+                    )
+        taken = {*known.tools, *(f"bench_{key}" for key in known.tools)}
+        for key in self.items.items:
+            if key in taken or re.sub(r"_\d+$", "", key) in taken:
+                raise ValueError(f"items.toml: items.{key}: is a tool's name. Give it another.")
+        return self
 
     @model_validator(mode="after")
     def _fits_the_room(self) -> Self:
@@ -84,10 +103,8 @@ class Content(Authored):
 
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
-        """The shipped content, overlaid by whichever files ``folder/workshop`` holds."""
-        path = as_path(folder)
-        if not path.is_dir():
-            raise InputError(str(path), "is not a folder. Start one with `labkit content init`.")
+        """The shipped content, overlaid by what ``folder/workshop`` and ``folder/tools`` hold."""
+        path = content_folder(folder)
         return overlaid(path, own_documents(path))
 
 
@@ -110,7 +127,7 @@ def own_documents(folder: Path) -> dict[str, Any]:
 
 
 def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
-    parts = {}
+    parts: dict[str, Authored] = {"tools": yard_content.overlaid(yard_content.documents_in(folder))}
     for part, kind in PARTS.items():
         own = documents.get(part, {})
         fields = dict(own) if own.get("whole") is True else _merged(shipped_document(part), own)

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
-from labkit.core.fields import Name, Number, Text, VersionOne, Whole
-from labkit.workshop.kinds import Colour, Seconds, Share, Span, Speed
+from labkit.core.fields import Colour, Name, Number, Share, Text, VersionOne, Whole
+from labkit.workshop.kinds import Seconds, Span, Speed
 
 Spell = Annotated[Number, Field(ge=1, le=600)]
 Height = Annotated[Number, Field(ge=0, le=3)]

@@ -12,7 +12,6 @@ from labkit.core.documents import decode, parse_toml, read_bytes, unfenced
 from labkit.core.errors import LabError
 from labkit.core.shipped import shipped
 from labkit.workshop.content import (
-    PARTS,
     Content,
     file_of,
     overlaid,
@@ -25,16 +24,24 @@ FieldPath = tuple[str, ...]
 
 def start_folder(folder: Path) -> list[Path]:
     """Copy the shipped files that the folder lacks, and return them."""
-    missing = [part for part in PARTS if not file_of(folder, part).exists()]
-    for part in missing:
-        _write(file_of(folder, part), _text(file_of(shipped("content"), part)))
-    return [file_of(folder, part) for part in missing]
+    source = shipped("content")
+    names = [path.relative_to(source) for path in _files_in(source)]
+    missing = [name for name in names if not (folder / name).exists()]
+    for name in missing:
+        _write(folder / name, _text(source / name))
+    return [folder / name for name in missing]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [
+        path for system in ("workshop", "tools") for path in sorted(folder.glob(f"{system}/*.toml"))
+    ]
 
 
 def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
     """Differs once a file has been edited, added or removed."""
     found = []
-    for path in sorted(folder.glob("workshop/*.toml")):
+    for path in _files_in(folder):
         with suppress(OSError):
             status = path.stat()
             found.append((path, status.st_mtime_ns, status.st_size))

@@ -1,7 +1,8 @@
 """A new workshop, and new content for one that is running."""
 
 from labkit.core.errors import InputError
-from labkit.workshop import mind, tinkering, transfers
+from labkit.tools.founding import adopt, found_yard, unknown_names
+from labkit.workshop import mind, tinkering, tooling, transfers
 from labkit.workshop.content import Content
 from labkit.workshop.familiar import PipState
 from labkit.workshop.state import MINUTE_MS, Pip, Stint, Tinkerer, Waypoint, World
@@ -14,6 +15,8 @@ def found(content: Content, seed: int) -> World:
     spot = content.room.spots[pastime.spot]
     tinkerer = Tinkerer(character.start, Stint(pastime, spot, spot, 0, 0, 0), character.confidence)
     world = World(content, seed, tinkerer, Pip((Waypoint(0, *content.room.places.nest),)))
+    world.yard = found_yard(content.tools, seed)
+    tooling.stock_bench(world)
     world.friendship_parts = content.items.friendship_at_start * MINUTE_MS
     for key, kind in content.items.items.items():
         if kind.owned:
@@ -30,15 +33,19 @@ def change_content(world: World, content: Content) -> None:
     markers = (each.marker or 0 for each in world.items.values())
     if (highest := max(markers, default=0)) >= len(content.room.markers):
         raise InputError("room.toml", f"markers: an item stands on marker {highest + 1}. Move it.")
+    if faults := list(unknown_names(world.yard, content.tools, world.tools_here)):
+        raise InputError("The yard's content", *faults)
     before = world.content
     retired = {
         item.kind: before.items.items[item.kind].replace(for_sale=False, owned=False, secret=None)
         for item in world.items.values()
-        if item.kind not in content.items.items
+        if not item.tool and item.kind not in content.items.items
     }
     if retired:
         content = content.replace(items=content.items.replace(items=content.items.items | retired))
     world.content, tinkerer = content, world.tinkerer
+    adopt(world.yard, content.tools, world.tools_here)
+    tooling.stock_bench(world)
     for key, kind in content.items.items.items():
         has_room = kind.rack != "court" or transfers.free_markers(world)
         if kind.owned and key not in world.items and has_room:

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote, suggest
-from labkit.core.fields import Name, Number, Switch, VersionOne, Whole
-from labkit.workshop.kinds import Colour, Key, Seconds, Share, milliseconds
+from labkit.core.fields import Colour, Key, Name, Number, Share, Switch, VersionOne, Whole
+from labkit.workshop.kinds import Seconds, milliseconds
 
 Price = Annotated[Whole, Field(ge=0, le=10**9)]
 Shape = Literal[
@@ -21,6 +21,7 @@ class Task(StrEnum):
 
     LEVEL_UP = "level_up"
     DESTROY = "destroy"
+    REPAIR = "repair"
 
 
 class ItemKind(Authored):
@@ -41,6 +42,7 @@ class Goods(Authored):
     version: VersionOne = 1
     level_up_seconds: Seconds
     destroy_seconds: Seconds
+    repair_seconds: Seconds
     refund: Share
     friendship_at_start: Price
     friendship_per_minute: Price
@@ -56,11 +58,9 @@ class Goods(Authored):
                 raise ValueError(f"items.{key}.secret: {quote(kind.secret)} is no item. {hint}")
         return self
 
-    def work_ms(self, kind: str, task: Task) -> int:
-        item = self.items[kind]
-        if task is Task.LEVEL_UP:
-            return milliseconds(item.level_up_seconds or self.level_up_seconds)
-        return milliseconds(item.destroy_seconds or self.destroy_seconds)
+    def work_ms(self, kind: ItemKind, task: Task) -> int:
+        own = {Task.LEVEL_UP: kind.level_up_seconds, Task.DESTROY: kind.destroy_seconds}.get(task)
+        return milliseconds(own or getattr(self, f"{task}_seconds"))
 
-    def refund_for(self, kind: str) -> int:
-        return int(round(self.items[kind].price * self.refund, 6))
+    def refund_for(self, kind: ItemKind) -> int:
+        return int(round(kind.price * self.refund, 6))

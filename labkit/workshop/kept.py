@@ -4,10 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from labkit.core.errors import LabError
-from labkit.core.files import PathLike
+from labkit.core.files import PathLike, content_folder
 from labkit.core.home import Home
 from labkit.core.shelf import Shelf
 from labkit.workshop import mind, state_file
@@ -33,14 +32,17 @@ class KeptWorkshop(Workshop):
     up the other's save before it does anything.
     """
 
-    def __init__(self, home: Home, folder: Path, steady: Clock, wall: Clock = time.time) -> None:
-        self.folder, self.speed = folder, 1
+    def __init__(
+        self, home: Home, content: PathLike | None, steady: Clock, wall: Clock = time.time
+    ) -> None:
+        self.folder = home.folder / "content" if content is None else content_folder(content)
+        self.speed = 1
         self.on_change: Callable[[], None] = lambda: None
         self.problems: dict[str, str] = {}
         self._steady, self._wall = steady, wall
         self._shelf = Shelf(home.folder / "workshop", "workshop", SavedWorkshop)
         self._state_path = home.folder / "workshop" / state_file.NAME
-        self._stamp, self._told = stamp_of(folder), (0.0, ("", ""))
+        self._stamp, self._told = stamp_of(self.folder), (0.0, ("", ""))
         self._absent_ms = 0
         saved, notice = self._shelf.resume()
         self._content = saved.workshop.content if saved else Content.shipped()

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from labkit.core.fields import Number, check_number
 
@@ -48,12 +48,7 @@ RoomPoint = Annotated[tuple[Number, Number, Number], AfterValidator(_in_the_room
 # The least and the most seconds, or only one figure.
 Span = Annotated[tuple[float, ...], BeforeValidator(_span)]
 Seconds = Annotated[Number, Field(ge=0.1, le=LONGEST_SECONDS)]
-Share = Annotated[Number, Field(ge=0, le=1)]
 Speed = Annotated[Number, Field(ge=0.05, le=10)]
-Key = Annotated[str, StringConstraints(strict=True, min_length=1, max_length=60)]
-Colour = Annotated[
-    str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$"), Field(description='Like "#00b450".')
-]
 
 
 def milliseconds(seconds: float) -> int:

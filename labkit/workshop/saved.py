@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from itertools import pairwise
-from typing import Any, Self, get_args, get_origin
+from itertools import chain, pairwise
+from types import UnionType
+from typing import Annotated, Any, Self, get_args, get_origin
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from labkit.core.fields import Number, Whole
 from labkit.core.saves import Saved
+from labkit.tools.founding import expectations
+from labkit.tools.state import YardState
 from labkit.workshop.state import Place, World
 
 LAST_MS = 2**53
@@ -23,18 +26,21 @@ class SavedWorkshop(Saved):
     saved_at: Number
     speed: Whole = Field(default=1, ge=0, le=1000, description="Of the open room's clock.")
     workshop: World
+    yard: YardState
 
-    @field_validator("workshop", mode="before")
+    @field_validator("workshop", "yard", mode="before")
     @classmethod
-    def _is_whole(cls, data: object) -> object:
+    def _is_whole(cls, data: object, info: ValidationInfo) -> object:
         """The state's defaults are for a new workshop. In a save they would hide a loss."""
-        for name in _missing(World, data):
+        for name in _missing(YardState if info.field_name == "yard" else World, data):
             raise ValueError(f"{name} is missing")
         return data
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
-        for what, is_so in _expectations(self.workshop):
+        world = self.workshop
+        world.yard, self.yard.content = self.yard, world.content.tools
+        for what, is_so in chain(expectations(self.yard, world.tools_here), _expectations(world)):
             if not is_so:
                 raise ValueError(f"it is damaged: {what} cannot be as saved")
         return self
@@ -42,8 +48,10 @@ class SavedWorkshop(Saved):
 
 def _missing(kind: Any, data: object) -> Iterator[str]:  # noqa: ANN401
     if is_dataclass(kind) and isinstance(data, dict):
-        for each in fields(kind):
+        for each in (f for f in fields(kind) if get_origin(f.type) is not Annotated):  # not saved
             yield from _missing(each.type, data[each.name]) if each.name in data else [each.name]
+    elif isinstance(kind, UnionType):
+        yield from _missing(get_args(kind)[0], data)
     elif get_origin(kind) in (list, dict) and isinstance(data, list | dict):
         for value in data.values() if isinstance(data, dict) else data:
             yield from _missing(get_args(kind)[-1], value)
@@ -51,7 +59,14 @@ def _missing(kind: Any, data: object) -> Iterator[str]:  # noqa: ANN401
 
 def _expectations(world: World) -> Iterator[tuple[str, bool]]:
     tinkerer, pip, items = world.tinkerer, world.pip, world.items
-    yield "an item's kind", all(each.kind in world.content.items.items for each in items.values())
+    kinds = world.content.items.items
+    yield "an item's kind", all(each.tool or each.kind in kinds for each in items.values())
+    at_work = (Place.BENCH, Place.QUEUE, Place.TRAY, Place.DESTROYED)
+    yield (
+        "a tool's place",
+        all(e.tool.id == key and e.place in at_work for key, e in items.items() if e.tool)
+        and all(f"bench_{gift.tool}" in items for gift in world.content.tinkerer.bench.tools),
+    )
     lists = {
         Place.QUEUE: [each.item for each in world.queue],
         Place.TRAY: [each.item for each in world.tray],

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from labkit.core.luck import Luck
+from labkit.tools.state import Tool, YardState
 from labkit.workshop.character import Habit, Pastime
 from labkit.workshop.content import Content
 from labkit.workshop.familiar import PipState
@@ -18,6 +21,8 @@ class Place(StrEnum):
     BALL_RACK = "ball_rack"
     GEAR_RACK = "gear_rack"
     COURT = "court"
+    YARD = "yard"
+    BENCH = "bench"  # one of his own tools
     QUEUE = "queue"
     TRAY = "tray"
     DESTROYED = "destroyed"
@@ -34,6 +39,7 @@ class Item:
     place: Place
     marker: int | None = None  # on the court
     level: int = 1
+    tool: Tool | None = None
 
 
 @dataclass(slots=True)
@@ -122,7 +128,9 @@ class World:
     visitor: Visitor | None = None
     visitor_spoke_at: int | None = None
     scroll_fell_at: int | None = None
+    bench_ms: int = 0  # worked since his tools last wore
     views: int = 0
+    yard: Annotated[YardState, Field(exclude=True)] = field(default_factory=YardState)
 
     @property
     def luck(self) -> Luck:
@@ -136,8 +144,16 @@ class World:
     def friendship(self) -> int:
         return self.friendship_parts // MINUTE_MS
 
-    def kind_of(self, item: str) -> ItemKind:
-        return self.content.items.items[self.items[item].kind]
+    @property
+    def tools_here(self) -> list[Tool]:
+        return [item.tool for item in self.items.values() if item.tool]
+
+    def kind_of(self, item_id: str) -> ItemKind:
+        """To him, every tool is an ordinary item."""
+        item = self.items[item_id]
+        if item.tool:
+            return ItemKind.model_construct(name=self.yard.name_of(item.tool), price=0)
+        return self.content.items.items[item.kind]
 
     def work_us(self, commission: Commission) -> int:
-        return 1000 * self.content.items.work_ms(self.items[commission.item].kind, commission.task)
+        return 1000 * self.content.items.work_ms(self.kind_of(commission.item), commission.task)

@@ -5,6 +5,7 @@ import math
 from labkit.core.units import divide_up
 from labkit.workshop.kinds import Mood, Point, draw_ms, milliseconds
 from labkit.workshop.state import Commission, Place, Remark, Stint, World
+from labkit.workshop.tooling import bench_pace
 
 
 def reluctance(world: World) -> float:
@@ -69,7 +70,7 @@ def pace(world: World) -> int:
     """Microseconds of work in each millisecond. It is never more than real time."""
     if not (world.queue and world.habit.works):
         return 0
-    return round(1000 * world.content.tinkerer.pace.get(world.tinkerer.mood, 1))
+    return round(1000 * world.content.tinkerer.pace.get(world.tinkerer.mood, 1) * bench_pace(world))
 
 
 def finishes_at(world: World) -> int | None:
@@ -78,6 +79,13 @@ def finishes_at(world: World) -> int | None:
         return None
     head = world.queue[0]
     return world.now + divide_up(max(0, world.work_us(head) - head.done_us), rate)
+
+
+def tools_wear_at(world: World) -> int | None:
+    if not (world.queue and world.habit.works):
+        return None
+    use_ms = milliseconds(world.content.tinkerer.bench.seconds_per_use)
+    return world.now + max(0, use_ms - world.bench_ms)
 
 
 def take_on(world: World, commission: Commission) -> None:

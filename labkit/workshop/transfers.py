@@ -7,7 +7,8 @@ from itertools import count
 
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.units import counted
-from labkit.workshop import mind, tinkering
+from labkit.tools.founding import all_tools
+from labkit.workshop import mind, tinkering, tooling
 from labkit.workshop.goods import Task
 from labkit.workshop.state import MINUTE_MS, Commission, Item, Place, World
 
@@ -21,13 +22,20 @@ _OUT_OF_REACH = {
 
 
 def drop_off(world: World, item_id: str, task: Task) -> None:
-    item = _within_reach(world, item_id)
+    from_yard = world.yard.tools.get(item_id) if isinstance(item_id, str) else None
+    if from_yard:
+        tooling.check_commission(world, from_yard, task, world.yard.name_of(from_yard))
+    else:
+        tool = _within_reach(world, item_id).tool
+        tooling.check_commission(world, tool, task, world.kind_of(item_id).name)
     if len(world.queue) >= world.queue_places:
         raise LabError(
             f"The queue is full: it holds {counted(world.queue_places, 'commission')}. "
             "Wait, or buy another place in the shop."
         )
-    item.place, item.marker = Place.QUEUE, None
+    if from_yard:
+        tooling.bring_from_yard(world, from_yard)
+    world.items[item_id].place, world.items[item_id].marker = Place.QUEUE, None
     tinkering.take_on(world, Commission(item_id, task, world.now))
     mind.notice(world, world.content.room.places.basket)
 
@@ -38,26 +46,28 @@ def collect(world: World, item_id: str, marker: int | None) -> None:
     commission = next((each for each in world.tray if each.item == item_id), None)
     if commission is None:
         raise LabError(f"{kind.name} is not on the done tray.")
-    if commission.task is Task.LEVEL_UP:
+    if item.tool:
+        tooling.take_home(world, item.tool, commission.task)
+    elif commission.task is Task.LEVEL_UP:
         item.place, item.marker = _home(world, item.kind, marker)
         item.level += 1
     else:
         item.place, item.level = Place.DESTROYED, 0
         world.destroyed.append(item_id)
-        world.friendship_parts += world.content.items.refund_for(item.kind) * MINUTE_MS
+        world.friendship_parts += world.content.items.refund_for(kind) * MINUTE_MS
         if kind.secret and kind.secret not in world.secrets:
             world.secrets.append(kind.secret)
     world.tray.remove(commission)
 
 
 def put_in_play(world: World, item_id: str, marker: int | None) -> None:
-    item = _within_reach(world, item_id)
+    item = _plaything(world, item_id)
     if item.place is not Place.COURT or marker not in (None, item.marker):
         item.place, item.marker = Place.COURT, _free_marker(world, marker)
 
 
 def put_away(world: World, item_id: str) -> None:
-    item, kind = _within_reach(world, item_id), world.kind_of(item_id)
+    item, kind = _plaything(world, item_id), world.kind_of(item_id)
     if Place(kind.rack) is Place.COURT:
         raise LabError(f"{kind.name} belongs on the court.")
     item.place, item.marker = Place(kind.rack), None
@@ -110,9 +120,19 @@ def _spend(world: World, price: int) -> None:
 
 
 def _find(world: World, item_id: str) -> Item:
-    if not isinstance(item_id, str) or item_id not in world.items:
-        raise LabError(f"You have no item {quote(item_id)}. {suggest(str(item_id), world.items)}")
-    return world.items[item_id]
+    if isinstance(item_id, str) and item_id in world.items:
+        return world.items[item_id]
+    tools = {tool.id: tool for tool in all_tools(world.yard, ())}
+    if isinstance(item_id, str) and item_id in tools:
+        raise LabError(f"{world.yard.name_of(world.yard.tool(item_id))} is in the yard.")
+    hint = suggest(str(item_id), [*world.items, *tools])
+    raise LabError(f"You have no item {quote(item_id)}. {hint}")
+
+
+def _plaything(world: World, item_id: str) -> Item:
+    if (item := _within_reach(world, item_id)).tool:
+        raise LabError(f"{world.kind_of(item_id).name} stays on the bench.")
+    return item
 
 
 def _within_reach(world: World, item_id: str) -> Item:

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
-from numbers import Integral
 from pathlib import Path
 from typing import Self, TypeVar
 
 import polars as pl
 
+from labkit.core.arguments import from_zero, whole
 from labkit.core.errors import LabError, quote, suggest
-from labkit.core.fields import check_number
 from labkit.core.files import PathLike, as_path
 from labkit.core.saves import SaveFile
+from labkit.tools import Yard
+from labkit.tools.founding import all_tools
+from labkit.tools.state import YardState
 from labkit.workshop import mind, state_file, tinkering, transfers
 from labkit.workshop.clock import happenings
 from labkit.workshop.content import Content
@@ -39,14 +41,13 @@ class Workshop:
         self._files: dict[Path, SaveFile[SavedWorkshop]] = {}
         self._changes = [deque[tuple[int, str]](maxlen=REMEMBERED_CHANGES) for _ in range(2)]
         self.tinkerer, self.pip = TinkererNow(self._present), PipNow(self._present)
+        self.yard = Yard(lambda: self._present().yard, self._changing_yard)
         self.finished_while_away: list[str] = []
         self._play(0)
 
     @classmethod
     def new(cls, *, seed: int = 0, content: Content | PathLike | None = None) -> Self:
-        if isinstance(seed, bool) or not isinstance(seed, Integral):
-            raise LabError(f"seed must be a whole number, not {quote(seed)}.")
-        return cls(found(_content(content), int(seed)))
+        return cls(found(_content(content), whole("seed", seed)))
 
     @classmethod
     def load(
@@ -88,13 +89,13 @@ class Workshop:
 
     def advance(self, seconds: float) -> None:
         """Let time pass, to the nearest millisecond."""
-        length = milliseconds(_number("seconds", seconds, 1e10))
+        length = milliseconds(from_zero("seconds", seconds, 1e10))
         with self._changing():
             self._play(length)
 
     def go_away(self, seconds: float) -> None:
         """An absence, which counts for at most eight hours. It sets ``finished_while_away``."""
-        length = _number("seconds", seconds, 1e18)
+        length = from_zero("seconds", seconds, 1e18)
         with self._changing():
             self._be_away(length)
 
@@ -107,7 +108,7 @@ class Workshop:
                 tinkering.say(world, "greeting")
 
     def drop_off(self, item: str, kind: str) -> None:
-        """Commission a ``level_up`` or a ``destroy``."""
+        """Commission a ``level_up``, a ``destroy``, or a tool's ``repair``."""
         with self._inside() as world:
             transfers.drop_off(world, item, _choice(Task, kind, "kind of commission"))
 
@@ -145,7 +146,7 @@ class Workshop:
     def set_mood(self, mood: str, *, confidence: float | None = None) -> None:
         """Both hold until something happens to him."""
         chosen = _choice(Mood, mood, "mood")
-        level = None if confidence is None else _number("confidence", confidence, 1)
+        level = None if confidence is None else from_zero("confidence", confidence, 1)
         with self._changing() as world:
             is_passing = world.tinkerer.mood_until is not None
             usual = (world.content.tinkerer if is_passing else world.tinkerer).confidence
@@ -200,11 +201,15 @@ class Workshop:
 
     @property
     def item_levels(self) -> dict[str, int]:
-        return {key: each.level for key, each in self._present().items.items()}
+        world = self._present()
+        levels = {key: each.level for key, each in world.items.items()}
+        return levels | {tool.id: tool.level for tool in all_tools(world.yard, ())}
 
     @property
     def item_places(self) -> dict[str, Place]:
-        return {key: each.place for key, each in self._present().items.items()}
+        world = self._present()
+        places = {key: each.place for key, each in world.items.items()}
+        return places | {tool.id: Place.YARD for tool in all_tools(world.yard, ())}
 
     @property
     def destroyed_items(self) -> list[str]:
@@ -252,6 +257,11 @@ class Workshop:
                 raise LabError("The workshop is locked. Knock, or call unlock().")
             yield world
 
+    @contextmanager
+    def _changing_yard(self) -> Iterator[YardState]:
+        with self._changing() as world:
+            yield world.yard
+
     def _play(self, length: int) -> None:
         self._remember()
         for _ in happenings(self._world, self._world.now + length):
@@ -274,14 +284,14 @@ class Workshop:
 
     @staticmethod
     def _saved(world: World, now: float, speed: int = 1) -> SavedWorkshop:
-        return SavedWorkshop(saved_at=now, speed=speed, workshop=replace(world, views=0))
+        return SavedWorkshop(
+            saved_at=now, speed=speed, workshop=replace(world, views=0), yard=world.yard
+        )
 
 
 def _content(content: Content | PathLike | None) -> Content:
     if content is None:
         return Content.shipped()
-    if not isinstance(content, Content | str) and not hasattr(content, "__fspath__"):
-        raise LabError(f"content is a folder or a workshop's Content, not {quote(content)}.")
     return content if isinstance(content, Content) else Content.load(content)
 
 
@@ -291,14 +301,5 @@ def _choice(kind: type[Choice], name: str, what: str) -> Choice:
     return kind(name)
 
 
-def _number(name: str, value: float, most: float) -> float:
-    try:
-        if 0 <= (number := float(check_number(value))) <= most:
-            return number
-    except ValueError:
-        pass
-    raise LabError(f"{name} must be a number from 0 to {most:g}, not {quote(value)}.")
-
-
 def _unix(now: float | None) -> float:
-    return time.time() if now is None else _number("now", now, 1e12)
+    return time.time() if now is None else from_zero("now", now, 1e12)

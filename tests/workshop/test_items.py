@@ -98,7 +98,7 @@ class Player(RuleBasedStateMachine):
     def some(self, items, n):
         return list(items)[n % len(items)] if items else "nothing"
 
-    @rule(n=st.integers(0, 20), task=st.sampled_from(["level_up", "destroy"]))
+    @rule(n=st.integers(0, 20), task=st.sampled_from(["level_up", "destroy", "repair"]))
     def drop_off(self, n, task):
         with suppress(LabError):
             self.shop.drop_off(item := self.some(self.levels, n), task)
@@ -109,7 +109,8 @@ class Player(RuleBasedStateMachine):
     def collect(self, n, marker):
         with suppress(LabError):
             self.shop.collect(item := self.some(self.ordered, n), marker=marker)
-            self.levels[item] = self.levels[item] + 1 if self.ordered.pop(item) == "level_up" else 0
+            level, task = self.levels[item], self.ordered.pop(item)
+            self.levels[item] = {"level_up": level + 1, "repair": level, "destroy": 0}[task]
 
     @rule(n=st.integers(0, 20), deed=st.sampled_from(["put_in_play", "put_away"]))
     def move(self, n, deed):
@@ -123,6 +124,16 @@ class Player(RuleBasedStateMachine):
             assert item not in self.levels
             self.levels[item] = 1
             self.shop.buy_queue_place()
+
+    @rule(n=st.integers(0, 20))
+    def work_in_the_yard(self, n):
+        with suppress(LabError):
+            self.shop.yard.use("rock", tool="pickaxe")
+        with suppress(LabError):
+            self.shop.yard.lend(self.some(self.levels, n), "suki")
+        with suppress(LabError):
+            self.levels[self.shop.yard.buy_tool("axe")] = 1
+            self.shop.yard.rest()
 
     @rule(seconds=st.sampled_from([0.001, 30, 900, 3000]))
     def wait(self, seconds):
@@ -144,11 +155,16 @@ class Player(RuleBasedStateMachine):
         assert shop.item_levels == self.levels
         assert sorted(shop.queue + shop.done_tray) == sorted(self.ordered)
         assert sorted(shop.destroyed_items) == sorted(k for k, n in self.levels.items() if n == 0)
-        at_home = {k for k, at in shop.item_places.items() if at.endswith(("rack", "court"))}
+        at_home = {
+            k
+            for k, at in shop.item_places.items()
+            if at.endswith(("rack", "court", "yard", "bench"))
+        }
         assert at_home == {k for k, n in self.levels.items() if n and k not in self.ordered}
         markers = [each.marker for each in shop._world.items.values() if each.place == "court"]
         assert len(set(markers)) == len(markers)
         assert shop.friendship >= 0
+        assert not set(shop.yard.storage()["id"]) & shop._world.items.keys()
 
 
 TestPlayer = Player.TestCase

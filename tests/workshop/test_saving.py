@@ -98,7 +98,7 @@ def test_a_mangled_save_plays_or_is_refused(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "mangled.json"
     path.write_bytes(data.draw(mangled(FIXTURE.read_bytes())))
     with suppress(LabError):
-        assert len(Workshop.load(path, now=1_700_000_900).item_levels) == 5
+        assert len(Workshop.load(path, now=1_700_000_900).item_levels) == 11
 
 
 def test_the_state_file_has_the_familiar_block_and_keeps_other_blocks(tmp_path):

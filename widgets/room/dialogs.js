@@ -2,8 +2,10 @@
 
 import { add } from "../shared/dom.js";
 
-/** @import {Deed, Item, Moment} from "./plan.d.ts" */
+/** @import {Deed, Item, Moment, Task} from "./plan.d.ts" */
 /** @typedef {{label: string, note?: string, disabled?: boolean, choose(): void}} Option */
+
+const LABELS = { repair: "Repair", level_up: "Level up", destroy: "Destroy" };
 
 /** @param {number} milliseconds */
 function duration(milliseconds) {
@@ -40,10 +42,10 @@ export class Dialogs {
   commission(item, { plan, things }) {
     const who = plan.tinkerer.name;
     const isFull = things.items.filter(({ place }) => place === "queue").length >= plan.queuePlaces;
-    /** @type {(task: "level_up" | "destroy") => () => void} */
+    /** @type {(task: Task) => () => void} */
     const order = (task) => () => this.send({ deed: "drop_off", item: item.id, task });
     const confirm = () => {
-      const text = `It will be gone for good. You get ${item.refund} friendship back.`;
+      const text = `It will be gone for good. You get ${item.refund} back.`;
       const options = [{ label: "Yes, destroy it", choose: order("destroy") }];
       this.#ask(`Destroy ${item.name}?`, text, options, "Keep it", true);
     };
@@ -56,15 +58,24 @@ export class Dialogs {
       item.reluctance > 1
         ? `${who} does not like the look of it.`
         : `${who} works at his own pace.`;
-    const options = [
-      {
-        label: "Level up",
-        note: `${duration(item.workMs.level_up)} of work`,
-        choose: order("level_up"),
-      },
-      { label: "Destroy", note: `${duration(item.workMs.destroy)} of work`, choose: confirm },
-    ];
+    const options = Object.entries(item.workMs).map(([task, work]) => ({
+      label: LABELS[/** @type {Task} */ (task)],
+      note: `${duration(work)} of work`,
+      choose: task === "destroy" ? confirm : order(/** @type {Task} */ (task)),
+    }));
     this.#ask(`${item.name}, level ${item.level}`, eagerness, options, "Never mind");
+  }
+
+  /** @param {Moment} moment */
+  tools(moment) {
+    const options = moment.plan.tools.map((tool) => ({
+      label: tool.name,
+      note: tool.condition ? `${Math.ceil(100 * tool.condition)}% sound` : "broken",
+      choose: () => this.commission(tool, moment),
+    }));
+    const text =
+      "Those on your hotbar in the yard, and his own, which slow him when they are worn.";
+    this.#ask("Hand in a tool", text, options, "Never mind");
   }
 
   /** @param {Moment} moment */

@@ -31,6 +31,7 @@ export function bench(pen, { things, work, now }) {
   pen.box(WOOD.dark, -96, -22, 192, 8);
   pen.box("#b4492d", -70, -40, 48, 18);
   pen.line(INK, 2.5, "M-55 -40v-5h18v5");
+  pen.sign(-46, 12, "Tools");
   pen.box("#7fb5a8", 74, -top - 26, 20, 25, 5);
   pen.line(WOOD.darkest, 3, `M80 ${-top - 26}l-4 -14M88 ${-top - 26}l3 -18`);
   pen.box("#69707c", -104, -top - 20, 24, 20);

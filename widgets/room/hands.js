@@ -11,6 +11,13 @@ import { arrange, HEIGHT, project, WIDTH } from "./space.js";
 /** @typedef {{label: string, point: Point, size: number[], act(): void}} Target */
 
 const DRAG_PIXELS = 6;
+const HOMES = {
+  ball_rack: "Ball rack",
+  gear_rack: "Gear rack",
+  court: "Court",
+  door: "Door to the yard",
+  bench: "Workbench",
+};
 /** @type {Record<string, string>} */
 const WHERE = {
   ball_rack: "on the ball rack",
@@ -54,6 +61,7 @@ export class Hands {
     this.stage = stage;
     this.send = send;
     this.redraw = redraw;
+    this.toolbox = add(stage, "button", "room-spot");
     this.shop = add(stage, "button", "room-spot");
     this.tinkerer = add(stage, "button", "room-spot");
     this.items = add(stage, "div", "");
@@ -61,11 +69,16 @@ export class Hands {
     /** @type {HTMLElement} */
     this.lastUsed = this.tinkerer;
     this.dialogs = new Dialogs(room, send, () => this.#refocus());
-    this.shop.ariaLabel = this.shop.title = "Shop";
-    this.shop.addEventListener("click", () => {
-      this.lastUsed = this.shop;
-      if (this.#moment) this.dialogs.shop(this.#moment);
-    });
+    for (const [button, name, label] of /** @type {const} */ ([
+      [this.shop, "shop", "Shop"],
+      [this.toolbox, "tools", "Tools"],
+    ])) {
+      button.ariaLabel = button.title = label;
+      button.addEventListener("click", () => {
+        this.lastUsed = button;
+        if (this.#moment) this.dialogs[name](this.#moment);
+      });
+    }
     this.tinkerer.addEventListener("click", () => send({ deed: "poke" }));
     stage.addEventListener("keydown", ({ key }) => key === "Escape" && this.#letGo());
     stage.addEventListener(
@@ -82,6 +95,7 @@ export class Hands {
     if (isSame) return;
     this.tinkerer.ariaLabel = this.tinkerer.title = `Poke ${moment.plan.tinkerer.name}`;
     cover(this.shop, moment.plan.room.places.shop, [130, 255, 0]);
+    cover(this.toolbox, moment.plan.room.places.bench, [170, 48, -26]);
     const gone = new Map(this.#buttons);
     for (const [item, point] of arrange(moment.things.items, moment.plan.room)) {
       if (item.place === "queue") continue; // visible, but out of reach
@@ -171,9 +185,9 @@ export class Hands {
       act: () => this.#moment && this.dialogs.commission(item, this.#moment),
     };
     const rack = {
-      label: item.rack === "ball_rack" ? "Ball rack" : "Gear rack",
+      label: HOMES[item.rack],
       point: room.places[item.rack],
-      size: [180, 235, 75],
+      size: item.rack.endsWith("rack") ? [180, 235, 75] : [130, 190, 0],
       act: () => this.send({ deed: isDone ? "collect" : "put_away", item: item.id }),
     };
     const taken = new Set(things.items.map(({ marker }) => marker));

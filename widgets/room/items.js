@@ -64,6 +64,10 @@ const SHAPES = {
     pen.line(colour, 6, "M0 -16q-3 -14 -15 -16M0 -16v-24M0 -16q3 -14 15 -17");
     pen.shape("#b5573a", "M-13 -18h26l-4 18h-18Z");
   },
+  tool(pen, colour) {
+    pen.line(WOOD.dark, 6, "M-14 -4L10 -30");
+    pen.line(colour, 9, "M-2 -38Q14 -36 20 -19");
+  },
   loaf(pen, colour) {
     pen.box(colour, -20, -22, 40, 22, [16, 16, 5, 5]);
     pen.line(CREAM, 2.5, "M-11 -11l5 -6M-2 -11l5 -7M7 -11l5 -6");

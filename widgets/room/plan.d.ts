@@ -2,14 +2,15 @@
 
 export type Point = [x: number, y: number, z: number];
 export type Waypoint = [at: number, x: number, y: number, z: number, afloat: number];
-export type Task = "level_up" | "destroy";
+export type Task = "level_up" | "destroy" | "repair";
 export type Rack = "ball_rack" | "gear_rack" | "court";
 
 export interface Ware {
   kind: string;
   name: string;
   price: number;
-  rack: Rack;
+  /** Where it belongs. A tool goes out of the door to the yard, or back to his bench. */
+  rack: Rack | "door" | "bench";
   shape: string;
   colour: string;
 }
@@ -21,8 +22,11 @@ export interface Item extends Ware {
   level: number;
   task: Task | null;
   reluctance: number;
-  refund: number;
-  workMs: Record<Task, number>;
+  refund: string;
+  /** For each commission that it can be given. */
+  workMs: Partial<Record<Task, number>>;
+  /** Only a tool has one. */
+  condition?: number;
 }
 
 /** The entry of each track that holds at one moment. */
@@ -77,6 +81,7 @@ export interface Plan {
   queuePlaces: number;
   queuePrice: number | null;
   wares: Ware[];
+  tools: Item[];
   tracks: { [Name in keyof Entries]: Entries[Name][] };
 }
 

@@ -5,6 +5,8 @@
  * @typedef {{x: number, y: number}} Point
  */
 
+import { watchGamepads } from "./gamepad.js";
+
 const TAP_SLACK_PX = 6;
 const BATCH_MS = 60;
 
@@ -46,7 +48,7 @@ function batch(send) {
 
 /**
  * @param {HTMLElement} element
- * @param {string[]} keys The keys to take; all others keep their usual meaning.
+ * @param {() => string[]} keys The keys to take; all others keep their usual meaning.
  * @param {(gesture: Gesture) => void} send
  * @param {AbortSignal} signal
  */
@@ -103,12 +105,15 @@ export function watchGestures(element, keys, send, signal) {
 
   /** @param {KeyboardEvent} event */
   function pressKey(event) {
-    if (!keys.includes(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!keys().includes(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
     send({ kind: "key", key: event.key });
   }
 
+  watchGamepads((key) => {
+    if (keys().includes(key) && element.matches(":focus")) send({ kind: "key", key });
+  }, signal);
   element.addEventListener("pointerdown", press, { signal });
   element.addEventListener("pointermove", move, { signal });
   element.addEventListener("pointerup", release, { signal });

@@ -1,11 +1,7 @@
 """What one person is looking at, and the single way in for everything that they do."""
 
-import threading
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Any
-
-import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.core.home import Home
@@ -13,6 +9,7 @@ from labkit.evening.design import Design
 from labkit.evening.game import Game
 from labkit.evening.hours import END, START
 from labkit.evening.service import Offer
+from labkit.views.bindings import Bindings
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.life import Moment
 from labkit.views.host import Callback, Host
@@ -50,7 +47,8 @@ class Player:
         self.on_minute: list[Callback] = []
         self.on_frame: list[Callback] = []
         self._stop_timer: Callback | None = None
-        self._refreshing: threading.Thread | None = None
+        self._bindings = Bindings(self.action)
+        self.bind = self._bindings.bind
         self._ticked_at = self._saved_at = 0.0
         self.look_afresh()
         host.on_close(self._close)
@@ -72,16 +70,6 @@ class Player:
         """Wrap a change for a button."""
         return lambda: self.host.call(lambda: self._act(change))
 
-    def bind(self, control: widgets.Widget, change: Callable[[Any], object]) -> widgets.Widget:
-        """Apply a control's new value, unless a refresh has just put it there."""
-
-        def changed(event: Any) -> None:  # noqa: ANN401
-            if self._refreshing is not threading.current_thread():
-                self.action(lambda: change(event.new))()
-
-        control.observe(changed, "value")
-        return control
-
     def _act(self, change: Callable[[], object]) -> None:
         self.problem = None
         try:
@@ -98,12 +86,9 @@ class Player:
         self._notify(self.on_frame)
 
     def _notify(self, listeners: list[Callback]) -> None:
-        outer, self._refreshing = self._refreshing, threading.current_thread()
-        try:
+        with self._bindings.refreshing():
             for listener in listeners:
                 listener()
-        finally:
-            self._refreshing = outer
 
     def _save(self) -> None:
         self._saved_at = self.host.now()

@@ -1,6 +1,6 @@
 """The tinkerer's workshop on screen."""
 
-from labkit.core.files import PathLike, as_path
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.views.host import JupyterHost
 from labkit.views.workshop.view import RoomView
@@ -10,5 +10,4 @@ __all__ = ["RoomView", "room"]
 
 def room(*, home: Home | None = None, content: PathLike | None = None) -> RoomView:
     """The living room in a notebook cell. ``content`` is your own folder of figures."""
-    folder = None if content is None else as_path(content)
-    return RoomView(JupyterHost(), Home(home or Home.default()), folder)
+    return RoomView(JupyterHost(), Home(home or Home.default()), content)

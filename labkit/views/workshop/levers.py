@@ -1,12 +1,10 @@
 """The designer's levers: time, absence, visitors and mood."""
 
-import threading
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import ipywidgets as widgets
 
+from labkit.views.bindings import Bindings
 from labkit.views.controls import Confirming, box, button, classed
 from labkit.views.form import Remarks, section
 from labkit.views.transfer import Action
@@ -19,8 +17,7 @@ SPEEDS = {"Paused": 0, "Real time": 1, "× 5": 5, "× 20": 20, "× 60": 60}
 
 class Levers(widgets.Box):  # type: ignore[misc]
     def __init__(self, shop: KeptWorkshop, action: Action) -> None:
-        self._shop, self._action = shop, action
-        self._showing: threading.Thread | None = None
+        self._shop, self._bindings = shop, Bindings(action)
         self._speed = speed = widgets.Dropdown(
             description="Speed", options=SPEEDS, value=shop.speed
         )
@@ -29,9 +26,9 @@ class Levers(widgets.Box):  # type: ignore[misc]
         self._confidence = widgets.FloatSlider(
             description="Confidence", max=1, step=0.05, continuous_update=False
         )
-        self._bind(speed, shop.set_speed)
-        self._bind(self._mood, shop.set_mood)
-        self._bind(self._confidence, shop.set_confidence)
+        self._bindings.bind(speed, shop.set_speed)
+        self._bindings.bind(self._mood, shop.set_mood)
+        self._bindings.bind(self._confidence, shop.set_confidence)
         self._away = Remarks()
         self._start_over = Confirming(
             "Start over", "Yes: a new workshop and yard", action(shop.start_over)
@@ -57,13 +54,6 @@ class Levers(widgets.Box):  # type: ignore[misc]
         )
         classed(self, "lab-stack lab-levers")
 
-    def _bind(self, control: widgets.Widget, change: Callable[[Any], object]) -> None:
-        def changed(event: Any) -> None:  # noqa: ANN401
-            if self._showing is not threading.current_thread():
-                self._action(partial(change, event.new))()
-
-        control.observe(changed, "value")
-
     def _go_away(self) -> None:
         shop, hours = self._shop, self._hours.value
         if not 0 < hours < 1e9:
@@ -76,11 +66,8 @@ class Levers(widgets.Box):  # type: ignore[misc]
         self._away.say(f"Back after {hours:g} h{capped}.{idle}")
 
     def show(self, world: World) -> None:
-        self._showing = threading.current_thread()
-        try:
+        with self._bindings.refreshing():
             self._speed.value = self._shop.speed if self._shop.speed in SPEEDS.values() else 1
             self._mood.value = world.tinkerer.mood
             self._confidence.value = world.tinkerer.confidence
-        finally:
-            self._showing = None
         self._leave.disabled = world.visitor is None

@@ -8,10 +8,11 @@ from copy import deepcopy
 from itertools import chain
 from typing import Any
 
-from labkit.workshop import tinkering, transfers
+from labkit.tools.state import YOU
+from labkit.workshop import tinkering, tooling, transfers
 from labkit.workshop.clock import happenings
 from labkit.workshop.goods import ItemKind, Task
-from labkit.workshop.state import MINUTE_MS, Place, World
+from labkit.workshop.state import MINUTE_MS, Item, Place, World
 
 Json = dict[str, Any]
 
@@ -25,6 +26,7 @@ def plan_of(world: World, speed: int) -> Json:
     if not world.unlocked:
         return {}
     content, familiar = world.content, world.content.familiar.model_dump(mode="json")
+    shared = {id(content): content, id(world.yard): world.yard}  # time alone changes neither
     return {
         "at": world.now,
         "speed": speed,
@@ -37,7 +39,8 @@ def plan_of(world: World, speed: int) -> Json:
         "queuePlaces": world.queue_places,
         "queuePrice": transfers.queue_price(world),
         "wares": [_kind(key, content.items.items[key]) for key in transfers.for_sale(world)],
-        "tracks": _tracks(deepcopy(world, {id(content): content}), world.now + horizon_ms(speed)),
+        "tools": _tools(world),
+        "tracks": _tracks(deepcopy(world, shared), world.now + horizon_ms(speed)),
     }
 
 
@@ -89,22 +92,45 @@ def _kind(key: str, kind: ItemKind) -> Json:
     return {"kind": key, **kind.model_dump(include={"name", "price", "rack", "shape", "colour"})}
 
 
+def _item(world: World, key: str, item: Item) -> Json:
+    goods, tool = world.content.items, item.tool
+    kind = (
+        ItemKind.model_construct(name=world.yard.name_of(tool), price=0)
+        if tool
+        else world.kind_of(key)
+    )
+    about = _kind(item.kind, kind) | {
+        "id": key,
+        "place": item.place,
+        "marker": item.marker,
+        "level": item.level,
+        "task": None,
+        "reluctance": kind.reluctance,
+        "refund": f"{goods.refund_for(kind)} friendship",
+        "workMs": {task: goods.work_ms(kind, task) for task in (Task.LEVEL_UP, Task.DESTROY)},
+    }
+    if tool:
+        is_mine, colour = tool.owner == YOU, world.yard.colour_of(tool)
+        can_mend = tool.condition < 1 and not world.yard.kind_of(tool).improvised
+        tasks = [Task.REPAIR] * can_mend + [Task.LEVEL_UP] + [Task.DESTROY] * is_mine
+        about |= {"shape": "tool", "colour": colour, "rack": "door" if is_mine else "bench"}
+        about |= {"refund": f"{tooling.refund_for(world, tool)} coins", "condition": tool.condition}
+        about["workMs"] = {task: goods.work_ms(kind, task) for task in tasks}
+    return about
+
+
+def _tools(world: World) -> list[Json]:
+    """Those that can be handed in from the room: the hotbar's, and his own."""
+    carried = (world.yard.tools[each] for each in world.yard.hotbar if each)
+    tools = [*carried, *filter(None, tooling.bench_tools(world))]
+    return [_item(world, t.id, Item(t.kind, Place.YARD, level=t.level, tool=t)) for t in tools]
+
+
 def _things(world: World) -> Json:
-    goods, commissions = world.content.items, {c.item: c for c in (*world.tray, *world.queue)}
-    in_order = dict.fromkeys([*commissions, *world.items])
+    commissions = {each.item: each.task for each in (*world.tray, *world.queue)}
     items = [
-        _kind(item.kind, world.kind_of(key))
-        | {
-            "id": key,
-            "place": item.place,
-            "marker": item.marker,
-            "level": item.level,
-            "task": commissions[key].task if key in commissions else None,
-            "reluctance": world.kind_of(key).reluctance,
-            "refund": goods.refund_for(item.kind),
-            "workMs": {task: goods.work_ms(item.kind, task) for task in Task},
-        }
-        for key in in_order
-        if (item := world.items[key]).place is not Place.DESTROYED
+        _item(world, key, item) | {"task": commissions.get(key)}
+        for key in dict.fromkeys([*commissions, *world.items])
+        if (item := world.items[key]).place not in (Place.DESTROYED, Place.BENCH)
     ]
     return {"items": items, "finished": world.finished}

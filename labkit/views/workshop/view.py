@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.core.errors import InputError
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.views.controls import box, button, close_tree, html, reveal, stylesheet, tag
 from labkit.views.form import Remarks
@@ -27,11 +26,9 @@ TICK_SECONDS = 1
 class RoomView(widgets.Box):  # type: ignore[misc]
     """What ``room`` returns."""
 
-    def __init__(self, host: Host, home: Home, content: Path | None = None) -> None:
-        if content and not content.is_dir():
-            raise InputError(str(content), "is not a folder. Start one with `labkit content init`.")
+    def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
         self._host, self._is_seen, self._renew_at = host, False, 0
-        self._shop = shop = KeptWorkshop(home, content or home.folder / "content", host.now)
+        self._shop = shop = KeptWorkshop(home, content, host.now)
         self._title, self._remarks, self._news = html("lab-title"), Remarks(), Remarks()
         self._problems, self._dismiss = Remarks(), button("OK", self._action(self._forget_notice))
         self._stage = Stage(

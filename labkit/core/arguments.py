@@ -1,0 +1,22 @@
+"""Checks for the arguments of public functions."""
+
+from numbers import Integral
+
+from labkit.core.errors import LabError, quote
+from labkit.core.fields import check_number
+
+
+def whole(name: str, value: object, least: int = -(2**63), most: int = 2**63) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    bounds = f" from {least:,} to {most:,}" if most < 2**63 else ""
+    raise LabError(f"{name} must be a whole number{bounds}, not {quote(value)}.")
+
+
+def from_zero(name: str, value: object, most: float) -> float:
+    try:
+        if 0 <= (number := float(check_number(value))) <= most:
+            return number
+    except ValueError:
+        pass
+    raise LabError(f"{name} must be a number from 0 to {most:g}, not {quote(value)}.")

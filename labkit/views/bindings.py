@@ -1,0 +1,34 @@
+"""Controls that both show a value and change it."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.views.transfer import Action
+
+
+class Bindings:
+    def __init__(self, action: Action) -> None:
+        self._action = action
+        self._refreshing: threading.Thread | None = None
+
+    def bind(self, control: widgets.Widget, change: Callable[[Any], object]) -> widgets.Widget:
+        """Apply a control's new value, unless a refresh has just put it there."""
+
+        def changed(event: Any) -> None:  # noqa: ANN401
+            if self._refreshing is not threading.current_thread():
+                self._action(lambda: change(event.new))()
+
+        control.observe(changed, "value")
+        return control
+
+    @contextmanager
+    def refreshing(self) -> Iterator[None]:
+        outer, self._refreshing = self._refreshing, threading.current_thread()
+        try:
+            yield
+        finally:
+            self._refreshing = outer

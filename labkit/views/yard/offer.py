@@ -1,0 +1,72 @@
+"""The one kind of control beside the yard: some choices, what they would take, and a button."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.core.errors import LabError
+from labkit.tools import smithy
+from labkit.tools.definitions import Exchange, Modifier
+from labkit.tools.state import Tool, YardState
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.yard.play import Play
+
+# Each is given the values of the choices before it.
+Choices = Callable[..., Sequence[tuple[str, Any]]]
+
+
+class Offer(widgets.Box):  # type: ignore[misc]
+    """A choice with no options is hidden, and the whole offer if that is its first."""
+
+    def __init__(
+        self,
+        play: Play,
+        choices: Mapping[str, Choices],
+        verb: str,
+        act: Callable[..., object],
+        about: Callable[..., str] = lambda *_values: "",
+    ) -> None:
+        self._choices, self._about, self._note = choices, about, html("lab-note")
+        self._lists = [
+            play.bind(widgets.Dropdown(description=label), lambda _value: None) for label in choices
+        ]
+        go = button(verb, play.action(lambda: act(*(each.value for each in self._lists))))
+        super().__init__([box("lab-row lab-flow lab-offer", *self._lists, go), self._note])
+        classed(self, "lab-group")
+
+    def refresh(self) -> None:
+        values: list[object] = []
+        for choices, dropdown in zip(self._choices.values(), self._lists, strict=True):
+            offer(dropdown, options := choices(*values), dropdown.value)
+            reveal(dropdown, shown=bool(options))
+            if not values:
+                reveal(self, shown=bool(options))
+                if not options:
+                    return
+            values.append(dropdown.value)
+        try:
+            self._note.value = self._about(*values)
+        except LabError as error:
+            self._note.value = tag("p", str(error), "lab-warning")
+
+
+def named(table: Mapping[str, Any], keys: Iterable[str] | None = None) -> list[tuple[str, str]]:
+    return [(table[key].name, key) for key in (table if keys is None else keys)]
+
+
+def effect_of(modifier: Modifier | None) -> str:
+    """power × 1.25, wear × 0.7."""
+    if modifier is None:
+        return ""
+    times = ", ".join(f"{stat} × {factor:g}" for stat, factor in modifier.times.items())
+    return times + (f" (when: {modifier.when.replace('_', ' ')})" if modifier.when else "")
+
+
+def wanting(needs: Sequence[str]) -> str:
+    return tag("p", f"Needs {'; '.join(needs)}.", "lab-warning") if needs else ""
+
+
+def terms(yard: YardState, job: Exchange, gives: str, subject: Tool | None = None) -> str:
+    takes = yard.content.listed(job.takes) or "only time"
+    return tag("p", f"{gives} Takes {takes}.") + wanting(smithy.lacks(yard, job, subject))

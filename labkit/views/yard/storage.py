@@ -1,0 +1,158 @@
+"""The Tools tab: storage, the card, and all that can be done to one tool."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.core.errors import LabError
+from labkit.core.units import counted
+from labkit.tools import market, smithy, storage
+from labkit.tools.state import POINT, Tool
+from labkit.views.controls import Confirming, box, button, classed, html, offer, reveal, tag
+from labkit.views.yard.card import card
+from labkit.views.yard.offer import Offer, effect_of, named, terms
+from labkit.views.yard.play import Play
+from labkit.workshop.goods import Task
+
+MOST_LISTED = 100
+
+
+class ToolsTab(widgets.Box):  # type: ignore[misc]
+    def __init__(self, play: Play) -> None:
+        self._play, yard = play, play.yard
+        self._search = play.bind(widgets.Text(description="Search"), lambda _text: None)
+        self._list = play.bind(widgets.Dropdown(description="Storage"), play.inspect)
+        self._card, self._found = html("lab-table"), html("lab-note")
+        self._mode = play.bind(widgets.Dropdown(description="Mode"), self._on(yard.switch_mode))
+        self._name = widgets.Text(description="Name", continuous_update=False)
+        self._colour = widgets.ColorPicker(description="Colour", concise=True)
+        play.bind(self._name, lambda name: yard.personalise(self._tool.id, name=name))
+        play.bind(self._colour, lambda colour: yard.personalise(self._tool.id, colour=colour))
+        self._unsocket = button("Take the gems out", play.action(self._on(yard.unsocket)))
+        self._sell = Confirming("Sell", "Yes, sell it", play.action(self._on(yard.sell_tool)))
+        destroy = play.action(lambda: play.shop.drop_off(self._tool.id, Task.DESTROY))
+        self._destroy = Confirming("Have it destroyed", "Yes, for good", destroy)
+        self._offers = self._make_offers()
+        self._details = box(
+            "lab-stack",
+            self._card,
+            box("lab-row", button("Take in hand", play.action(self._on(play.hold))), self._mode),
+            *self._offers,
+            box("lab-row lab-offer", self._name, self._colour),
+            box("lab-row lab-flow", self._unsocket, self._sell, self._destroy),
+        )
+        finder = box("lab-row lab-offer", classed(self._search, "lab-narrow"), self._list)
+        super().__init__([finder, self._found, self._details])
+        classed(self, "lab-stack")
+
+    @property
+    def _tool(self) -> Tool:
+        if self._play.tool is None:
+            raise LabError("Pick a tool first.")
+        return self._play.tool
+
+    def _on(self, deed: Callable[..., object]) -> Callable[..., object]:
+        return lambda *values: deed(self._tool.id, *values)
+
+    def _make_offers(self) -> list[Offer]:
+        play, yard = self._play, self._play.yard
+
+        def better_materials() -> list[tuple[str, str]]:
+            materials, tier = play.state.content.materials, play.state.tier_of(self._tool)
+            return named(
+                materials,
+                (k for k, m in materials.items() if self._tool.material and m.tier > tier),
+            )
+
+        def gems() -> list[tuple[str, str]]:
+            goods, has_sockets = play.state.content.goods, play.state.kind_of(self._tool).sockets
+            return named(
+                goods, (key for key, each in goods.items() if each.socketed and has_sockets)
+            )
+
+        def commissions() -> list[tuple[str, Any]]:
+            return [("Repair it fully", Task.REPAIR), ("Level it up", Task.LEVEL_UP)]
+
+        repairs = {"Method": lambda: named(play.state.content.repairs)}
+        spells = {"Enchantment": lambda: named(play.state.content.enchantments)}
+        return [
+            Offer(play, repairs, "Repair", self._on(yard.repair), self._about_repair),
+            Offer(
+                play,
+                {"Tinkerer": commissions},
+                "Hand it in",
+                self._on(play.shop.drop_off),
+                self._about_commission,
+            ),
+            Offer(
+                play,
+                {"Material": better_materials},
+                "Upgrade",
+                self._on(yard.upgrade),
+                self._about_upgrade,
+            ),
+            Offer(play, {"Gem": gems}, "Set it", self._on(yard.socket), self._about_gem),
+            Offer(play, spells, "Enchant", self._on(yard.enchant), self._about_spell),
+        ]
+
+    def _about_repair(self, key: str) -> str:
+        yard, tool = self._play.state, self._tool
+        method = yard.content.repairs[key]
+        if tool.condition == 1:
+            return tag("p", "It needs none yet.")
+        durability, most = smithy.repaired(yard, tool, method)
+        gives = f"To {durability / POINT:.0f} of {most / POINT:.0f}."
+        return terms(yard, smithy.repair_job(tool, method), gives, tool)
+
+    def _about_commission(self, _task: Task) -> str:
+        world = self._play.shop.world
+        if not world.unlocked:
+            return tag("p", "Knock at the tinkerer's door first.")
+        return tag("p", f"Free, but {world.content.tinkerer.name} works at his own pace.")
+
+    def _about_upgrade(self, key: str) -> str:
+        yard, material = self._play.state, self._play.state.content.materials[key]
+        gives = f"Tier {material.tier}, {effect_of(material)}."
+        return terms(yard, smithy.upgrade_job(yard, self._tool, key), gives, self._tool)
+
+    def _about_gem(self, key: str) -> str:
+        yard = self._play.state
+        effect = effect_of(yard.content.goods[key].socketed).capitalize()
+        return tag("p", f"{effect}. You have {yard.bag.get(key, 0)}.")
+
+    def _about_spell(self, key: str) -> str:
+        yard = self._play.state
+        gives = f"{effect_of(yard.content.enchantments[key]).capitalize()}."
+        return terms(yard, smithy.enchanting_job(yard, key), gives, self._tool)
+
+    def refresh(self) -> None:
+        play, yard = self._play, self._play.state
+        found = storage.search(yard, self._search.value)
+        listed = found[:MOST_LISTED]
+        if listed and (play.tool is None or (self._search.value and play.tool not in found)):
+            play.inspect(listed[0].id)
+        tool = play.tool
+        if tool and tool not in listed:
+            listed.append(tool)
+        offer(
+            self._list,
+            [(f"{yard.name_of(t)}, {t.condition:.0%}", t.id) for t in listed],
+            tool and tool.id,
+        )
+        self._found.value = tag("p", f"{counted(len(found), 'tool')} found.")
+        reveal(self._found, shown=bool(self._search.value) or not found)
+        reveal(self._details, shown=tool is not None)
+        if tool is None:
+            return
+        self._card.value = card(yard, tool, yard.content.tasks[play.task])
+        modes = yard.kind_of(tool).modes
+        offer(self._mode, [(each.title(), each) for each in modes], tool.mode)
+        reveal(self._mode, shown=len(modes) > 1 and not yard.kind_of(tool).adapts)
+        reveal(self._unsocket, shown=bool(tool.gems))
+        self._name.value, self._colour.value = yard.name_of(tool), yard.colour_of(tool)
+        self._sell.button.description = f"Sell for {market.offer_for(yard, tool)}"
+        for question in (self._sell, self._destroy):
+            question.ask(asking=False)
+        for each in self._offers:
+            each.refresh()

@@ -1,0 +1,206 @@
+"""The yard, with what to do next above it and everything else beside it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.files import PathLike
+from labkit.core.home import Home
+from labkit.core.units import clock
+from labkit.tools import Yard, advice, progress, using
+from labkit.tools.state import YardState
+from labkit.views.controls import (
+    box,
+    button,
+    classed,
+    close_tree,
+    html,
+    offer,
+    reveal,
+    set_class,
+    stylesheet,
+    tag,
+    wrap,
+)
+from labkit.views.form import Remarks
+from labkit.views.host import Host
+from labkit.views.yard import dealings, journal
+from labkit.views.yard.offer import Offer
+from labkit.views.yard.picture import YardPicture
+from labkit.views.yard.play import Play
+from labkit.views.yard.storage import ToolsTab
+from labkit.workshop import Workshop
+from labkit.workshop.kept import KeptWorkshop
+
+TICK_SECONDS, DAWN_MINUTE = 1, 8 * 60
+
+
+class _Offers(widgets.Box):  # type: ignore[misc]
+    def __init__(self, make: Callable[[Play], list[Offer]], play: Play) -> None:
+        super().__init__(make(play))
+        classed(self, "lab-stack")
+
+    def refresh(self) -> None:
+        for each in self.children:
+            each.refresh()
+
+
+class _Page(widgets.HTML):  # type: ignore[misc]
+    def __init__(self, write: Callable[[YardState], str], play: Play) -> None:
+        super().__init__()
+        classed(self, "lab-text lab-journal")
+        self._write, self._play = write, play
+
+    def refresh(self) -> None:
+        self.value = self._write(self._play.state)
+
+
+_TABS: dict[str, Callable[[Play], widgets.Widget]] = {
+    "Tools": ToolsTab,
+    "Craft": partial(_Offers, dealings.crafting),
+    "Market": partial(_Offers, dealings.trading),
+    "People": partial(_Offers, dealings.people),
+    "Skills": partial(_Page, journal.skills),
+    "Quests": partial(_Page, journal.quests),
+    "Keys": partial(_Offers, dealings.keys),
+}
+
+
+class YardView(widgets.Box):  # type: ignore[misc]
+    """What ``yard`` returns."""
+
+    def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
+        self._play = play = Play(host, KeptWorkshop(home, content, host.now))
+        self._tab, self._pages = "Tools", dict[str, widgets.Widget]()
+        self._title, self._next, self._result = html("lab-title"), html("lab-grow"), html()
+        self._bag, self._away, self._shown = html("lab-note"), html("lab-grow"), object()
+        self._show_me = button("Show me", play.action(play.show_me))
+        self._collect = button("Fetch it", play.action(self._fetch))
+        self._task = play.bind(widgets.Dropdown(description="Task"), play.pick)
+        self._tabs = {n: button(n, play.action(partial(setattr, self, "_tab", n))) for n in _TABS}
+        self._panel, self._errand = box("lab-stack"), box("lab-row", self._away, self._collect)
+        self._problems = Remarks()
+        dismiss = play.action(lambda: play.shop.problems.pop("notice", None))
+        self._notice = box("lab-notice", self._problems, button("OK", dismiss))
+        deeds = [
+            button("Use", play.action(play.use), "lab-primary"),
+            button("Take the suggestion", play.action(play.take_suggestion)),
+            button("Rest", play.action(play.yard.rest), tip="Until morning"),
+        ]
+        controls = box(
+            "lab-card", box("lab-row lab-flow", self._task, *deeds), self._result, self._errand
+        )
+        guide = box("lab-row lab-guide", self._next, self._show_me)
+        side = box(
+            "lab-card",
+            box("lab-tabs lab-subtabs lab-flow", *self._tabs.values()),
+            self._bag,
+            self._panel,
+        )
+        body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
+        super().__init__(
+            [stylesheet(), box("lab-page", box("lab-header", self._title), body, self._notice)]
+        )
+        self.add_class("lab")
+        play.on_change.append(self._refresh)
+        play.refresh()
+        for callback in (
+            host.every(TICK_SECONDS, self._tick),
+            play.shop.close,
+            partial(close_tree, self),
+        ):
+            host.on_close(callback)
+
+    @property
+    def yard(self) -> Yard:
+        """The very yard on screen: what a program does to it shows at once, and is saved."""
+        return self._play.yard
+
+    @property
+    def workshop(self) -> Workshop:
+        return self._play.shop
+
+    def _tick(self) -> None:
+        world = self._play.shop.tick()
+        if self._shown != (world.finished, dict(self._play.shop.problems)):
+            self._play.refresh()
+
+    def _tools_in(self, ids: list[str]) -> list[str]:
+        items = self._play.shop.world.items
+        return [each for each in ids if items[each].tool]
+
+    def _fetch(self) -> None:
+        for tool in self._tools_in(self._play.shop.done_tray):
+            self._play.shop.collect(tool)
+
+    def _refresh(self) -> None:
+        play, yard = self._play, self._play.state
+        self._shown = (play.shop.world.finished, dict(play.shop.problems))
+        time = clock((DAWN_MINUTE + yard.now % yard.day_seconds // 60) % (24 * 60))
+        status = [f"Day {yard.day}, {time}", f"stamina {yard.stamina}"]
+        status += [each.name for key in yard.prepared if (each := yard.content.tasks[key].prepares)]
+        self._title.value = tag("h1", "The yard") + tag("p", " · ".join(status))
+        quest = progress.current_quest(yard)
+        self._next.value = wrap(
+            "p",
+            [tag("b", f"{quest[1].name}. " if quest else ""), tag("span", advice.next_step(yard))],
+        )
+        reveal(self._show_me, shown=advice.next_task(yard) is not None)
+        goods = {key: amount for key, amount in yard.bag.items() if amount}
+        self._bag.value = tag("p", f"You have {yard.content.listed(goods) or 'nothing'}.")
+        tasks = yard.content.tasks
+        offer(
+            self._task,
+            [(tasks[k].name + " ✓" * using.is_over(yard, k), k) for k in play.tasks],
+            play.task,
+        )
+        self._result.value = f'<div role="status">{"".join(self._outcome())}</div>'
+        problems = [*filter(None, [play.problem]), *play.shop.problems.values()]
+        self._problems.say(*"\n".join(problems).splitlines(), classes="")
+        reveal(self._notice, shown=bool(problems))
+        self._show_errand()
+        if self._tab not in self._pages:
+            self._pages[self._tab] = _TABS[self._tab](play)
+        self._pages[self._tab].refresh()
+        self._panel.children = list(self._pages.values())
+        for name, tab in self._tabs.items():
+            set_class(tab, "lab-current", on=name == self._tab)
+        for name, page in self._pages.items():
+            reveal(page, shown=name == self._tab)
+
+    def _outcome(self) -> list[str]:
+        play, yard = self._play, self._play.state
+        task = yard.content.tasks[play.task]
+        lines = []
+        if use := play.last_use:
+            skill = yard.content.skills[yard.content.actions[task.action]].name
+            costs = f"Work {use.work:.1f}, wear {use.wear:.1f}, {skill} +{use.experience}, "
+            costs += f"{use.minutes:.1f} min"
+            costs += f", stamina −{use.harm}." if use.harm else "."
+            lines.append(wrap("p", [tag("b", f"{use.text} "), tag("span", costs)]))
+        lines += [tag("p", " ".join(yard.news), "lab-kicker")] * bool(yard.news)
+        if not using.is_over(yard, play.task):
+            hint = (
+                f"“{task.riddle}”"
+                if task.riddle
+                else f"Suggested: {advice.suggest_tool(yard, play.task)}"
+            )
+            lines.append(tag("p", hint, "lab-faint"))
+        return lines
+
+    def _show_errand(self) -> None:
+        world = self._play.shop.world
+        waiting, done = (
+            self._tools_in([c.item for c in each]) for each in (world.queue, world.tray)
+        )
+        lines = [
+            f"{world.content.tinkerer.name} has {world.kind_of(each).name}." for each in waiting
+        ]
+        lines += [f"{world.kind_of(each).name} is on his done tray." for each in done]
+        self._away.value = tag("p", " ".join(lines))
+        reveal(self._errand, shown=bool(lines))
+        reveal(self._collect, shown=bool(done))
+
+    def __repr__(self) -> str:
+        return "The yard (run this cell in JupyterLab to play)"
