@@ -47,7 +47,7 @@ def _printable(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 Number = Annotated[float, BeforeValidator(check_number)]

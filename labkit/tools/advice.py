@@ -1,9 +1,10 @@
 """Which tool suits a task, and what a newcomer should do next."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from labkit.core.errors import LabError
-from labkit.tools import progress, smithy, using
+from labkit.tools import progress, smithy, toolbox, using
 from labkit.tools.content import look_up
 from labkit.tools.definitions import COINS, Deed, Stat, Task
 from labkit.tools.state import YardState
@@ -39,22 +40,19 @@ def suggest_tool(yard: YardState, key: str) -> Suggestion:
     task = look_up(yard.content.tasks, key, "task")
     able: list[tuple[float, float, str]] = []
     refusals: list[tuple[bool, bool, str]] = []
-    for tool in yard.tools.values():
-        if task.action in yard.kind_of(tool).modes:
-            try:
-                figures = using.check(yard, replace(tool, mode=task.action), key)
-            except LabError as error:
-                refusals.append(
-                    (yard.tier_of(tool) >= task.tier, bool(tool.durability), str(error))
-                )
-            else:
-                pace = figures[Stat.POWER].value * figures[Stat.SPEED].value
-                able.append((pace, tool.durability / figures[Stat.WEAR].value, tool.id))
+    for tool in toolbox.contenders(yard, task.action):
+        try:
+            figures = using.check(yard, replace(tool, mode=task.action), key)
+        except LabError as error:
+            refusals.append((yard.tier_of(tool) >= task.tier, bool(tool.durability), str(error)))
+        else:
+            pace = figures[Stat.POWER].value * figures[Stat.SPEED].value
+            able.append((pace, tool.durability / figures[Stat.WEAR].value, tool.id))
     if able:
         (pace, _, best), *others = sorted(able, reverse=True)
         name, minutes = yard.name_of(yard.tools[best]), yard.content.rules.use_minutes
         if not others:
-            return Suggestion(best, f"{name}: the only tool of yours that can do it now.")
+            return Suggestion(best, f"{name}: no other kind of yours can do it now.")
         rival = f"{others[0][0] / minutes:.1f} for {yard.name_of(yard.tools[others[0][2]])}"
         return Suggestion(best, f"{name}: {pace / minutes:.1f} work a minute, against {rival}.")
     if refusals and (max(refusals)[0] or using.is_over(yard, key)):
@@ -66,8 +64,8 @@ def _how_to_get(yard: YardState, task: Task) -> str:
     content = yard.content
     materials = sorted(content.materials, key=lambda key: content.materials[key].tier)
     material = next((key for key in materials if content.materials[key].tier >= task.tier), None)
-    ways = []
-    mine = (t for t in yard.tools.values() if t.material and task.action in yard.kind_of(t).modes)
+    ways = list(_whereabouts(yard, task.action))
+    mine = (t for t in toolbox.contenders(yard, task.action) if yard.kind_of(t).stuff)
     if material and (tool := max(mine, key=yard.tier_of, default=None)):
         takes = content.listed(smithy.upgrade_job(yard, tool, material).takes)
         ways.append(f"Upgrade {yard.name_of(tool)} with {takes}, under Tools.")
@@ -81,11 +79,28 @@ def _how_to_get(yard: YardState, task: Task) -> str:
     ]
     if offers:
         _, price, name = min(offers, key=lambda offer: offer[1] * (1 + offer[0]))
-        is_short = price > yard.bag.get(COINS, 0)
-        earn = "; sell what you gather to afford it" * is_short
-        ways.append(f"The Market sells {name} for {price} coins{earn}.")
+        ways.append(f"The Market sells {name} for {price} coins.")
+        if price > yard.bag.get(COINS, 0):
+            ways.append(_how_to_earn(yard))
     tier = f" of tier {task.tier}" * (task.tier > 1)
     return " ".join([f"You have no tool{tier} to {task.action} with.", *ways])
+
+
+def _whereabouts(yard: YardState, action: str) -> Iterator[str]:
+    for who, loan in yard.loans.items():
+        if action in yard.kind_of(loan.tool).modes:
+            name = yard.content.neighbours[who].name
+            yield f"{name} has {yard.name_of(loan.tool)}; rest until it is back."
+    for each in yard.away.values():
+        if action in each.actions:
+            yield f"{each.keeper} has {each.name}; fetch it when it is ready."
+
+
+def _how_to_earn(yard: YardState) -> str:
+    content = yard.content
+    free = [r.name for r in content.recipes.values() if not (r.action or content.value_of(r.takes))]
+    start = f" With no tool for that, start under Craft: {', then '.join(free)}." * bool(free)
+    return f"Sell what you gather to afford it.{start}"
 
 
 def next_task(yard: YardState) -> str | None:
@@ -115,4 +130,7 @@ def next_step(yard: YardState) -> str:
         return f"{task.name} says: “{task.riddle}”"
     wanted = current[1].goals.get(key, 1)
     tally = f" ({yard.tally.get(key, 0)} of {wanted})" * (wanted > 1)
-    return f"Use {yard.name_of(yard.tools[suggestion.tool])} on {task.name}{tally}."
+    tool = yard.tools[suggestion.tool]
+    is_set = tool.mode == task.action or yard.kind_of(tool).adapts
+    switch = "" if is_set else f" First switch its mode to {task.action}."
+    return f"Use {yard.name_of(tool)} on {task.name}{tally}.{switch}"

@@ -1,6 +1,6 @@
 """All of the yard's definitions: the shipped files, overlaid by a folder of one's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -88,18 +88,21 @@ def _shipped_documents() -> list[tuple[str, Any]]:
 
 @cache
 def _shipped() -> Content:
-    return _merged(_shipped_documents())
+    return _merged([])
 
 
 def overlaid(documents: list[tuple[str, Any]]) -> Content:
-    return _merged([*_shipped_documents(), *documents]) if documents else _shipped()
+    return _merged(documents) if documents else _shipped()
 
 
-def _merged(documents: Iterable[tuple[str, Any]]) -> Content:
+def _merged(own: list[tuple[str, Any]]) -> Content:
     """Any file may hold any table. An entry's stated fields replace those that it had."""
     tables: dict[str, dict[str, Any]] = {}
     origins: dict[str, str] = {}
-    for source, document in documents:
+    # A shipped entry can be at fault only through a change in one of the user's files.
+    blame = f", as changed by {', '.join(Path(source).name for source, _ in own)}" * bool(own)
+    beneath = [(Path(source).name + blame, each) for source, each in _shipped_documents()]
+    for source, document in (*beneath, *own):
         for table, entries in document.items():
             if (table, entries) == ("version", 1):
                 continue

@@ -66,7 +66,9 @@ def forecast(yard: YardState, tool: Tool, task: Task) -> Forecast:
             break
         left, uses = left - stage * rate, uses + stage
         copy.uses += stage
+        copy.durability = math.ceil(POINT * left)
         using.grow(trial, copy)
+        left += (copy.durability - math.ceil(POINT * left)) / POINT  # it may have grown tougher
         progress.learn(trial, yard.content.actions[task.action], stage * task.experience)
         progress.spend_minutes(trial, stage * rules.use_minutes / figures[Stat.SPEED])
     # Renewal theory: the last use counts whole, and the count's variance grows with the count.

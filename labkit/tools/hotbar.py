@@ -50,10 +50,15 @@ def switch_mode(yard: YardState, tool: Tool, mode: str | None) -> None:
     tool.mode = mode or modes[(modes.index(tool.mode) + 1) % len(modes)]
 
 
+def name_of_key(key: str) -> str:
+    return "Space" if key == " " else key.upper() if len(key) == 1 else key.removeprefix("Arrow")
+
+
 def rebind(yard: YardState, command: str, key: str) -> None:
     """A command has one key and one button. If another had this one, the two swap."""
     if command not in COMMANDS:
         raise LabError(f"There is no command {quote(command)}. {suggest(str(command), COMMANDS)}")
+    key = next((each for each in KEYS if name_of_key(each) == key), key)
     if key not in KEYS + BUTTONS:
         raise LabError(f"{quote(key)} cannot be bound. Use a letter, a digit, an arrow or 'Pad 0'.")
     device = BUTTONS if key in BUTTONS else KEYS
@@ -61,4 +66,6 @@ def rebind(yard: YardState, command: str, key: str) -> None:
     yard.keys.pop(old or "", None)
     if old and key in yard.keys:
         yard.keys[old] = yard.keys[key]
+    elif key != old and key in yard.keys:
+        yard.news.append(f"{name_of_key(key)} no longer does this: {yard.keys[key]}.")
     yard.keys[key] = command

@@ -3,11 +3,16 @@
 from labkit.core.errors import LabError
 from labkit.tools import progress, toolbox
 from labkit.tools.content import look_up
-from labkit.tools.definitions import COINS, Deed
+from labkit.tools.definitions import COINS, Deed, Neighbour
 from labkit.tools.exchange import exchange, lack_of_goods, lack_of_skill, require
 from labkit.tools.state import POINT, Loan, Tool, YardState
 
 LONGEST_LOAN_DAYS, LESSON_MINUTES = 14, 60
+
+
+def rent_for(neighbour: Neighbour, tool: Tool, days: int) -> int:
+    """Nobody pays more for a day than a tenth of what the tool is worth."""
+    return days * min(neighbour.rent, round(tool.worth / 10))
 
 
 def lend(yard: YardState, tool: Tool, who: str, days: int) -> None:
@@ -22,7 +27,8 @@ def lend(yard: YardState, tool: Tool, who: str, days: int) -> None:
         None if will_last else "a tool that will last the loan",
     )
     toolbox.take_out(yard, tool)
-    yard.loans[who] = Loan(tool, days, (yard.day - 1 + days) * yard.day_seconds)
+    due = (yard.day - 1 + days) * yard.day_seconds
+    yard.loans[who] = Loan(tool, days, rent_for(neighbour, tool, days), due)
     _befriend(yard, who, Deed.LEND, f"borrows {yard.name_of(tool)} until day {yard.day + days}.")
 
 

@@ -33,10 +33,9 @@ def spend_minutes(yard: YardState, minutes: float) -> None:
         used = POINT * yard.content.rules.loan_wear * loan.days
         loan.tool.durability = max(0, loan.tool.durability - used)
         toolbox.put_in(yard, loan.tool, f"came back from {neighbour.name}.")
-        exchange(yard, who, get={COINS: neighbour.rent * loan.days})
+        exchange(yard, who, get={COINS: loan.rent})
         yard.news.append(
-            f"{neighbour.name} returns {yard.name_of(loan.tool)}, with "
-            f"{neighbour.rent * loan.days} coins."
+            f"{neighbour.name} returns {yard.name_of(loan.tool)}, with {loan.rent} coins."
         )
 
 

@@ -1,5 +1,6 @@
 """Faults that no single entry shows: dangling names, circles, and money from nothing."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ def faults_of(content: "Content") -> Iterator[str]:
         for name in names
         if name is not None and name not in known
     ]
-    yield from dangling or [*_circles(content), *_contradictions(content)]
+    yield from dangling or [*_circles(content), *_misfits(content), *_contradictions(content)]
 
 
 def _conditions(content: "Content") -> set[str]:
@@ -107,7 +108,7 @@ def _circles(content: "Content") -> Iterator[str]:
             yield f"tasks.{key}.after: is circular ({' needs '.join(circle)})."
 
 
-def _contradictions(content: "Content") -> Iterator[str]:
+def _misfits(content: "Content") -> Iterator[str]:
     if COINS in content.goods:
         yield f"goods.{COINS}: is the money. Give the good another name."
     for key in content.tasks.keys() & set(Deed):
@@ -115,6 +116,15 @@ def _contradictions(content: "Content") -> Iterator[str]:
     for where, gift in _gifts(content):
         if bool(gift.material) != bool(content.tools[gift.tool].stuff):
             yield f"{where}: {gift.tool} needs {'no' if gift.material else 'a'} material."
+    for key, tool in content.tools.items():
+        if re.search(r"_\d+$", key):
+            yield f"tools.{key}: ends like the ID of a second tool. Leave out the number."
+        grown = content.tools[tool.grows.into] if tool.grows and tool.grows.into else tool
+        if bool(grown.stuff) != bool(tool.stuff):
+            yield f"tools.{key}.grows: both tools must take a material, or neither."
+
+
+def _contradictions(content: "Content") -> Iterator[str]:
     for key, recipe in content.recipes.items():
         takes, gives = content.value_of(recipe.takes), content.value_of(recipe.gives)
         if not (recipe.gives or recipe.tool):
@@ -125,3 +135,5 @@ def _contradictions(content: "Content") -> Iterator[str]:
         for goal, count in quest.goals.items():
             if count > 1 and goal in content.tasks and content.tasks[goal].once:
                 yield f"quests.{key}.goals: {goal} can be done only once."
+            if goal == Deed.JOIN and count > len(content.guilds):
+                yield f"quests.{key}.goals: there are not {count} guilds to join."

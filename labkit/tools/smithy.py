@@ -18,11 +18,8 @@ def best_for(yard: YardState, action: str, besides: Tool | None = None) -> Tool 
     """The usable tool that does the finest work. No tool works on itself."""
     able = (
         tool
-        for tool in yard.tools.values()
-        if action in yard.kind_of(tool).modes
-        and tool is not besides
-        and not using.lacks(yard, tool, action)
-        and not lack_of_goods(yard, yard.kind_of(tool).fuel)
+        for tool in toolbox.contenders(yard, action, besides)
+        if not using.lacks(yard, tool, action) and not lack_of_goods(yard, yard.kind_of(tool).fuel)
     )
     return max(
         able, key=lambda t: figures_of(yard, t, action, None)[Stat.QUALITY].value, default=None

@@ -46,7 +46,17 @@ class Tool:
 class Loan:
     tool: Tool
     days: int
+    rent: int
     due: int
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """For a tool that has been handed to somebody outside the yard."""
+
+    keeper: str
+    name: str
+    actions: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -68,6 +78,7 @@ class YardState:
     tally: dict[str, int] = field(default_factory=dict)  # tasks finished and deeds done
     prepared: dict[str, int] = field(default_factory=dict)  # by task, until when
     loans: dict[str, Loan] = field(default_factory=dict)  # by neighbour
+    away: dict[str, Receipt] = field(default_factory=dict)  # by tool
     helpers: dict[str, int] = field(default_factory=dict)  # by neighbour, until when
     friends: list[str] = field(default_factory=list)
     guilds: list[str] = field(default_factory=list)
@@ -103,6 +114,8 @@ class YardState:
             if loan.tool.id == tool_id:
                 name, day = self.content.neighbours[who].name, loan.due // self.day_seconds + 1
                 raise LabError(f"{name} has {self.name_of(loan.tool)} until day {day}.")
+        if receipt := self.away.get(str(tool_id)):
+            raise LabError(f"{receipt.keeper} has {receipt.name}.")
         hint = suggest(str(tool_id), self.tools)
         raise LabError(f"There is no tool {quote(tool_id)} in the yard. {hint}")
 

@@ -18,10 +18,7 @@ def make(
     yard: YardState, kind: str, material: str | None, worth: int, craftsmanship: float = 1
 ) -> Tool:
     """A kind's first instance takes the kind's name. It is nowhere until it is put in."""
-    number = yard.made.get(kind, 0) + 1
-    while number > 1 and f"{kind}_{number}" in yard.content.tools:
-        number += 1
-    yard.made[kind] = number
+    yard.made[kind] = number = yard.made.get(kind, 0) + 1
     return forge(
         yard, kind if number == 1 else f"{kind}_{number}", kind, material, worth, craftsmanship
     )
@@ -59,6 +56,27 @@ def put_in(yard: YardState, tool: Tool, story: str) -> None:
 def take_out(yard: YardState, tool: Tool) -> None:
     del yard.tools[tool.id]
     yard.hotbar = [None if each == tool.id else each for each in yard.hotbar]
+
+
+def contenders(yard: YardState, action: str, besides: Tool | None = None) -> list[Tool]:
+    """The tools with an action. Of those that differ only in wear, the soundest."""
+    best: dict[object, Tool] = {}
+    kinds = {key: kind for key, kind in yard.content.tools.items() if action in kind.modes}
+    for tool in yard.tools.values():
+        if (kind := kinds.get(tool.kind)) and tool is not besides:
+            build = (tool.kind, tool.material, tool.craftsmanship, tool.level, tool.trait)
+            past = (
+                tool.made_at // yard.day_seconds,
+                len(tool.former_owners),
+                kind.grows and tool.uses,
+            )
+            like = (build, past, tool.enchantment, *tool.gems)
+            if like not in best or (tool.condition, tool.maximum) > (
+                best[like].condition,
+                best[like].maximum,
+            ):
+                best[like] = tool
+    return list(best.values())
 
 
 def note(yard: YardState, tool: Tool, story: str) -> None:

@@ -1,5 +1,6 @@
 """Using a tool: select, check the skill, act, wear, experience, result."""
 
+import math
 from dataclasses import dataclass
 
 from labkit.core.errors import LabError
@@ -127,6 +128,8 @@ def grow(yard: YardState, tool: Tool) -> None:
     if growth and growth.into and tool.uses >= growth.every * (growth.steps + 1):
         tool.kind, grown = growth.into, yard.content.tools[growth.into]
         tool.mode = tool.mode if tool.mode in grown.modes else next(iter(grown.modes))
+        full = toolbox.full_durability(yard, tool.kind, tool.material, tool.craftsmanship)
+        tool.durability, tool.maximum = math.ceil(tool.condition * full - 1e-9), full
         toolbox.note(yard, tool, f"grew into {grown.name}.")
         yard.news.append(f"{name} has grown into {grown.name}!")
 

@@ -77,10 +77,12 @@ class Content(Authored):
                     raise ValueError(
                         f"tinkerer.toml: bench.tools: {quote(name)} is not known. {hint}"
                     )
-        taken = {*known.tools, *(f"bench_{key}" for key in known.tools)}
+        for key in known.tools:
+            if key.startswith("bench_"):
+                raise ValueError(f"tools.{key}: bench_ is for the tinkerer's own. Rename it.")
         for key in self.items.items:
-            if key in taken or re.sub(r"_\d+$", "", key) in taken:
-                raise ValueError(f"items.toml: items.{key}: is a tool's name. Give it another.")
+            if re.sub(r"^bench_|_\d+$", "", key) in known.tools:
+                raise ValueError(f"{quote(key)} is both an item and a tool. Rename yours.")
         return self
 
     @model_validator(mode="after")

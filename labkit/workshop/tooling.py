@@ -7,7 +7,7 @@ from labkit.core.errors import LabError
 from labkit.tools import progress, smithy, toolbox
 from labkit.tools.definitions import COINS, Deed
 from labkit.tools.exchange import exchange
-from labkit.tools.state import YOU, Tool
+from labkit.tools.state import YOU, Receipt, Tool
 from labkit.workshop.goods import Task
 from labkit.workshop.state import Item, Place, World
 
@@ -53,7 +53,9 @@ def check_commission(world: World, tool: Tool | None, task: Task, name: str) -> 
 
 
 def bring_from_yard(world: World, tool: Tool) -> None:
-    toolbox.take_out(world.yard, tool)
+    yard, keeper = world.yard, world.content.tinkerer.name
+    toolbox.take_out(yard, tool)
+    yard.away[tool.id] = Receipt(keeper, yard.name_of(tool), tuple(yard.kind_of(tool).modes))
     world.items[tool.id] = Item(tool.kind, Place.QUEUE, level=tool.level, tool=tool)
 
 
@@ -65,6 +67,7 @@ def refund_for(world: World, tool: Tool) -> int:
 def take_home(world: World, tool: Tool, task: Task) -> None:
     yard, item, name = world.yard, world.items[tool.id], world.content.tinkerer.name
     yard.news = []
+    yard.away.pop(tool.id, None)
     if task is Task.DESTROY:
         smithy.unsocket(yard, tool)
         exchange(yard, TINKERER, get={COINS: refund_for(world, tool)})

@@ -39,6 +39,13 @@ TASK = 'tasks.new = { name = "New", action = "mine", work = 5, at = [5, 5], '
         ("recipes.cloth.gives = { ruby = 1 }", "recipes.cloth: gives goods worth 40 for 6"),
         ("tools.axe.sokets = 1", "Did you mean 'sockets'"),
         ("tols.axe.price = 1", "Did you mean 'tools'"),
+        ("tools.sapling_staff.stuff = 1", "both tools must take a material"),
+        ("tools.hammer.stuff = 0", "hammer needs no material"),
+        ("quests.far_bank.goals = { join = 5 }", "not 5 guilds"),
+        (
+            'tools.axe_2 = {name = "A", type = "hand", category = "combat", modes = {fell = 1}}',
+            "Leave out the number",
+        ),
         ("version = 2", "Only version 1"),
     ],
 )
@@ -48,4 +55,4 @@ def test_a_fault_is_refused_on_load_by_file_and_entry(tmp_path, text, message):
     with pytest.raises(LabError) as caught:
         Content.load(tmp_path)
     assert message in str(caught.value)
-    assert ("tasks.toml" if "lockpick" in text else "mine.toml") in str(caught.value)
+    assert "mine.toml" in str(caught.value)

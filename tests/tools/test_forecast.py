@@ -5,7 +5,7 @@ import pytest
 
 from labkit.tools.lifespan import lifespan_of
 from tests.cli.commands import labkit
-from tests.tools.samples import CONTENT, given, rich, state, wear_out
+from tests.tools.samples import CONTENT, content, given, rich, state, wear_out
 
 SUITED = [
     (kind, task)
@@ -35,6 +35,13 @@ def test_the_forecast_and_its_range_hold_in_real_play_while_skill_grows(kind, ta
     assert forecast.uses == pytest.approx(fmean(lives), rel=0.02)
     assert sum(forecast.low <= life <= forecast.high for life in lives) >= 88
     assert forecast.high - forecast.low < 0.15 * forecast.uses
+
+
+def test_a_tool_that_grows_tougher_is_forecast_too():
+    tough = content(tools={"elder_staff": {"durability": 400}})
+    life = lifespan_of(tough, "sapling_staff", None, "fairy_ring", runs=30, seed=0)
+    assert life.predicted_uses == pytest.approx(life.simulated_mean, rel=0.05)
+    assert life.simulated_mean > 200
 
 
 def test_repairing_is_cheaper_until_repairs_have_eaten_the_tool():

@@ -22,9 +22,10 @@ class Newcomer:
     def __init__(self, seed):
         self.yard = Yard.new(seed=seed)
 
-    def work(self, task):
+    def work(self, task, may_switch=True):
         tool = self.yard.suggest(task).tool
-        self.yard.switch_mode(tool, CONTENT.tasks[task].action)
+        if may_switch:
+            self.yard.switch_mode(tool, CONTENT.tasks[task].action)
         self.yard.use(task, tool=tool)
 
     def afford(self, coins):
@@ -39,8 +40,8 @@ class Newcomer:
 
     def step(self):
         yard, hint = self.yard, self.yard.next_step
-        if match := re.match(r"Use .* on (.*?)( \(.*)?\.$|(.*) says", hint):
-            self.work(TASKS[match[1] or match[3]])
+        if match := re.match(r"Use .* on ([^.(]*\w)|(.*) says", hint):
+            self.work(TASKS[match[1] or match[2]], may_switch="switch" in hint or match[2])
         elif match := re.search(r"sells (.*) for (\d+)", hint):
             self.afford(int(match[2]))
             for kind, tool in CONTENT.tools.items():
@@ -76,6 +77,14 @@ def test_following_the_hints_leads_from_the_starting_kit_to_the_legendary_tool(s
         player.step()
     assert player.yard.quests_done == list(CONTENT.quests)
     assert player.yard.use("rock", tool="starfall").progress == 1
+
+
+def test_the_hint_knows_of_a_loan_and_of_a_way_up_from_nothing():
+    yard = Yard.new()
+    yard.lend("pickaxe", "bram")
+    yard.buy("iron")
+    assert "Bram has Wooden pickaxe; rest" in yard.next_step
+    assert "Scavenge, then Flint pick" in yard.next_step
 
 
 def one_of(table):

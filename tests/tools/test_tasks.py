@@ -191,7 +191,7 @@ def test_a_loan_comes_back_on_its_day_worn_and_with_rent():
     yard.rest()
     refused(yard, lambda: yard.use("rock", tool="pickaxe"), "Bram has Wooden pickaxe until day 3")
     yard.rest()
-    assert (row(yard, "pickaxe")["durability"], yard.goods["coins"]) == (32, 10_028)
+    assert (row(yard, "pickaxe")["durability"], yard.goods["coins"]) == (32, 10_022)
 
 
 def test_a_neighbour_teaches_up_to_their_own_level_and_a_guild_forms():

@@ -26,8 +26,9 @@ def test_a_tool_is_away_while_he_has_it_across_a_save_and_comes_back_whole(shop,
     shop.save(tmp_path / "s.json", now=0)
     assert {"workshop", "yard"} <= json.loads((tmp_path / "s.json").read_text()).keys()
     shop = Workshop.load(tmp_path / "s.json", now=90)
-    with pytest.raises(LabError, match="no tool 'pickaxe' in the yard"):
+    with pytest.raises(LabError, match="Timmy has Wooden pickaxe"):
         shop.yard.use("rock", tool="pickaxe")
+    assert "Timmy has Wooden pickaxe; fetch it" in shop.yard.suggest("rock").reason
     shop.collect("pickaxe")
     assert (row(shop.yard, "pickaxe")["durability"], shop.item_places["pickaxe"]) == (40, "yard")
 

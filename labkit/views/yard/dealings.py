@@ -1,13 +1,12 @@
-"""The tabs that are lists of offers: crafting, the market, the neighbours and the keys."""
+"""The Craft and Market tabs."""
 
 from typing import Any
 
-from labkit.core.table import Table
-from labkit.tools import hotbar, market, neighbours, smithy
+from labkit.tools import market, smithy
 from labkit.tools.definitions import COINS
 from labkit.tools.state import YardState
 from labkit.views.controls import tag
-from labkit.views.yard.offer import Choices, Offer, effect_of, named, terms, wanting
+from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
 
 Options = list[tuple[str, Any]]
@@ -120,91 +119,3 @@ def trading(play: Play) -> list[Offer]:
             lambda good, n: tag("p", f"For {market.offer_for_goods(play.state, good, n)} coins."),
         ),
     ]
-
-
-def people(play: Play) -> list[Offer]:
-    def everybody() -> Options:
-        return named(play.state.content.neighbours)
-
-    def wanted(who: str) -> Options:
-        yard, borrows = play.state, set(play.state.content.neighbours[who].borrows)
-        tools = [t for t in yard.tools.values() if borrows & yard.kind_of(t).modes.keys()]
-        return [(yard.name_of(tool), tool.id) for tool in tools[:100]]
-
-    def about_loan(who: str, _tool: str | None, days: int) -> str:
-        yard, one = play.state, play.state.content.neighbours[who]
-        if loan := yard.loans.get(who):
-            return tag(
-                "p", f"Has {yard.name_of(loan.tool)} until day {loan.due // yard.day_seconds + 1}."
-            )
-        wear = yard.content.rules.loan_wear * days
-        wants = f"Wants a tool to {' or '.join(one.borrows)}."
-        return tag("p", f"{wants} Pays {one.rent * days} coins, and wears it by {wear}.")
-
-    def about_help(who: str) -> str:
-        wage = play.state.content.neighbours[who].wage
-        return tag(
-            "p", "Is helping you." if who in play.state.helpers else f"{wage} coins for a day."
-        )
-
-    def subjects(who: str) -> Options:
-        return named(play.state.content.skills, play.state.content.neighbours[who].teaches)
-
-    def about_lesson(who: str, skill: str | None) -> str:
-        one = play.state.content.neighbours[who]
-        return tag(
-            "p", f"{one.lesson} coins for the next level, up to {one.teaches.get(skill or '', 0)}."
-        )
-
-    def about_guild(key: str) -> str:
-        yard, guild = play.state, play.state.content.guilds[key]
-        gives = f"{yard.content.skills[guild.skill].name}: {effect_of(guild)}."
-        if key in yard.guilds:
-            return tag("p", f"You are a member. {gives}")
-        return tag("p", f"{gives} {guild.fee} coins.") + wanting(neighbours.guild_lacks(yard, key))
-
-    loan: dict[str, Choices] = {
-        "Borrower": everybody,
-        "Lend": wanted,
-        "Days": lambda *_: AMOUNTS[:5],
-    }
-    guilds = {"Guild": lambda: named(play.state.content.guilds)}
-    return [
-        Offer(play, {"Helper": everybody}, "Ask for help", play.yard.hire, about_help),
-        Offer(
-            play,
-            loan,
-            "Lend it",
-            lambda who, tool, n: play.yard.lend(tool, who, days=n),
-            about_loan,
-        ),
-        Offer(
-            play,
-            {"Teacher": everybody, "Skill": subjects},
-            "Take a lesson",
-            play.yard.take_lesson,
-            about_lesson,
-        ),
-        Offer(play, guilds, "Form it", play.yard.form_guild, about_guild),
-    ]
-
-
-def _key_name(key: str) -> str:
-    return "Space" if key == " " else key.upper() if len(key) == 1 else key.removeprefix("Arrow")
-
-
-def keys(play: Play) -> list[Offer]:
-    def bound(*_values: str) -> str:
-        def on(device: list[str], command: str) -> str:
-            return next((_key_name(k) for k in device if play.state.keys.get(k) == command), "")
-
-        rows = [
-            (c.capitalize(), on(hotbar.KEYS, c), on(hotbar.BUTTONS, c)) for c in hotbar.COMMANDS
-        ]
-        return Table(("With the yard in focus", "Key", "Gamepad"), rows).as_html()
-
-    choices: dict[str, Choices] = {
-        "Command": lambda: [(each.capitalize(), each) for each in hotbar.COMMANDS],
-        "Key": lambda _command: [(_key_name(key), key) for key in hotbar.KEYS + hotbar.BUTTONS],
-    }
-    return [Offer(play, choices, "Bind", play.yard.rebind, bound)]

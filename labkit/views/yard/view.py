@@ -26,7 +26,9 @@ from labkit.views.controls import (
 from labkit.views.form import Remarks
 from labkit.views.host import Host
 from labkit.views.yard import dealings, journal
+from labkit.views.yard.keys import keys
 from labkit.views.yard.offer import Offer
+from labkit.views.yard.people import people
 from labkit.views.yard.picture import YardPicture
 from labkit.views.yard.play import Play
 from labkit.views.yard.storage import ToolsTab
@@ -60,10 +62,10 @@ _TABS: dict[str, Callable[[Play], widgets.Widget]] = {
     "Tools": ToolsTab,
     "Craft": partial(_Offers, dealings.crafting),
     "Market": partial(_Offers, dealings.trading),
-    "People": partial(_Offers, dealings.people),
+    "People": partial(_Offers, people),
     "Skills": partial(_Page, journal.skills),
     "Quests": partial(_Page, journal.quests),
-    "Keys": partial(_Offers, dealings.keys),
+    "Keys": partial(_Offers, keys),
 }
 
 
