@@ -11,6 +11,7 @@ lab: $(READY)
 	$(BIN)/labkit lab
 
 test: $(READY)
+	$(BIN)/python -m compileall -q labkit # once, not in every kernel and worker
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(READY) node_modules/.ready

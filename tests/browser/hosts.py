@@ -1,10 +1,10 @@
 """Start the two hosts on loopback, and a real Chromium that notes anything amiss."""
 
+import multiprocessing
 import os
 import re
 import shutil
 import socket
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
@@ -26,31 +26,44 @@ def free_port():
         return probe.getsockname()[1]
 
 
+# The app's libraries take seconds to import, so each server is forked from one that has done so.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["labkit.cli", "labkit.app.server"])
+
+
+def _run_command(arguments, environment, log):
+    from labkit.cli import main
+
+    os.environ.update(environment)
+    with log.open("a") as output:
+        for stream in (1, 2):
+            os.dup2(output.fileno(), stream)
+    sys.argv = ["labkit", *arguments]
+    main()
+
+
 @contextmanager
 def running(arguments, port, folder):
     """Run a labkit command with its own home until it listens; fail if it logs a traceback."""
     folder.mkdir(parents=True, exist_ok=True)
     log = folder / "server.log"
+    log.touch()
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = os.environ | {name: str(folder / name) for name in private}
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            [sys.executable, "-m", "labkit", *arguments],
-            env=environment | {"LABKIT_HOME": str(folder / "home")},
-            stdout=output,
-            stderr=output,
-        )
+    environment = {name: str(folder / name) for name in private}
+    environment["LABKIT_HOME"] = str(folder / "home")
+    process = _FORKS.Process(target=_run_command, args=(arguments, environment, log))
+    process.start()
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000
         while not _listens(port):
-            assert process.poll() is None, log.read_text()
+            assert process.is_alive(), log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         yield
         assert "Traceback" not in log.read_text(), log.read_text()
     finally:
         process.terminate()
-        process.wait(30)
+        process.join(30)
 
 
 def _listens(port):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.lone_room import FIND_CORE
 
+STILL = {"reduced_motion": "reduce"}  # a browser without a GPU is slowed by every frame
 BALL = "Practice ball, level {}, on the {}"
 
 
@@ -73,14 +74,14 @@ def by_keyboard(me):
 
 
 def test_the_whole_flow_in_the_app_and_after_a_reload_on_a_phone(app, visit):
-    me = visit(f"{app}tinkerer")
+    me = visit(f"{app}tinkerer", **STILL)
     by_mouse(me)
     by_keyboard(me)
     me.type("Seconds", "1000 to 2000")
     me.sees("Timmy works 28.3% of the time")
     expect(me.view.locator('.lab-chart [aria-label*="who: Pip"]').first).to_be_attached()
 
-    phone = visit(f"{app}tinkerer", (390, 844), has_touch=True, is_mobile=True)
+    phone = visit(f"{app}tinkerer", (390, 844), has_touch=True, is_mobile=True, **STILL)
     phone.button("Closer").tap()
     phone.button(BALL.format(2, "ball rack")).tap()
     phone.button("Court marker 2").tap()
@@ -102,12 +103,13 @@ def run_in_new_cell(me, source):
 
 
 def test_the_whole_flow_in_a_notebook_and_life_while_the_kernel_is_blocked(lab, visit, tmp_path):
-    me = visit(lab("04_the_tinkerer.ipynb"), (1500, 1300))
+    me = visit(lab("04_the_tinkerer.ipynb"), (1500, 1300), **STILL)
     me.run_notebook()
     by_mouse(me)
     by_keyboard(me)
 
     release = tmp_path / "release"
+    me.page.emulate_media(reduced_motion="no-preference")
     run_in_new_cell(
         me,
         "import os, time; shop = view.workshop; shop.set_mood('calm', confidence=0.7)\n"
@@ -122,6 +124,7 @@ def test_the_whole_flow_in_a_notebook_and_life_while_the_kernel_is_blocked(lab, 
     me.wait_until(lambda: (core := canvas.evaluate(FIND_CORE)) and core["x"] < 200)
     expect(me.page.get_by_text(re.compile(r"\| Busy"))).to_be_visible()
     release.touch()
+    me.page.emulate_media(reduced_motion="reduce")
 
     for _ in range(5):
         me.page.evaluate(

@@ -29,7 +29,7 @@ def test_a_tool_is_used_broken_and_repaired_by_hand_and_by_the_tinkerer(app, vis
     me.click("Repair")
     me.sees("17.6 of 35")
 
-    room = visit(f"{app}tinkerer")
+    room = visit(f"{app}tinkerer", reduced_motion="reduce")
     room.click("Knock", "Tools", "Wooden pickaxe 50% sound", "Repair 2 min of work")
     me.sees("Timmy has Wooden pickaxe.")
     room.click("Go away", "Wooden pickaxe, level 1, on the done tray", "Door to the yard")

@@ -130,8 +130,8 @@ def test_the_front_is_what_nothing_dominates(points):
 def test_50000_rows_chart(tmp_path):
     import vl_convert
 
-    vary = {"size": [*range(100)], "frills": [*range(100)]}
-    assert sweep(tmp_path, vary=vary, runs=5).height == 50_000
+    vary = {"size": [*range(50)], "frills": [*range(25)]}
+    assert sweep(tmp_path, vary=vary, runs=40).height == 50_000
     chart = front_chart(find(tmp_path, Model(shop), BASE, None, None), ("joy", "cost"), 600)
     assert vl_convert.vegalite_to_svg(themed(chart, {}).to_dict()).count("design: size") == 1000
 
