@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: serve lab test lint bench notebooks
+.PHONY: serve lab test lint bench notebooks art
 
 serve: $(READY)
 	$(BIN)/labkit serve $(ARGS)
@@ -28,6 +28,10 @@ bench: $(READY)
 # Runs the notebooks and stores the outputs that `make test` compares.
 notebooks: $(READY)
 	$(BIN)/python -m tests.store_outputs notebooks/*.ipynb
+
+# Builds the pet's sheet from the text in content/pet.
+art: $(READY)
+	$(BIN)/python -m labkit.presence.art
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "labkit needs Python 3.11 or newer: make PYTHON=/path/to/python")'

@@ -3,9 +3,10 @@
 import time
 
 from bokeh.document import Document
-from panel.io.state import set_curdoc
+from panel.io.state import set_curdoc, state
 
 from labkit.app.bridge import free_widgets
+from labkit.presence.presence import Presence
 from labkit.views import jobs
 from labkit.views.host import Callback
 
@@ -13,8 +14,8 @@ from labkit.views.host import Callback
 class PanelHost:
     """Runs callbacks on the server's loop, with the visitor's document current and locked."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, presence: Presence) -> None:
+        self._document, self.presence = document, presence
         self._on_close: list[Callback] = []
         self._closed = False
         document.on_session_destroyed(lambda _context: self._close())
@@ -23,7 +24,10 @@ class PanelHost:
         return time.monotonic()
 
     def call(self, callback: Callback) -> None:
-        callback()
+        if state.curdoc is self._document:
+            callback()
+        else:  # an answer given at the pet comes by a route of its own
+            self._post(callback)
 
     def every(self, seconds: float, callback: Callback) -> Callback:
         def tick() -> None:

@@ -7,6 +7,8 @@ import typer
 from labkit.cli import content, pack, tools
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
+from labkit.cli.run import run
+from labkit.cli.status import status
 from labkit.cli.sweep import sweep
 from labkit.core.errors import LabError
 
@@ -23,6 +25,8 @@ app.command()(serve)
 app.command()(lab)
 app.command()(compare)
 app.command()(sweep)
+app.command()(status)
+app.command(context_settings={"allow_interspersed_args": False})(run)
 app.add_typer(pack.app, name="pack")
 app.add_typer(content.app, name="content")
 app.add_typer(tools.app, name="tools")

@@ -1,6 +1,7 @@
 """``labkit compare``: a design against the original arrangement."""
 
 import json
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labkit.cli.inputs import exists, residents_in, scenario_named, service_named
-from labkit.cli.sweep import command_line
+from labkit.cli.sweep import command_line, shown_at_the_pet
 from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
 from labkit.core.home import Home
@@ -69,13 +70,10 @@ def compare(
     for name, room in sorted(requests, key=lambda request: request[1] is None):
         free = next(n for n in count(1) if n not in design.services)
         design = design.place(room or free, service_named(name, Home.default()))
-    result = evening.compare(
-        design,
-        scenario=scenario_named(scenario),
-        residents=None if residents is None else residents_in(residents, column or []),
-        seed=seed,
-        runs=runs,
-    )
+    place = scenario_named(scenario)
+    roster = None if residents is None else residents_in(residents, column or [])
+    with shown_at_the_pet("comparison") if runs else nullcontext():
+        result = evening.compare(design, scenario=place, residents=roster, seed=seed, runs=runs)
     if report:
         from labkit.views.pages import comparison_page
 

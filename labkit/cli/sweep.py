@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +30,24 @@ def follow(steps: Iterator[tuple[int, int]], what: str) -> None:
         task = bar.add_task(what, total=None)
         for done, total in steps:
             bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def shown_at_the_pet(noun: str) -> Iterator[None]:
+    from labkit.presence.presence import Presence
+    from labkit.presence.station import Station
+
+    with Station(Presence(Home.default())) as station:
+        work = station.presence.work
+        work.begin(noun)
+        try:
+            yield
+        except BaseException as error:
+            work.end(
+                noun, "stopped" if isinstance(error, KeyboardInterrupt | typer.Exit) else "failed"
+            )
+            raise
+        work.end(noun, "finished")
 
 
 def _executor(
@@ -71,7 +89,7 @@ def sweep(
     checked = checked.replace(
         outcome=checked.outcome or subject.outcome, cost=checked.cost or subject.cost
     )
-    with _executor(checked.model, workers, scheduler) as executor:
+    with shown_at_the_pet("sweep"), _executor(checked.model, workers, scheduler) as executor:
         try:
             follow(run_sweep(checked, subject.model, subject.base, out, executor), "Runs")
         except KeyboardInterrupt:

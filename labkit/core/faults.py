@@ -68,7 +68,8 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return f"{where}is missing.{hint}"
     if fault["type"] == "extra_forbidden":
-        return f"{where}is not a known field. {suggest(str(steps[-1]), owner.model_fields)}"
+        known = [each.alias or name for name, each in owner.model_fields.items()]
+        return f"{where}is not a known field. {suggest(str(steps[-1]), known)}"
     if isinstance(value, Repeated):
         return f"{where}is given twice. Keep one."
     if fault["type"] == "string_pattern_mismatch":

@@ -40,7 +40,7 @@ def _minute(value: object) -> object:
     return parse_clock(value) if isinstance(value, str) else _whole(value)
 
 
-def _printable(text: str) -> str:
+def check_printable(text: str) -> str:
     if any(unicodedata.category(each) == "Cc" and each not in "\n\t\r" for each in text):
         raise ValueError("holds a control character")
     return text
@@ -58,11 +58,13 @@ CLOCK_UNIT, FROM_CLOCK = Field(json_schema_extra={"unit": "clock"}), BeforeValid
 ClockTime = Annotated[int, Field(ge=0, le=24 * 60), CLOCK_UNIT, FROM_CLOCK]
 VersionOne = Annotated[Literal[1], BeforeValidator(_whole)]
 Switch = Annotated[bool, Strict()]
-Text = Annotated[str, StringConstraints(strict=True, max_length=400), AfterValidator(_printable)]
+Text = Annotated[
+    str, StringConstraints(strict=True, max_length=400), AfterValidator(check_printable)
+]
 Name = Annotated[
     str,
     StringConstraints(strict=True, strip_whitespace=True, min_length=1, max_length=60),
-    AfterValidator(_printable),
+    AfterValidator(check_printable),
     AfterValidator(_one_line),
 ]
 Share = Annotated[Number, Field(ge=0, le=1)]

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
+from labkit.core.crews import Onlooker, onlookers
 from labkit.core.errors import LabError
+from labkit.experiments.lookout import Lookout
 
 MOST_ATTEMPTS = 4
 
@@ -61,6 +63,17 @@ def run_chunks(
 ) -> Generator[Result, None, None]:
     """Yield results in the order of the tasks. Closing the generator cancels what is left."""
     tell = (lambda _event: None) if listener is None else listener
+    with onlookers() as watching:
+        yield from _hand_out_all(work, tasks, executor, tell, watching)
+
+
+def _hand_out_all(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    executor: Executor | None,
+    tell: Listener,
+    watching: list[Onlooker],
+) -> Generator[Result, None, None]:
     waiting = enumerate(tasks)
 
     # Only a few chunks are out at once, so memory stays flat and cancelling is quick.
@@ -69,6 +82,7 @@ def run_chunks(
 
     out: deque[tuple[int, Task, Future[tuple[str, Result]]]] = deque()
     workers: set[str] = set()
+    lookout = Lookout(watching, executor, lambda: [future for _, _, future in out])
 
     def hand_out(chunk: int, task: Task) -> Future[tuple[str, Result]]:
         tell(Working(chunk))
@@ -92,6 +106,7 @@ def run_chunks(
                 return
             chunk, task, future = out.popleft()
             for _ in range(MOST_ATTEMPTS - 1):
+                lookout.wait_for(future)
                 if not _is_lost(future):
                     break
                 tell(WorkerLost(chunk))
@@ -103,6 +118,7 @@ def run_chunks(
                 workers.add(worker)
                 tell(WorkerJoined(worker))
             tell(ChunkAccepted(chunk, worker))
+            lookout.accept()
             yield result
     finally:
         for _, _, future in out:

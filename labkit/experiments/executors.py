@@ -35,6 +35,28 @@ def usable_cores() -> int:
     return cores
 
 
+_desk: tuple[Any, int] | None = None  # in a worker: the pool's board, and its own place on it
+
+
+def _start_worker(board: Any, taken: Any) -> None:  # noqa: ANN401
+    global _desk  # noqa: PLW0603
+    with taken.get_lock():
+        _desk = (board, taken.value)
+        taken.value += 1
+    _serve_parent_only()
+
+
+def _at_the_desk(call: Callable[[], Result]) -> Result:
+    """Show on the board that this worker is working."""
+    assert _desk
+    board, place = _desk
+    board[place] = os.getpid()
+    try:
+        return call()
+    finally:
+        board[place] = 0
+
+
 def _serve_parent_only() -> None:
     """Leave Ctrl+C to the coordinator, and do not outlive it if it is killed."""
 
@@ -54,17 +76,25 @@ class Pool(Executor):
         self.workers = workers or usable_cores()
         self._lock = threading.Lock()
         self._pool: ProcessPoolExecutor | None = None
+        self._board: Any = ()
 
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
+        call = partial(fn, *args, **kwargs)
         with self._lock:
             if self._pool:
                 with suppress(BrokenExecutor):
-                    return self._pool.submit(fn, *args, **kwargs)
+                    return self._pool.submit(_at_the_desk, call)
             spawn = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self.workers, spawn, _serve_parent_only)
-            return self._pool.submit(fn, *args, **kwargs)
+            self._board = spawn.RawArray("q", self.workers)
+            shared = (self._board, spawn.Value("i"))
+            self._pool = ProcessPoolExecutor(self.workers, spawn, _start_worker, shared)
+            return self._pool.submit(_at_the_desk, call)
+
+    def busy_workers(self) -> set[str]:
+        alive = {process.pid for process in multiprocessing.active_children()}
+        return {str(pid) for pid in self._board if pid in alive}
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         if self._pool:
@@ -120,12 +150,25 @@ class _Cluster(Executor):
             future: Future[Result] = self._executor.submit(_unseal_and_call, sealed)
         return future
 
+    def busy_workers(self) -> set[str]:
+        return busy_dask_workers(self._client)
+
     def count_losses(self) -> int:
         """How many workers have gone since the last call. Those who have come are counted in."""
         with _scheduler_in_reach():
             before, self._threads = self._threads, self._client.nthreads()
         self.workers = max(1, sum(self._threads.values()))
         return len(before.keys() - self._threads.keys())
+
+
+def busy_dask_workers(client: Any) -> set[str]:  # noqa: ANN401
+    """Those that hold one of labkit's chunks. Other people's tasks do not count."""
+    try:
+        held = client.processing()
+    except Exception:  # noqa: BLE001 (the work itself will say that the scheduler has gone)
+        return set()
+    ours = ("_unseal_and_call", "_signed")
+    return {worker for worker, keys in held.items() if any(str(k).startswith(ours) for k in keys)}
 
 
 def _unseal_and_call(sealed: bytes) -> object:

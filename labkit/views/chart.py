@@ -79,8 +79,14 @@ class ChartSlot(widgets.Box):  # type: ignore[misc]
             self.children = [self._gauge, self._widget]
         else:
             self._widget.chart = chart
+        self._widget.params.observe(lambda change: self._insist(change.new), HIGHLIGHT)
         if self._widget.selections.has_trait(PICK):  # a new object for every chart
             self._widget.selections.observe(lambda change: self._picked(change.new.value), PICK)
+
+    def _insist(self, shown: dict[str, object] | None) -> None:
+        """A chart that finishes loading goes back to the highlight that it was drawn with."""
+        if (shown or {}).get("id") != self._highlighted["id"]:
+            self.highlight(self._highlighted)
 
     def _picked(self, rows: list[dict[str, str]]) -> None:
         if rows and self._on_pick:

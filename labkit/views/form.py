@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from labkit.core.cells import read_time
-from labkit.core.errors import InputError, LabError, quote
+from labkit.core.errors import InputError, quote
 from labkit.core.faults import unit_of
 from labkit.core.units import clock, money, parse_decimal, parse_money
 from labkit.views.controls import box, classed, html, reveal, tag
@@ -144,32 +144,6 @@ class Form(widgets.Box):  # type: ignore[misc]
     def _complain(self, faults: dict[str, str]) -> None:
         for name, entry in self._entries.items():
             entry.complain(faults.get(name))
-
-
-class Remarks(widgets.HTML):  # type: ignore[misc]
-    """What came of an action, shown beside its control."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        classed(self, "lab-text lab-remarks")
-        self.say()
-
-    def say(self, *lines: str, classes: str = "lab-faint") -> None:
-        paragraphs = "".join(tag("p", line, classes) for line in lines)
-        self.value = f'<div role="status">{paragraphs}</div>'
-        reveal(self, shown=bool(lines))
-
-    def catching(self, work: Callable[[], object]) -> Callable[[], None]:
-        """Wrap work so that its refusal is shown here."""
-
-        def attempt() -> None:
-            self.say()
-            try:
-                work()
-            except LabError as error:
-                self.say(*str(error).splitlines(), classes="lab-warning")
-
-        return attempt
 
 
 def section(title: str, *children: widgets.Widget, note: str = "") -> widgets.Box:

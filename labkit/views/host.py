@@ -8,6 +8,8 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionInfo
 
 from labkit.core.errors import LabError
+from labkit.presence.presence import Presence
+from labkit.presence.program import this_program
 from labkit.views import jobs
 from labkit.views.jobs import Callback, Job
 
@@ -15,6 +17,8 @@ __all__ = ["Callback", "Host", "JupyterHost"]
 
 
 class Host(Protocol):
+    presence: Presence  # where a view says that it is playing, or needs a decision
+
     def now(self) -> float:
         """Seconds on a clock that never goes back."""
 
@@ -40,7 +44,7 @@ class JupyterHost:
             raise LabError(
                 "Views need a notebook. Run `labkit lab`, or `labkit serve` for the app."
             )
-        self._shell = shell
+        self._shell, self.presence = shell, this_program().presence
         self._cell = shell.get_parent().get("metadata", {}).get("cellId")
         self._loop = asyncio.get_running_loop()
         self._thread = threading.current_thread()

@@ -11,10 +11,9 @@ from labkit.core.errors import InputError
 from labkit.core.files import File
 from labkit.core.shipped import shipped
 from labkit.views.esm import bundle
-from labkit.views.host import Callback
 
 # Turns work into a callback that runs it where a view may change, and shows any error.
-Action = Callable[[Callable[[], object]], Callback]
+Action = Callable[[Callable[[], object]], Callable[[], None]]
 
 
 class Upload(anywidget.AnyWidget):

@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib import import_module
 
-BENCHMARKS = ["playback", "speed", "dashboard", "room", "tools", "sweeps"]
+BENCHMARKS = ["playback", "speed", "dashboard", "room", "tools", "presence", "sweeps"]
 
 if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")

@@ -79,7 +79,7 @@ def served(folder):
 
 
 @contextmanager
-def jupyterlab(folder):
+def jupyterlab(folder, base="/"):
     """Yields a function from a notebook's name to its address."""
     port = free_port()
     options = [
@@ -87,6 +87,7 @@ def jupyterlab(folder):
         "--allow-root",
         "--ip=127.0.0.1",
         f"--port={port}",
+        f"--ServerApp.base_url={base}",
         "--IdentityProvider.token=test",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -96,7 +97,7 @@ def jupyterlab(folder):
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with running(["lab", "--", *options], port, folder):
-        yield lambda name: f"http://127.0.0.1:{port}/lab/tree/{name}?token=test"
+        yield lambda name: f"http://127.0.0.1:{port}{base}lab/tree/{name}?token=test"
 
 
 class Visitor:

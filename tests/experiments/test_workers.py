@@ -17,8 +17,11 @@ from labkit.catalogue import subject_of
 from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, executors, matched
 from labkit.experiments.plan import Plan
 from labkit.experiments.sweeping import run_sweep
+from labkit.presence.presence import Presence
+from labkit.presence.station import Station
 from tests.browser.hosts import free_port
 from tests.cli.commands import labkit
+from tests.presence.samples import count_seats
 
 VARY = {"late_hours": [False, True], "services.1": [False, "evening:kitchen"]}
 PLAN = Plan(model="evening", runs=320, vary=VARY)
@@ -45,6 +48,11 @@ def dask():
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         yield cluster.scheduler_address
+
+
+def test_presence_counts_only_the_dask_workers_that_are_working(dask, home, tmp_path):
+    with Station(Presence(home)) as station, executors.cluster(dask) as executor:
+        assert count_seats(station, executor, tmp_path) == ("idle", 0, "worker_report")
 
 
 class Assassin(list):

@@ -5,7 +5,8 @@ import re
 
 import ipywidgets as widgets
 
-from labkit import LabError
+from labkit import Home, LabError
+from labkit.presence.presence import Presence
 from labkit.views.evening import EveningView
 from labkit.views.evening.block.picture import Picture
 from labkit.views.surface import Surface
@@ -14,6 +15,7 @@ from labkit.views.surface import Surface
 class HandHost:
     def __init__(self):
         self.seconds, self.timers, self.closers, self.jobs = 0.0, [], [], []
+        self.presence = Presence(Home.default())
 
     def now(self):
         return self.seconds

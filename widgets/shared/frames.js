@@ -17,13 +17,14 @@ const STILL_MS = 1000;
 export function runFrames(element, scene, signal) {
   /** @type {Viewport | null} */
   let viewport = null;
+  const window = element.ownerDocument.defaultView ?? globalThis.window;
   let request = 0;
   let due = 0;
 
   /** @param {number} now */
   function frame(now) {
     if (!viewport) return;
-    request = requestAnimationFrame(frame);
+    request = window.requestAnimationFrame(frame);
     if (now < due) return;
     due = viewport.reduced_motion ? now + STILL_MS : 0;
     scene.draw(viewport);
@@ -34,9 +35,9 @@ export function runFrames(element, scene, signal) {
     (seen) => {
       viewport = seen;
       due = 0;
-      cancelAnimationFrame(request);
+      window.cancelAnimationFrame(request);
       scene.onViewport(seen);
-      if (seen) request = requestAnimationFrame(frame);
+      if (seen) request = window.requestAnimationFrame(frame);
     },
     signal,
   );

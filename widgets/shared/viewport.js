@@ -19,7 +19,9 @@ const SETTLE_MS = 40;
  * @param {{offScreenToo?: boolean}} [options] Count it as seen while it is only scrolled away.
  */
 export function watchViewport(element, report, signal, { offScreenToo = false } = {}) {
-  const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  const { ownerDocument: document } = element; // which may be a pop-out window's
+  const window = document.defaultView ?? globalThis.window;
+  const stillness = window.matchMedia("(prefers-reduced-motion: reduce)");
   let onScreen = false;
   let reported = "null";
   let timer = 0;
@@ -29,7 +31,12 @@ export function watchViewport(element, report, signal, { offScreenToo = false } 
     const { clientWidth: width, clientHeight: height } = element;
     const seen = offScreenToo || (onScreen && !document.hidden);
     if (signal.aborted || !seen || width === 0) return null;
-    return { width, height, pixel_ratio: devicePixelRatio, reduced_motion: stillness.matches };
+    return {
+      width,
+      height,
+      pixel_ratio: window.devicePixelRatio,
+      reduced_motion: stillness.matches,
+    };
   }
 
   function reportChange() {
@@ -40,12 +47,12 @@ export function watchViewport(element, report, signal, { offScreenToo = false } 
   }
 
   function settle() {
-    clearTimeout(timer);
-    timer = setTimeout(reportChange, SETTLE_MS);
+    window.clearTimeout(timer);
+    timer = window.setTimeout(reportChange, SETTLE_MS);
   }
 
-  const sizes = new ResizeObserver(settle);
-  const sightings = new IntersectionObserver((entries) => {
+  const sizes = new window.ResizeObserver(settle);
+  const sightings = new window.IntersectionObserver((entries) => {
     onScreen = entries[entries.length - 1].isIntersecting;
     settle();
   });
@@ -56,7 +63,7 @@ export function watchViewport(element, report, signal, { offScreenToo = false } 
   window.addEventListener("resize", settle, { signal });
 
   signal.addEventListener("abort", () => {
-    clearTimeout(timer);
+    window.clearTimeout(timer);
     sizes.disconnect();
     sightings.disconnect();
     reportChange();

@@ -166,11 +166,16 @@ class Player:
             self.seek(START)
         self._ticked_at = self.host.now()
         self._stop_timer = self.host.every(FRAME_SECONDS, self._tick)
+        self._tell_presence()
 
     def pause(self) -> None:
         if self._stop_timer:
             self._stop_timer()
             self._stop_timer = None
+            self._tell_presence()
+
+    def _tell_presence(self) -> None:
+        self.host.presence.keep(self, "Playing an evening", "playing", going_on=self.playing)
 
     def seek(self, minute: int) -> None:
         self.pause()

@@ -4,6 +4,9 @@ import ipywidgets as widgets
 
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening.player import Player
+from labkit.views.host import Callback
+
+MOVE = "Move to the installed packs"
 
 
 class SavesDrawer(widgets.Box):  # type: ignore[misc]
@@ -60,7 +63,9 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
 class MigrationOffer(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._text = player, html()
-        move = button("Move to the installed packs", player.action(self._migrate), "lab-primary")
+        self._withdraw: Callback | None = None
+        player.host.on_close(lambda: self._ask(asking=False))
+        move = button(MOVE, player.action(self._migrate), "lab-primary")
         super().__init__([self._text, move])
         classed(self, "lab-card lab-banner")
         player.on_change.append(self._refresh)
@@ -69,8 +74,24 @@ class MigrationOffer(widgets.Box):  # type: ignore[misc]
         self._player.game.migrate()
         self._player.look_afresh()
 
+    def _ask(self, *, asking: bool) -> None:
+        """Put the same decision to the pet, once."""
+
+        def take(answer: str) -> None:
+            if answer == MOVE:
+                self._player.action(self._migrate)()
+
+        if asking and not self._withdraw:
+            self._withdraw = self._player.host.presence.put_question(
+                "This evening was saved with other packs.", (MOVE, "Keep it as it is"), take
+            )
+        elif self._withdraw and not asking:
+            self._withdraw()
+            self._withdraw = None
+
     def _refresh(self) -> None:
         migration = self._player.game.migration
+        self._ask(asking=migration is not None)
         reveal(self, shown=migration is not None)
         if migration:
             effects = "; ".join(migration.effects) or "nothing in the design changes"

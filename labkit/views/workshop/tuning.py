@@ -8,8 +8,8 @@ import ipywidgets as widgets
 from labkit.core.errors import LabError, quote
 from labkit.core.units import parse_decimal
 from labkit.views.controls import box, button, classed, close_tree, html, reveal, tag
-from labkit.views.form import Remarks
 from labkit.views.host import Host
+from labkit.views.remarks import Remarks
 from labkit.workshop import Content
 from labkit.workshop.folder import FieldPath, tune
 from labkit.workshop.kept import KeptWorkshop

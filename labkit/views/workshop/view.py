@@ -9,8 +9,8 @@ import ipywidgets as widgets
 from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.views.controls import box, button, close_tree, html, reveal, stylesheet, tag
-from labkit.views.form import Remarks
 from labkit.views.host import Callback, Host
+from labkit.views.remarks import Remarks
 from labkit.views.workshop.levers import Levers
 from labkit.views.workshop.plan import horizon_ms, plan_of
 from labkit.views.workshop.stage import Stage
@@ -46,7 +46,7 @@ class RoomView(widgets.Box):  # type: ignore[misc]
         shop.on_change = self._replan
         self._replan()
         stop = host.every(TICK_SECONDS, self._tick)
-        for callback in (stop, shop.close, partial(close_tree, self)):
+        for callback in (stop, shop.close, self._tell_presence, partial(close_tree, self)):
             host.on_close(callback)
 
     @property
@@ -108,10 +108,14 @@ class RoomView(widgets.Box):  # type: ignore[misc]
         reveal(self._dismiss, shown="notice" in shop.problems)
         for panel in (self._tools, self._timeline):
             reveal(panel, shown=world.unlocked)
+        self._tell_presence(is_playing=self._is_seen and world.unlocked and shop.speed > 0)
         if world.unlocked:
             self._levers.show(world)
             self._tuning.show(world.content)
             self._timeline.show(world)
+
+    def _tell_presence(self, *, is_playing: bool = False) -> None:
+        self._host.presence.keep(self, "Playing the workshop", "playing", going_on=is_playing)
 
     def __repr__(self) -> str:
         return "The tinkerer's workshop (run this cell in JupyterLab to go in)"

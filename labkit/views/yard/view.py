@@ -23,8 +23,8 @@ from labkit.views.controls import (
     tag,
     wrap,
 )
-from labkit.views.form import Remarks
 from labkit.views.host import Host
+from labkit.views.remarks import Remarks
 from labkit.views.yard import dealings, journal
 from labkit.views.yard.keys import keys
 from labkit.views.yard.offer import Offer

@@ -8,8 +8,8 @@ from labkit.core.errors import LabError
 from labkit.core.files import File
 from labkit.views.controls import box, button, classed
 from labkit.views.evening.player import Player
-from labkit.views.form import Remarks
 from labkit.views.host import Callback
+from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download, Upload
 
 

@@ -12,8 +12,9 @@ from labkit.evening.library import Library
 from labkit.evening.pack import Pack
 from labkit.views.controls import box, button, classed, html, offer, reveal
 from labkit.views.evening.player import Player
-from labkit.views.form import Remarks, section
+from labkit.views.form import section
 from labkit.views.host import Callback
+from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 
 

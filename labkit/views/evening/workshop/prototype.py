@@ -19,8 +19,9 @@ from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
-from labkit.views.form import Form, Remarks, section
+from labkit.views.form import Form, section
 from labkit.views.host import Callback
+from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
 

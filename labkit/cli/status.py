@@ -1,0 +1,48 @@
+"""``labkit status``: what the pet shows, in a terminal."""
+
+import json
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from labkit.core.home import Home
+
+
+def status(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Follow it until Ctrl+C.")] = False,
+) -> None:
+    """Say what your notebooks, commands, sweeps and app are doing."""
+    import asyncio
+
+    from labkit.presence.reports import look
+
+    if watch:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_watch(as_json=as_json))
+    else:
+        report = asyncio.run(look(Home.default()))
+        typer.echo(json.dumps(report.to_dict(), indent=2) if as_json else report.as_text())
+
+
+async def _watch(*, as_json: bool) -> None:
+    """A header that keeps itself up to date; or, into a pipe, a line for each change."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from labkit.presence.reports import watch
+
+    console, last = Console(), ""
+    if console.is_terminal and not as_json:
+        with Live(console=console, auto_refresh=False) as live:
+            async for report in watch(Home.default()):
+                header = Text(report.as_text())
+                header.highlight_regex(r"\A.*", "bold")
+                live.update(header, refresh=True)
+        return
+    async for report in watch(Home.default()):
+        line = json.dumps(report.to_dict()) if as_json else report.as_text(timed=False)
+        if line != last:
+            typer.echo(last := line)

@@ -1,0 +1,23 @@
+"""Where work that is split among workers can be watched, by something that it does not know."""
+
+from collections.abc import Callable, Iterator, Set
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Protocol
+
+
+class Onlooker(Protocol):
+    def at_work(self, workers: Set[str]) -> None:
+        """These workers, and no others, have just been seen working."""
+
+    def accepted(self) -> None:
+        """A worker's chunk has come back whole."""
+
+
+# Each is entered for the length of every comparison, sweep and sensitivity ranking.
+ONLOOKERS: list[Callable[[], AbstractContextManager[Onlooker]]] = []
+
+
+@contextmanager
+def onlookers() -> Iterator[list[Onlooker]]:
+    with ExitStack() as stack:
+        yield [stack.enter_context(each()) for each in tuple(ONLOOKERS)]

@@ -1,0 +1,58 @@
+"""Talk to another program's endpoint."""
+
+import json
+from contextlib import closing
+from http import HTTPStatus
+
+from tornado.httpclient import HTTPClientError
+from tornado.simple_httpclient import HTTPTimeoutError, SimpleAsyncHTTPClient
+
+from labkit.core.errors import LabError
+from labkit.presence.presence import NotPendingError
+from labkit.presence.protocol import Read, Request, Snapshot
+from labkit.presence.run_files import Address
+
+
+class GoneError(LabError):
+    """Nothing listens there, or something other than the program that left the address."""
+
+
+class SilentError(LabError):
+    """The connection is open, but the program is too busy to answer."""
+
+
+class RefusedError(LabError):
+    """The program is there, and will not do this."""
+
+
+async def send(address: Address, request: Request, *, seconds: float = 0) -> dict[str, object]:
+    """Without ``seconds``, wait for as long as the connection stays open."""
+    with closing(SimpleAsyncHTTPClient(force_instance=True)) as client:
+        try:
+            response = await client.fetch(
+                f"{address.url.rstrip('/')}/operator",
+                method="POST",
+                body=request.model_dump_json(by_alias=True, exclude_defaults=True),
+                headers={"Authorization": f"Bearer {address.token}"},
+                connect_timeout=seconds,
+                request_timeout=seconds,
+                follow_redirects=False,
+                raise_error=False,
+            )
+            reply = dict(json.loads(response.body))
+        except HTTPTimeoutError:
+            raise SilentError("The program is too busy to answer.") from None
+        except (OSError, HTTPClientError, ValueError, TypeError, OverflowError):
+            raise GoneError("The program has gone.") from None
+    if response.code == HTTPStatus.CONFLICT:
+        raise NotPendingError
+    if response.code == HTTPStatus.BAD_REQUEST:
+        raise RefusedError(reply.get("error"))
+    if response.code != HTTPStatus.OK or reply.get("op") != request.op:
+        raise GoneError("The program has gone.")
+    return reply
+
+
+async def read(address: Address, request: Read, *, seconds: float = 0) -> Snapshot:
+    reply = await send(address, request, seconds=seconds)
+    return Snapshot.from_data(reply.get("snapshot"), source=address.url)

@@ -1,0 +1,108 @@
+"""Follow all of one person's programs, for a pet or for ``labkit status --watch``."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from labkit.core.errors import LabError
+from labkit.presence import client
+from labkit.presence.merging import merged, state_of
+from labkit.presence.presence import Callback, NotPendingError, Presence
+from labkit.presence.projection import State
+from labkit.presence.protocol import (
+    LONGEST_WAIT_MS,
+    Answer,
+    Mood,
+    Outcome,
+    Snapshot,
+    read_of_everything,
+)
+from labkit.presence.run_files import Address, RunFolder
+from labkit.presence.work import new_id
+
+SCAN_SECONDS = 0.25
+SWEEP_GAP_SECONDS = 0.2  # a sweep has a new beat for every chunk
+
+
+class Everywhere:
+    """One program's presence together with that of every other, while ``follow`` runs."""
+
+    def __init__(self, own: Presence, name: str) -> None:
+        self._own, self._name, self._folder = own, name, RunFolder(own.home)
+        self.listeners: list[Callback] = []
+        self.others: dict[str, tuple[Address, Snapshot]] = {}
+        self.unheard: set[str] = set()  # connected, but too busy to have answered yet
+        self.pets = 0  # polls by pets that are waiting now
+        self._past: dict[str, Outcome] = {}
+        own.listeners.append(self._changed)
+
+    def _changed(self) -> None:
+        for listener in tuple(self.listeners):
+            listener()
+
+    def state(self) -> State:
+        own = self._own.state()
+        others = {name: state_of(seen, own.now) for name, (_, seen) in self.others.copy().items()}
+        return merged(own, self._name, others, self._past.copy().values())
+
+    def note_pet(self) -> None:
+        self._folder.sign(self._name, "pet")
+
+    async def follow(self) -> None:
+        tasks: dict[str, asyncio.Task[None]] = {}
+        signed_at = 0.0
+        while True:
+            if time.monotonic() - signed_at > 1:
+                signed_at = time.monotonic()
+                self._folder.sign(self._name, "reader")
+                if self.pets:
+                    self.note_pet()
+            tasks = {name: task for name, task in tasks.items() if not task.done()}
+            for name in set(self._folder.names()) - {self._name, *tasks}:
+                tasks[name] = asyncio.create_task(self._follow(name))
+            await asyncio.sleep(SCAN_SECONDS)
+
+    async def _follow(self, name: str) -> None:
+        address, read = self._folder.address_of(name), read_of_everything()
+        self.unheard |= {name} if address else set()
+        try:
+            while address:
+                seen = await client.read(address, read)
+                self.unheard.discard(name)
+                self.others[name] = (address, seen)
+                self._changed()
+                read = read_of_everything(cursor=seen.cursor, waitMs=LONGEST_WAIT_MS)
+                await asyncio.sleep(SWEEP_GAP_SECONDS if seen.active_seats else 0)
+        except client.GoneError:
+            self._folder.clear(name)
+            self._see_off(name)
+        except LabError:  # another version, perhaps: leave its file, and try again much later
+            self._see_off(name)
+            await asyncio.sleep(LONGEST_WAIT_MS / 1000)
+
+    def _see_off(self, name: str) -> None:
+        """Keep how a program's work ended. One that vanishes part-way is lost."""
+        self.unheard.discard(name)
+        with suppress(KeyError):
+            last, now = self.others[name][1], self._own.clock()
+            self._past |= {outcome.label: outcome for outcome in last.outcomes or ()}
+            if last.mood in (Mood.THINKING, Mood.LEADING):
+                seconds = (now - (last.since or now)).total_seconds()
+                lost = Outcome(
+                    id=new_id(), label="A program", result="lost", seconds=seconds, at=now
+                )
+                self._past[lost.label] = lost
+            del self.others[name]
+            self._changed()
+
+    async def answer(self, request: Answer) -> None:
+        """Take an answer to whichever program asked."""
+        for address, seen in self.others.copy().values():
+            question = seen.pending_owner_item
+            if question and question.question_id == request.question_id:
+                try:
+                    await client.send(address, request)
+                except client.GoneError:
+                    raise NotPendingError from None
+                return
+        self._own.answer(request.question_id, request.answer)

@@ -1,0 +1,111 @@
+"""The presence of this very program, for notebooks and scripts. It starts when first used."""
+
+import atexit
+import time
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from labkit.core.arguments import from_zero
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.home import Home
+from labkit.presence.asking import ask_at
+from labkit.presence.cells import Cells
+from labkit.presence.presence import Presence
+from labkit.presence.sheets import standard_animations
+from labkit.presence.sources import Reader, Source
+from labkit.presence.station import Station
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+PET_LOADS_IN_SECONDS = 8
+
+
+class Program:
+    def __init__(self) -> None:
+        self.presence = Presence(Home.default())
+        self._station: Station | None = None
+        self._cells: Cells | None = None
+        self.pet_due_at = 0.0
+
+    @property
+    def station(self) -> Station:
+        if self._station is None:
+            self._station = Station(self.presence)
+            atexit.register(self._station.close)
+        return self._station
+
+    def watch(self, shell: "InteractiveShell") -> None:
+        self._cells = self._cells or Cells(shell, self.station)
+
+    def stop_watching(self) -> None:
+        if self._cells:
+            self._cells.close()
+        self._cells = None
+
+    def expect_pet(self) -> None:
+        self.pet_due_at = time.monotonic() + PET_LOADS_IN_SECONDS
+
+
+@cache
+def this_program() -> Program:
+    return Program()
+
+
+def say(text: str, *, seconds: float = 5) -> None:
+    """Show a line in a bubble."""
+    if text is None:
+        raise LabError("say: there is no text.")
+    this_program().station.presence.express(seconds, kind="say", text=text)
+
+
+def emote(animation: str, *, seconds: float = 5) -> None:
+    """Play one of the pet's animations, such as "happy" or "hop"."""
+    emote_one_of(standard_animations(), animation, seconds)
+
+
+def emote_one_of(known: Collection[str], animation: str, seconds: float) -> None:
+    if not isinstance(animation, str) or animation not in known:
+        raise LabError(
+            f"There is no animation {quote(animation)}. {suggest(str(animation), known)}"
+        )
+    this_program().station.presence.express(seconds, kind="emote", animation=animation)
+
+
+def move(x: float, y: float = 1, *, seconds: float = 5) -> None:
+    """Walk to a place, from (0, 0) at the top left to (1, 1) at the bottom right."""
+    place = {"x": from_zero("x", x, 1), "y": from_zero("y", y, 1)}
+    this_program().station.presence.express(seconds, kind="move", **place)
+
+
+def ask(
+    question: str,
+    choices: Iterable[str] = (),
+    *,
+    timeout: float | None = None,
+    default: str | None = None,
+) -> str:
+    """Wait for an answer at the pet: one of ``choices``, or any text if there are none.
+
+    With no pet open it uses ``input()``. ``default`` is for when no answer can be had.
+    """
+    program = this_program()
+    return ask_at(
+        program.station,
+        question,
+        choices,
+        timeout=timeout,
+        default=default,
+        pet_due_at=program.pet_due_at,
+    )
+
+
+def add_source(read: Reader, *, every: float = 1) -> Source:
+    """Show the activities that ``read`` returns. It is called every so many seconds."""
+    return Source(this_program().station.presence, read, every)
+
+
+def set_quiet_hours(hours: str | None, *, zone: str | None = None) -> None:
+    """Keep lines and cues back between two times, such as "22:00-07:00". None ends that."""
+    this_program().presence.set_quiet_hours(hours, zone)

@@ -1,0 +1,116 @@
+"""A program's endpoint: on loopback, and on a thread of its own, so that it answers meanwhile."""
+
+import asyncio
+import logging
+import os
+import secrets
+import threading
+import time
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application
+
+from labkit.core.crews import ONLOOKERS
+from labkit.core.documents import MEGABYTE
+from labkit.core.errors import LabError
+from labkit.presence.everywhere import Everywhere
+from labkit.presence.operator import Operator
+from labkit.presence.presence import Presence
+from labkit.presence.route import OperatorRoute
+from labkit.presence.run_files import Address, RunFolder
+
+PARENT_VARIABLE = "LABKIT_STARTED_BY"
+FLUSH_SECONDS, FAREWELL_SECONDS = 0.05, 1.5
+
+Value = TypeVar("Value")
+
+
+class Station:
+    """``/operator`` answers for this program, and ``/everywhere/operator`` for all of them."""
+
+    def __init__(self, presence: Presence) -> None:
+        parent = "".join(c for c in os.environ.get(PARENT_VARIABLE, "") if c.isalnum() or c == "-")
+        self.name = "-".join(filter(None, [parent[:100], secrets.token_hex(4)]))
+        self.presence, self.folder = presence, RunFolder(presence.home)
+        self.everywhere = Everywhere(presence, self.name)
+        self.own, self.all = Operator(presence), Operator(presence, self.everywhere)
+        try:
+            (self._socket,) = bind_sockets(0, "127.0.0.1", backlog=1024)
+        except OSError as error:
+            raise LabError(f"Presence cannot listen on loopback ({error.strerror}).") from error
+        self.port = self._socket.getsockname()[1]
+        self.address = Address(url=f"http://127.0.0.1:{self.port}", token=secrets.token_hex(24))
+        self._loop, self._stop = asyncio.SelectorEventLoop(), asyncio.Event()
+        self._following: Future[None] | None = None
+        self._thread = threading.Thread(target=self._run, name="labkit presence", daemon=True)
+        self._thread.start()
+        ONLOOKERS.append(presence.work.crew)
+        if hasattr(os, "register_at_fork"):  # or a child would keep a dead program's port open
+            os.register_at_fork(after_in_child=self._disown)
+        try:
+            self.folder.announce(self.name, self.address)
+        except LabError as error:
+            logging.getLogger("labkit").warning("%s", error)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._serve())
+
+    async def _serve(self) -> None:
+        routes: Any = [
+            (path, OperatorRoute, {"operator": operator, "token": self.address.token})
+            for path, operator in (("/operator", self.own), ("/everywhere/operator", self.all))
+        ]
+        application = Application(routes, log_function=lambda _handler: None)
+        server = HTTPServer(application, max_body_size=2 * MEGABYTE)
+        server.add_socket(self._socket)
+        await self._stop.wait()
+        server.stop()
+        await server.close_all_connections()
+
+    def _disown(self) -> None:
+        self._socket.close()
+        if self.presence.work.crew in ONLOOKERS:
+            ONLOOKERS.remove(self.presence.work.crew)
+        self.presence.listeners.clear()
+
+    def run(self, coroutine: Coroutine[object, object, Value]) -> Future[Value]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
+
+    def follow_others(self) -> None:
+        self._following = self._following or self.run(self.everywhere.follow())
+
+    def flush(self) -> None:
+        """Return when waiting readers have been sent the last change. A C call may come next."""
+        if self.own.waiting or self.all.waiting:
+            sent = threading.Event()
+            # Readers are woken in the loop's next round, and reply in the one after.
+            self._loop.call_soon_threadsafe(self._loop.call_soon, sent.set)
+            sent.wait(FLUSH_SECONDS)
+
+    def close(self) -> None:
+        """Stay until every reader has seen how this program's work ended, or for a moment."""
+        if not self._thread.is_alive():
+            return
+        self.flush()
+        readers = len(self.folder.signed("reader") - {self.name})
+        deadline = time.monotonic() + FAREWELL_SECONDS * bool(self.presence.state().outcomes)
+        while time.monotonic() < deadline and self._readers_up_to_date() < readers:
+            time.sleep(0.01)
+        ONLOOKERS.remove(self.presence.work.crew)
+        self._loop.call_soon_threadsafe(self._stop.set)
+        self._thread.join(FAREWELL_SECONDS)
+        self.folder.clear(self.name)
+
+    def _readers_up_to_date(self) -> int:
+        return sum(read.include_pet and bool(read.cursor) for read in tuple(self.own.waiting))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()

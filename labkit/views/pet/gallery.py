@@ -1,0 +1,49 @@
+"""Every animation of a sheet, and a place to try one's own."""
+
+import anywidget
+import ipywidgets as widgets
+import traitlets
+
+from labkit.core.documents import MEGABYTE
+from labkit.core.files import File
+from labkit.core.shipped import shipped
+from labkit.presence.sheets import MOST_PICTURE_BYTES, Sheet, sheet_of
+from labkit.views.controls import box, html, stylesheet, tag
+from labkit.views.esm import bundle
+from labkit.views.pet.figure import STYLE
+from labkit.views.remarks import Remarks
+from labkit.views.transfer import Upload
+
+
+class _Wall(anywidget.AnyWidget):
+    _esm = bundle(shipped("widgets") / "gallery.js")
+    css = traitlets.Unicode(STYLE).tag(sync=True)
+    sheet = traitlets.Dict().tag(sync=True)
+
+
+class Gallery(widgets.Box):  # type: ignore[misc]
+    def __init__(self, sheet: Sheet) -> None:
+        self._wall, self._remarks = _Wall(sheet=sheet.for_browser()), Remarks()
+        self._show(sheet)
+        upload = Upload(
+            "Preview your own sheet",
+            self._remarks.catching,
+            self._preview,
+            accept=".json,.png",
+            most_bytes=MOST_PICTURE_BYTES + MEGABYTE,
+            multiple=True,
+        )
+        note = tag("p", "Choose an Aseprite export's JSON and PNG together.")
+        header = box("lab-header", html("lab-title", tag("h1", "Animations") + note), upload)
+        super().__init__([stylesheet(), box("lab-page", header, self._remarks, self._wall)])
+        self.add_class("lab")
+
+    def _preview(self, *files: File) -> None:
+        self._show(sheet_of(files))
+
+    def _show(self, sheet: Sheet) -> None:
+        self._wall.sheet = sheet.for_browser()
+        self._remarks.say(*filter(None, [sheet.notice]))
+
+    def __repr__(self) -> str:
+        return f"{len(self._wall.sheet['animations'])} animations (run this cell to see them)"

@@ -1,0 +1,64 @@
+"""The pet in a notebook, where it also watches the cells."""
+
+import logging
+from collections.abc import Iterable
+
+from IPython.core.getipython import get_ipython
+
+from labkit.core.errors import LabError
+from labkit.presence import program
+from labkit.presence.protocol import LONGEST_WAIT_MS, read_of_everything
+from labkit.presence.sheets import Sheet, standard_animations
+from labkit.views.pet.figure import Figure
+
+
+class Pet(Figure):
+    """What ``labkit.pet`` returns."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        if (shell := get_ipython()) is None or not hasattr(shell, "kernel"):
+            raise LabError("The pet needs a notebook. In a terminal, try `labkit status --watch`.")
+        this = program.this_program()
+        this.watch(shell)
+        this.expect_pet()
+        super().__init__(this.station, sheet)
+        self._station = this.station
+        self._animations = sorted({*standard_animations(), *sheet.animations})
+        self._station.run(self._push_until_polled())
+        self.on_msg(lambda _widget, request, _buffers: self._station.run(self._perform(request)))
+
+    async def _push_until_polled(self) -> None:
+        """Where the browser has no proxy to poll through, presence goes as widget messages."""
+        operator, cursor = self._station.all, self.snapshot["cursor"]
+        while self.comm and not operator.has_served_a_pet:
+            seen = await operator.read(read_of_everything(cursor=cursor, waitMs=LONGEST_WAIT_MS))
+            self.snapshot, cursor = seen.on_the_wire(), seen.cursor
+
+    async def _perform(self, request: object) -> None:
+        try:
+            await self._station.all.perform(request)
+        except LabError as error:
+            logging.getLogger("labkit").warning("%s", error)
+
+    def say(self, text: str, *, seconds: float = 5) -> None:
+        """Show a line in a bubble."""
+        program.say(text, seconds=seconds)
+
+    def emote(self, animation: str, *, seconds: float = 5) -> None:
+        """Play any animation of this pet's sheet."""
+        program.emote_one_of(self._animations, animation, seconds)
+
+    def move(self, x: float, y: float = 1, *, seconds: float = 5) -> None:
+        """Walk to a place, from (0, 0) at the top left to (1, 1) at the bottom right."""
+        program.move(x, y, seconds=seconds)
+
+    def ask(
+        self,
+        question: str,
+        choices: Iterable[str] = (),
+        *,
+        timeout: float | None = None,
+        default: str | None = None,
+    ) -> str:
+        """Wait for an answer at the pet. See ``labkit.presence.ask``."""
+        return program.ask(question, choices, timeout=timeout, default=default)

@@ -1,0 +1,67 @@
+/** What the pet puts in words: the activity strip, and markers for somebody who looked away. */
+
+/** @import {Outcome, Snapshot} from "./types.d.ts" */
+
+const WORTH_A_MARKER_SECONDS = 3;
+const ENDINGS = {
+  finished: "finished in",
+  failed: "failed after",
+  stopped: "was stopped after",
+  lost: "vanished after",
+};
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  const minutes = Math.floor(whole / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes ? `${minutes} min ${whole % 60} s` : `${whole} s`;
+}
+
+/**
+ * @param {Snapshot | null} snapshot
+ * @param {number} now
+ * @returns {{label: string, time: string}[]}
+ */
+export function stripOf(snapshot, now) {
+  if (!snapshot || snapshot.mood === "idle") return [];
+  const items = snapshot.activities ?? [{ label: snapshot.detail, since: snapshot.since }];
+  return items.map(({ label, since }) => {
+    const seconds = since ? (now - Date.parse(since)) / 1000 : 0;
+    return { label, time: seconds >= 2 ? duration(Math.floor(seconds)) : "" };
+  });
+}
+
+/** @param {Outcome} outcome */
+export function wordsFor({ label, result, seconds }) {
+  return `${label} ${ENDINGS[result]} ${duration(seconds)}`;
+}
+
+/** The latest notable outcome of each kind of work, until it is dismissed. */
+export class Markers {
+  /** @type {Map<string, Outcome>} */
+  kept = new Map();
+  /** @type {Set<string>} */
+  #known = new Set();
+
+  /** @param {number} openedAt What ended before this is not news. */
+  constructor(openedAt) {
+    this.openedAt = openedAt;
+  }
+
+  /**
+   * @param {Snapshot} snapshot
+   * @param {boolean} isWatched
+   * @returns {Outcome[]} Those that are newly kept.
+   */
+  take(snapshot, isWatched) {
+    const fresh = (snapshot.outcomes ?? []).filter(({ id, at, result, seconds }) => {
+      if (this.#known.has(id) || Date.parse(at) < this.openedAt) return false;
+      this.#known.add(id);
+      const isBad = result === "failed" || result === "lost";
+      return seconds >= WORTH_A_MARKER_SECONDS || (isBad && !isWatched);
+    });
+    for (const outcome of fresh) this.kept.set(outcome.label, outcome);
+    return fresh;
+  }
+}
