@@ -19,11 +19,15 @@ MODULES = [
     "labkit.workshop",
     "labkit.tools",
     "labkit.views.yard",
+    "labkit.presence",
+    "labkit.views.pet",
 ]
 PAGES = {
     "labkit.experiments": "experiments.md",
     "labkit.workshop": "tinkerer.md",
     "labkit.tools": "tools.md",
+    "labkit.presence": "pet.md",
+    "labkit.views.pet": "pet.md",
 }
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 

@@ -127,6 +127,7 @@ def test_two_visitors_do_not_affect_each_other(app, visit):
     with one.repainting():
         one.click("Play")
         one.sees("Finishes work")
+    one.sees("Playing an evening")  # says the pet
     assert (other.pixels(), other.clock.inner_text().strip()) == (still, "16:00")
 
     one.page.close()

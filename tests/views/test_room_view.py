@@ -6,6 +6,7 @@ import yaml
 from labkit.views.workshop import RoomView
 from labkit.workshop import Content
 from labkit.workshop.kept import KeptWorkshop
+from tests.presence.samples import shown
 from tests.views.screen import HandHost, Screen, visible
 from tests.workshop.samples import BAKER, write
 
@@ -290,3 +291,16 @@ def test_a_newly_owned_kind_arrives_and_starting_over_keeps_the_old_save(room, h
     room.click("Start over", "Yes: a new workshop and yard")
     assert (other.shop.elapsed_seconds, other.shop.unlocked) == (0, False)
     assert len(list(home.folder.glob("workshop/*.json"))) == 2
+
+
+def test_the_pet_is_told_of_playing_only_while_the_room_is_watched(room):
+    def detail():
+        return shown(room.host.presence)["detail"]
+
+    assert detail() == "Playing the workshop"
+    room.see(seen=False)
+    assert detail() == "Idle"
+    room.see(seen=True)
+    assert detail() == "Playing the workshop"
+    room.host.close()
+    assert detail() == "Idle"

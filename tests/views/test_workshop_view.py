@@ -10,6 +10,7 @@ from ipywidgets import Text
 from labkit.evening import Design
 from labkit.evening.files import packs
 from tests.evening.samples import KITCHEN, LOCKERS
+from tests.presence.samples import shown
 from tests.views.screen import Screen, visible
 
 
@@ -94,8 +95,12 @@ def test_packs_are_checked_installed_replaced_and_removed_on_screen(screen):
     assert "saved with other packs: a was changed" in screen.text
     screen.click("Move to the installed packs", "Workshop")
     assert screen.view.design.services[1].service.stock == 9
-    screen.click("Remove it", "Move to the installed packs")
-    assert screen.view.design == Design()
+    presence = screen.host.presence
+    assert shown(presence)["mood"] == "idle"
+    screen.click("Remove it")
+    question = shown(presence, includePet=True)["pendingOwnerItem"]
+    presence.answer(question["questionId"], "Move to the installed packs")
+    assert (screen.view.design, shown(presence)["mood"]) == (Design(), "idle")
 
 
 def test_damaged_packs_do_not_lock_the_evening(home):

@@ -1,0 +1,15 @@
+import altair as alt
+
+from labkit.views.chart import ChartSlot
+from tests.views.screen import HandHost
+
+
+def test_a_highlight_set_while_the_chart_loads_is_not_lost():
+    slot = ChartSlot(HandHost())
+    viewport = {"width": 400, "height": 300, "pixel_ratio": 1, "reduced_motion": False}
+    slot._gauge._receive(slot._gauge, {"view": "first", "viewport": viewport}, [])
+    slot.show(lambda _width: alt.Chart().mark_point())
+    chart = slot.children[-1]
+    slot.highlight({"id": "ada"})
+    chart._params = {"highlight": {"id": None}}  # what the browser reports once it has loaded
+    assert chart.params.highlight == {"id": "ada"}
