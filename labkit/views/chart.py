@@ -76,10 +76,10 @@ class ChartSlot(widgets.Box):  # type: ignore[misc]
             load_chart_library()
             options = {"actions": False, "renderer": "svg"}
             self._widget = alt.JupyterChart(chart, embed_options=options)
+            self._widget.observe(lambda change: self._insist(change.new.get(HIGHLIGHT)), "_params")
             self.children = [self._gauge, self._widget]
         else:
             self._widget.chart = chart
-        self._widget.params.observe(lambda change: self._insist(change.new), HIGHLIGHT)
         if self._widget.selections.has_trait(PICK):  # a new object for every chart
             self._widget.selections.observe(lambda change: self._picked(change.new.value), PICK)
 

@@ -11,5 +11,7 @@ def test_a_highlight_set_while_the_chart_loads_is_not_lost():
     slot.show(lambda _width: alt.Chart().mark_point())
     chart = slot.children[-1]
     slot.highlight({"id": "ada"})
-    chart._params = {"highlight": {"id": None}}  # what the browser reports once it has loaded
-    assert chart.params.highlight == {"id": "ada"}
+    sent = []
+    chart._send = lambda message, buffers: sent.append(message["state"])
+    chart.set_state({"_params": {"highlight": {"id": None}}})  # the browser, once it has loaded
+    assert sent[-1] == {"_params": {"highlight": {"id": "ada"}}}
