@@ -1,11 +1,13 @@
 """``labkit run``: any command, shown by the pet."""
 
+import errno
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -16,7 +18,7 @@ from labkit.core.home import Home
 _NAMES = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM")
 PASSED_ON = {getattr(signal, name) for name in _NAMES if hasattr(signal, name)}
 FROM_THE_KEYBOARD = {getattr(signal, name) for name in _NAMES[:2] if hasattr(signal, name)}
-NOT_RUNNABLE, NOT_FOUND = 126, 127
+NOT_RUNNABLE, NOT_FOUND, SHELL = 126, 127, "/bin/sh"
 
 
 def run(
@@ -26,7 +28,7 @@ def run(
     from labkit.presence.presence import Presence
     from labkit.presence.station import PARENT_VARIABLE, Station
 
-    can_tell_senders = hasattr(signal, "sigwaitinfo")
+    can_tell_senders = hasattr(signal, "sigtimedwait")
     with _signals_held(held=can_tell_senders), Station(Presence(Home.default())) as station:
         station.presence.work.begin("command")
         environment = os.environ | {PARENT_VARIABLE: station.name}
@@ -63,19 +65,52 @@ def _signals_held(*, held: bool) -> Iterator[None]:
 
 
 def _wait_telling_senders(command: list[str], environment: dict[str, str]) -> int:
-    ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
-    child = os.posix_spawnp(
-        command[0], command, environment, setsigmask=(), setsigdef=ignored_by_python
-    )
+    child, bystander = _spawn(command, environment), _Bystander()
     while True:
-        got = signal.sigwaitinfo({*PASSED_ON, signal.SIGCHLD})
-        if got.si_signo == signal.SIGCHLD:
+        got = signal.sigwait({*PASSED_ON, signal.SIGCHLD})
+        if got == signal.SIGCHLD:
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
+                bystander.dismiss()
                 return os.waitstatus_to_exitcode(status)
-        # The terminal has sent Ctrl+C to the command too, and a second would mean "at once".
-        elif not (got.si_signo in FROM_THE_KEYBOARD and got.si_code > 0):
-            os.kill(child, got.si_signo)
+            continue
+        was_for_all, bystander = bystander.dismiss() == -got, _Bystander()
+        if not (was_for_all and os.getpgid(child) == os.getpgrp()):
+            os.kill(child, got)
+
+
+def _spawn(command: list[str], environment: dict[str, str]) -> int:
+    ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+    spawn = partial(os.posix_spawnp, setsigmask=(), setsigdef=ignored_by_python)
+    try:
+        return spawn(command[0], command, environment)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC:
+            raise
+        return spawn(SHELL, [SHELL, "-c", 'exec "$@"', "sh", *command], environment)  # no #! line
+
+
+class _Bystander:
+    """A process that dies of any signal to the whole group, such as Ctrl+C or ``kill %1``.
+
+    The command has had such a signal already, and to many programs a second means "at once".
+    """
+
+    def __init__(self) -> None:
+        lifeline, self._hold = os.pipe()
+        self._pid = os.posix_spawn(
+            SHELL,
+            [SHELL, "-c", "ulimit -c 0; exec cat"],
+            {},
+            file_actions=[(os.POSIX_SPAWN_DUP2, lifeline, 0)],
+            setsigmask=(),
+            setsigdef=PASSED_ON,
+        )
+        os.close(lifeline)
+
+    def dismiss(self) -> int:
+        os.close(self._hold)
+        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
 def _wait(command: list[str], environment: dict[str, str]) -> int:

@@ -19,8 +19,12 @@ def ask_at(
     timeout: float | None,
     default: str | None,
     pet_due_at: float,
+    in_kernel: bool = False,
 ) -> str:
-    """Until ``pet_due_at``, on the monotonic clock, a pet that is still loading is waited for."""
+    """Until ``pet_due_at``, on the monotonic clock, a pet that is still loading is waited for.
+
+    In a kernel, a question outlasts its pet: a page that was reloaded cannot take ``input()``.
+    """
     if isinstance(choices, str) or not isinstance(choices, Iterable):
         raise LabError(f'choices is a list, such as ["Yes", "No"], not {quote(choices)}.')
     seconds = float("inf") if timeout is None else from_zero("timeout", timeout, 1e9)
@@ -28,7 +32,9 @@ def ask_at(
     deadline = time.monotonic() + seconds
     withdraw = station.presence.put_question(title, options, answers.put)
     try:
-        while station.folder.signed("pet") or time.monotonic() < pet_due_at:
+        while (pets := station.folder.signed("pet")) or time.monotonic() < pet_due_at:
+            if pets and in_kernel:
+                pet_due_at = float("inf")
             try:
                 return answers.get(timeout=min(LOOK_SECONDS, max(0, deadline - time.monotonic())))
             except queue.Empty:

@@ -48,9 +48,10 @@ class Cells:
         self._depth -= 1
         if self._depth:
             return
-        if result and result.success:
+        error = result.error_in_exec if result else None
+        if result and (result.success or (isinstance(error, SystemExit) and not error.code)):
             self._work.end("cell", "finished", linger_seconds=LINGER_SECONDS)
-        elif not result or isinstance(result.error_in_exec, KeyboardInterrupt):
+        elif not result or isinstance(error, KeyboardInterrupt):
             self._work.end("cell", "stopped")
         else:
             self._work.end("cell", "failed")

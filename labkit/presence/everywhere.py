@@ -12,6 +12,7 @@ from labkit.presence.projection import State
 from labkit.presence.protocol import (
     LONGEST_WAIT_MS,
     Answer,
+    Expression,
     Mood,
     Outcome,
     Snapshot,
@@ -34,6 +35,7 @@ class Everywhere:
         self.unheard: set[str] = set()  # connected, but too busy to have answered yet
         self.pets = 0  # polls by pets that are waiting now
         self._past: dict[str, Outcome] = {}
+        self._last_words: Expression | None = None
         own.listeners.append(self._changed)
 
     def _changed(self) -> None:
@@ -43,7 +45,8 @@ class Everywhere:
     def state(self) -> State:
         own = self._own.state()
         others = {name: state_of(seen, own.now) for name, (_, seen) in self.others.copy().items()}
-        return merged(own, self._name, others, self._past.copy().values())
+        gone = State(own.now, expression=self._last_words, outcomes=(*self._past.copy().values(),))
+        return merged(own, self._name, others | {"gone": gone})
 
     def note_pet(self) -> None:
         self._folder.sign(self._name, "pet")
@@ -81,11 +84,12 @@ class Everywhere:
             await asyncio.sleep(LONGEST_WAIT_MS / 1000)
 
     def _see_off(self, name: str) -> None:
-        """Keep how a program's work ended. One that vanishes part-way is lost."""
+        """Keep how a program's work ended, and what it said. One that vanishes part-way is lost."""
         self.unheard.discard(name)
         with suppress(KeyError):
             last, now = self.others[name][1], self._own.clock()
             self._past |= {outcome.label: outcome for outcome in last.outcomes or ()}
+            self._last_words = last.expression or self._last_words
             if last.mood in (Mood.THINKING, Mood.LEADING):
                 seconds = (now - (last.since or now)).total_seconds()
                 lost = Outcome(

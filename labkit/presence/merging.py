@@ -1,11 +1,12 @@
 """Several programs' presence as one state, to go through the same projection."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
 from labkit.presence.projection import State, leading
-from labkit.presence.protocol import Outcome, Snapshot
+from labkit.presence.protocol import Activity, Snapshot
+from labkit.presence.work import RUNNING
 
 
 def state_of(snapshot: Snapshot, now: datetime) -> State:
@@ -22,27 +23,34 @@ def state_of(snapshot: Snapshot, now: datetime) -> State:
     )
 
 
-def merged(own: State, name: str, others: Mapping[str, State], past: Iterable[Outcome]) -> State:
+def merged(own: State, name: str, others: Mapping[str, State]) -> State:
     """A program's name begins with that of the program which started it."""
     states = {**others, name: own}
-    leaders = [each for each, state in states.items() if state.seats]
-    activities, starts = [], []
+    activities, starts = list[tuple[str, Activity]](), dict[str, datetime]()
     for each, state in states.items():
-        only_waits = any(leader.startswith(f"{each}-") for leader in leaders)
         for activity in state.activities:
             if activity.kind == "leading" and state.seats:
-                starts.append(activity.since or own.now)
-            elif not (activity.kind == "working" and only_waits):
-                activities.append(activity)
+                starts[each] = activity.since or own.now
+            else:
+                activities.append((each, activity))
+    shown = [activity for each, activity in activities if not _only_waits(each, activity, starts)]
     if seats := sum(state.seats for state in states.values()):
-        activities.append(leading(seats, min(starts, default=None)))
+        shown.append(leading(seats, min(starts.values(), default=None)))
     expressions = (state.expression for state in states.values() if state.expression)
     return replace(
         own,
-        activities=tuple(activities),
+        activities=tuple(shown),
         seats=seats,
         questions=tuple(each for state in states.values() for each in state.questions),
         expression=max(expressions, key=lambda each: each.id, default=None),  # IDs rise with time
         beats=tuple(each for state in states.values() for each in state.beats),
-        outcomes=(*past, *(each for state in states.values() for each in state.outcomes)),
+        outcomes=tuple(each for state in states.values() for each in state.outcomes),
+    )
+
+
+def _only_waits(program: str, activity: Activity, starts: Mapping[str, datetime]) -> bool:
+    """Is it the cell or command that started a sweep, rather than one that came later?"""
+    return activity.label.startswith(RUNNING) and any(
+        leader.startswith(f"{program}-") and (activity.since or start) <= start
+        for leader, start in starts.items()
     )

@@ -34,6 +34,7 @@ class Presence:
         self._questions: dict[str, tuple[Question, Callable[[str], None]]] = {}
         self._expression: Expression | None = None
         self._speaking_since: datetime | None = None
+        self._has_retired = False
 
     def _changed(self) -> None:
         for listener in tuple(self.listeners):
@@ -43,10 +44,17 @@ class Presence:
         """Replace all that ``source`` has reported."""
         with self._lock:
             before, after = self._activities.pop(source, ()), tuple(activities)
-            if after:
+            if after and not self._has_retired:
                 self._activities[source] = after
         if before != after:
             self._changed()
+
+    def retire(self) -> None:
+        """The program is ending as it should, so its sources' activities end with it."""
+        with self._lock:
+            self._has_retired = True
+            self._activities.clear()
+        self._changed()
 
     def keep(self, source: object, label: str, kind: Kind, *, going_on: bool) -> None:
         """Report one activity, from the first call that says it is going on."""

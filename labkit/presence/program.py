@@ -1,6 +1,7 @@
 """The presence of this very program, for notebooks and scripts. It starts when first used."""
 
 import atexit
+import sys
 import time
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -98,7 +99,13 @@ def ask(
         timeout=timeout,
         default=default,
         pet_due_at=program.pet_due_at,
+        in_kernel=_is_kernel(),
     )
+
+
+def _is_kernel() -> bool:
+    ipython = sys.modules.get("IPython")  # too slow to import for a script
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def add_source(read: Reader, *, every: float = 1) -> Source:

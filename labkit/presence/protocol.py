@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, Strict, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, Strict, StringConstraints
 from pydantic.alias_generators import to_camel
 
 from labkit.core.authored import Authored
@@ -35,6 +35,10 @@ Face = Literal["needs_you", "error", "new_message", "working", "voice"]
 Result = Literal["finished", "failed", "stopped", "lost"]
 
 
+def _aware(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.astimezone()
+
+
 class _Sent(Authored):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
 
@@ -44,7 +48,7 @@ class Activity(_Sent):
 
     label: Label
     kind: Kind = "working"
-    since: AwareDatetime | None = None
+    since: Annotated[datetime, AfterValidator(_aware)] | None = None
 
 
 class Question(_Sent):
@@ -138,7 +142,7 @@ class Speak(Request):
 
 
 class KeepQuiet(Request):
-    hours: Annotated[str, StringConstraints(strict=True, max_length=80)]
+    hours: Annotated[str, StringConstraints(strict=True, max_length=80)] | None
     zone: Label | None = None
 
 

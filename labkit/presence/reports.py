@@ -85,7 +85,7 @@ async def look(home: Home) -> Report:
 
     await asyncio.gather(*map(visit, folder.names()))
     own = Presence(home).state()
-    whole = merged(own, "status", {name: state_of(seen[name], own.now) for name in seen}, ())
+    whole = merged(own, "status", {name: state_of(seen[name], own.now) for name in seen})
     snapshots = [seen[name] for name in sorted(seen)]
     return Report(own.now, snapshots, project(whole, request), len(silent))
 

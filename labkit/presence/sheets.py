@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -69,8 +70,8 @@ def load_sheet(path: PathLike | None = None) -> Sheet:
     document = _document(data)
     named = PureWindowsPath(str(_meta(document, data.name).get("image") or "")).name
     picture = file.with_name(named) if named else file.with_suffix(".png")
-    if not picture.exists() and file.with_suffix(".png").exists():  # both have been renamed
-        picture = file.with_suffix(".png")
+    # Both may have been renamed since the export.
+    picture = next(filter(os.path.exists, (picture, file.with_suffix(".png"))), picture)
     return _sheet(document, data.name, File.read(picture, most_bytes=MOST_PICTURE_BYTES))
 
 

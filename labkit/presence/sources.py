@@ -43,7 +43,7 @@ class Source:
             )
             if not all(isinstance(each, Activity) for each in activities):
                 raise TypeError("it must return Activity objects")
-        except (Exception, SystemExit) as error:  # noqa: BLE001 (a source may raise anything)
+        except BaseException as error:  # noqa: BLE001 (a source may raise anything)
             if not self._has_complained:
                 message = "A presence source is left out while it fails: %r"
                 logging.getLogger("labkit").warning(message, error)

@@ -96,9 +96,10 @@ class Station:
         """Stay until every reader has seen how this program's work ended, or for a moment."""
         if not self._thread.is_alive():
             return
+        self.presence.retire()
         self.flush()
         readers = len(self.folder.signed("reader") - {self.name})
-        deadline = time.monotonic() + FAREWELL_SECONDS * bool(self.presence.state().outcomes)
+        deadline = time.monotonic() + FAREWELL_SECONDS
         while time.monotonic() < deadline and self._readers_up_to_date() < readers:
             time.sleep(0.01)
         ONLOOKERS.remove(self.presence.work.crew)

@@ -12,6 +12,7 @@ from labkit.presence.projection import State, is_fresh_failure, leading
 from labkit.presence.protocol import Activity, Beat, Outcome, Result
 
 Clock = Callable[[], datetime]
+RUNNING = "Running a"
 
 
 def new_id() -> str:
@@ -63,7 +64,7 @@ class Work:
             if turn := self._turns.get(noun):
                 turn.ending = None
                 return False
-            activity = Activity(label=f"Running a {noun}", since=now)
+            activity = Activity(label=f"{RUNNING} {noun}", since=now)
             self._turns[noun] = _Turn(now, threading.get_ident(), activity)
         self._changed()
         return True
@@ -132,7 +133,7 @@ class Work:
             activities = [turn.activity for turn in turns if turn.thread not in waiting]
             told = waiting | {turn.thread for turn in turns}
             activities += (
-                Activity(label="Running a comparison", since=crew.since)
+                Activity(label=f"{RUNNING} comparison", since=crew.since)
                 for crew in self._crews
                 if crew.thread not in told
             )

@@ -26,7 +26,7 @@ CELLS = {
     "hold": "ctypes.PyDLL(None).sleep(3)",
     "fail": f"raise ValueError('{SECRET}')",
     "say": "pet.say('<b>Hello</b> there', seconds=2)",
-    "ask": "print('Heard', pet.ask('Go on?', ['Yes', 'No']))",
+    "ask": "print('Heard', pet.ask('Go on?', ['Yes', 'No']), pet.ask('Who?'))",
     "input": f"print('Typed', input('{SECRET}?'))",
     "sweep": "!{sys.executable} -m labkit sweep plan.toml --out out --workers 2 > /dev/null",
     "die": "import os; os.kill(os.getpid(), 9)",
@@ -105,7 +105,9 @@ def test_the_pet_follows_a_real_kernel_through_the_proxy(notebook):
     notebook.run("ask")
     notebook.shows(mood="needs_you", face="needs_you")
     pet.get_by_role("button", name="No", exact=True).click()
-    expect(page.get_by_text("Heard No")).to_be_visible()
+    pet.get_by_label("Your answer").fill("Ada")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Heard No Ada")).to_be_visible()
     notebook.run("input")
     pet.get_by_role("button", name="Show me").click()
     page.keyboard.type("by hand\n")

@@ -177,3 +177,10 @@ def test_a_sheet_with_only_idle_still_shows_a_failure(page):
     me.give(mood="leading", face="error", activeSeats=2)
     expect(me.pet.locator(".pet-badge")).to_have_text("✕")
     expect(me.pet.locator(".pet-minis")).to_be_visible()
+
+
+def test_a_success_does_not_take_the_place_of_a_failures_marker(me):
+    for name, result in [("a", "failed"), ("b", "finished"), ("c", "finished")]:
+        me.give(outcomes=[outcome("cell", result, 4) | {"id": name}])
+    markers = me.pet.locator(".pet-markers button")
+    expect(markers).to_have_text(["A cell failed after 4 s", "A cell finished in 4 s"])

@@ -60,6 +60,13 @@ def test_the_briefest_command_reaches_an_open_pet_and_a_success_clears_its_failu
     assert [each["result"] for each in pet()["outcomes"]] == ["finished"]
 
 
+def test_a_script_with_no_first_line_runs_as_in_a_shell(home, tmp_path):
+    script = tmp_path / "script"
+    script.write_text("exit $1")
+    script.chmod(0o700)
+    assert start(script, "5").wait() == 5
+
+
 def test_a_signal_is_passed_on_and_the_death_is_the_same(home):
     with start("sh", "-c", "echo; exec sleep 60", stdout=PIPE) as command:
         command.stdout.readline()
@@ -68,14 +75,14 @@ def test_a_signal_is_passed_on_and_the_death_is_the_same(home):
 
 
 @pytest.mark.skipif(not hasattr(signal, "sigtimedwait"), reason="needs signals' senders")
-@pytest.mark.parametrize("by_key", [True, False])
-def test_an_interrupt_at_a_terminal_arrives_once(home, by_key):
+@pytest.mark.parametrize("send", [None, os.kill, os.killpg], ids=["key", "alone", "group"])
+def test_an_interrupt_at_a_terminal_arrives_once(home, send):
     keyboard, terminal = pty.openpty()
     in_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     wrapped = [*LABKIT, "run", "--", sys.executable, "-c", COUNTS_INTERRUPTS]
     with subprocess.Popen([sys.executable, "-c", in_terminal, *wrapped], stdin=terminal) as command:
         assert b"ready" in os.read(keyboard, 100)
-        os.write(keyboard, b"\x03") if by_key else command.send_signal(signal.SIGINT)
+        send(command.pid, signal.SIGINT) if send else os.write(keyboard, b"\x03")
     os.close(keyboard)
     os.close(terminal)
     assert command.returncode == 11

@@ -160,3 +160,27 @@ def test_another_home_sees_nothing(station, tmp_path):
         own.follow_others()
         until(lambda: shown(own.everywhere)["mood"] == "thinking")
         assert shown(stranger.everywhere)["mood"] == "idle"
+
+
+def test_in_a_kernel_a_question_outlasts_its_pet(station, monkeypatch):
+    pets = [{"one"}]
+    monkeypatch.setattr(station.folder, "signed", lambda _sign: pets.pop() if pets else set())
+    with pytest.raises(LabError, match="Nobody answered"):
+        ask_at(station, "Go on?", (), timeout=0.3, default=None, pet_due_at=0, in_kernel=True)
+
+
+def test_a_program_that_ends_leaves_its_last_words_and_is_not_lost(station, home):
+    station.follow_others()
+    with Station(Presence(home)) as script:
+        Source(script.presence, lambda: Activity(label="Backup", since="2020-01-01T12:00"), 60)
+        until(lambda: shown(station.everywhere)["detail"] == "Backup")
+        script.presence.express(30, kind="say", text="Done")
+    until(lambda: not station.everywhere.others)
+    seen = shown(station.everywhere, **EVERYTHING)
+    assert (seen["mood"], seen["expression"]["text"], seen["outcomes"]) == ("idle", "Done", [])
+
+
+def test_quiet_hours_are_set_and_ended_by_the_operation(address):
+    for hours in ("22:00-07:00", None):
+        assert post(address, READ | {"op": "quiet", "hours": hours})[0] == 200
+        assert ("quietHours" in post(address, READ | EVERYTHING)[1]["snapshot"]) == bool(hours)

@@ -122,8 +122,13 @@ def test_a_command_that_started_a_sweep_is_leading_but_a_stranger_is_thinking(pr
     with sweep.work.crew() as crew:
         crew.at_work({"a", "b"})
         for name, mood in [("ab-cd", "leading"), ("abc", "thinking")]:
-            state = merged(presence.state(), "ab", {name: sweep.state()}, ())
+            state = merged(presence.state(), "ab", {name: sweep.state()})
             assert project(state, read_of_everything()).mood == mood
+        presence.work.end("cell", "finished")
+        presence.wait(1)
+        presence.work.begin("cell")  # with the sweep left in the background
+        state = merged(presence.state(), "ab", {"ab-cd": sweep.state()})
+        assert project(state, read_of_everything()).mood == "thinking"
 
 
 def test_the_error_face_lasts_thirty_seconds(presence):

@@ -37,7 +37,9 @@ def test_a_cell_is_thinking_through_blank_and_nested_cells_and_keeps_its_secret(
         assert (seen["mood"], seen["face"], "hunter2" in str(seen)) == ("idle", "error", False)
 
 
-def test_an_interrupted_cell_has_not_failed(shell, station):
+@pytest.mark.filterwarnings("ignore:To exit")
+def test_a_cell_that_exits_with_0_or_is_interrupted_has_not_failed(shell, station):
+    shell.run_cell("raise SystemExit(0)")
     shell.run_cell("raise KeyboardInterrupt")
     seen = shown(station.presence, **EVERYTHING)
     assert (seen.get("face"), seen["outcomes"][0]["result"]) == (None, "stopped")

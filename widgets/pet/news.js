@@ -37,7 +37,13 @@ export function wordsFor({ label, result, seconds }) {
   return `${label} ${ENDINGS[result]} ${duration(seconds)}`;
 }
 
-/** The latest notable outcome of each kind of work, until it is dismissed. */
+/** @param {Outcome} outcome */
+const isBad = ({ result }) => result === "failed" || result === "lost";
+
+/** @param {Outcome} outcome */
+const slotOf = (outcome) => `${outcome.label} ${isBad(outcome)}`;
+
+/** The latest failure and the latest other ending of each kind of work, until dismissed. */
 export class Markers {
   /** @type {Map<string, Outcome>} */
   kept = new Map();
@@ -55,13 +61,18 @@ export class Markers {
    * @returns {Outcome[]} Those that are newly kept.
    */
   take(snapshot, isWatched) {
-    const fresh = (snapshot.outcomes ?? []).filter(({ id, at, result, seconds }) => {
+    const fresh = (snapshot.outcomes ?? []).filter((outcome) => {
+      const { id, at, seconds } = outcome;
       if (this.#known.has(id) || Date.parse(at) < this.openedAt) return false;
       this.#known.add(id);
-      const isBad = result === "failed" || result === "lost";
-      return seconds >= WORTH_A_MARKER_SECONDS || (isBad && !isWatched);
+      return seconds >= WORTH_A_MARKER_SECONDS || (isBad(outcome) && !isWatched);
     });
-    for (const outcome of fresh) this.kept.set(outcome.label, outcome);
+    for (const outcome of fresh) this.kept.set(slotOf(outcome), outcome);
     return fresh;
+  }
+
+  /** @param {Outcome} outcome */
+  dismiss(outcome) {
+    this.kept.delete(slotOf(outcome));
   }
 }

@@ -38,6 +38,7 @@ export class Perch {
     const room = add(parent, "div", `pet pet-in-${place}`);
     this.room = room;
     room.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys for itself
+    room.addEventListener("keydown", submitOnEnter);
     this.figure = add(room, "div", "pet-figure");
     this.body = new Sprite(add(this.figure, "canvas", "pet-body"), sheet);
     this.badge = add(this.figure, "b", "pet-badge");
@@ -153,4 +154,15 @@ function mark(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
+}
+
+/**
+ * JupyterLab cancels what Enter does in a text box, which leaves its form unsent.
+ * @param {KeyboardEvent} event
+ */
+function submitOnEnter(event) {
+  const box = /** @type {HTMLInputElement} */ (event.target);
+  if (event.key !== "Enter" || event.isComposing || box.type !== "text") return;
+  event.preventDefault();
+  box.form?.requestSubmit();
 }

@@ -57,7 +57,7 @@ export class Words {
       const marker = add(this.marks, "button", `pet-${outcome.result}`, wordsFor(outcome));
       marker.title = "Dismiss";
       marker.addEventListener("click", () => {
-        this.markers.kept.delete(outcome.label);
+        this.markers.dismiss(outcome);
         this.#mark();
       });
     }
