@@ -39,3 +39,8 @@ def main() -> None:
     except LabError as error:
         typer.echo(f"labkit: {error}", err=True)
         sys.exit(2)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        typer.echo(f"labkit: {error.filename}: cannot be used ({error.strerror}).", err=True)
+        sys.exit(2)

@@ -64,6 +64,7 @@ def running(arguments, port, folder):
     finally:
         process.terminate()
         process.join(30)
+        process.kill()
 
 
 def _listens(port):

@@ -129,7 +129,9 @@ def test_the_pet_follows_a_real_kernel_through_the_proxy(notebook):
     notebook.run("die")
     notebook.shows(mood="unreachable", animation="offline")
     notebook.says("Cannot reach the lab")
-    page.close()
     until(lambda: "restarting kernel" in log.read_text())
+    expect(page.get_by_text("| Idle")).to_be_visible()  # Jupyter cannot stop mid-restart
+    notebook.shows(mood="unreachable")
+    page.close()
     notebook.me.faults.clear()  # both ends have noted the refused polls
     log.write_text("")

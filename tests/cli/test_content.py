@@ -68,3 +68,7 @@ def test_what_is_deleted_from_a_whole_file_stays_away(tmp_path):
     file = tmp_path / "workshop/items.toml"
     file.write_text(file.read_text().split("[items]")[0] + '[items.bun]\nname = "Bun"\nprice = 1')
     assert list(Content.load(tmp_path).items.items) == ["bun"]
+
+
+def test_a_path_that_the_system_refuses_is_named():
+    assert "cannot be used (File name too long)" in labkit("content", "init", "a" * 300).err
