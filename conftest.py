@@ -15,6 +15,8 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="labkit-")
     config.add_cleanup(home.cleanup)
     os.environ["LABKIT_HOME"] = home.name
+    paths = [str(config.rootpath / "tests/left_out"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 
 
 @pytest.hookimpl(tryfirst=True)

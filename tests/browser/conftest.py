@@ -5,6 +5,13 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser import hosts
 
+# The address bar's pages cost seconds in every window. This list replaces Playwright's own.
+UNWANTED = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,DestroyProfileOnBrowserClose,"
+    "LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate"
+)
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -13,7 +20,9 @@ def browser():
         reason = "no Chromium on PATH; install it, or set LABKIT_CHROMIUM to a Chrome-like browser"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[f"--disable-features={UNWANTED}"]
+        )
 
 
 @pytest.fixture

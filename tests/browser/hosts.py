@@ -93,6 +93,7 @@ def jupyterlab(folder, base="/"):
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.expose_app_in_browser=True",
+        "--ServerApp.jpserver_extensions=panel.io.jupyter_server_extension=False",  # slow to load
     ]
     settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
