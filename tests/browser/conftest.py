@@ -9,7 +9,8 @@ from tests.browser import hosts
 UNWANTED = (
     "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
     "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,DestroyProfileOnBrowserClose,"
-    "LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate"
+    "LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,AimEnabled,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,SkipListAccountsWithoutGaiaCookies"
 )
 
 
