@@ -1,51 +1,90 @@
-"""Names for models, each loaded only when a plan asks for it."""
+"""Names for models, each loaded only when a plan or a promise asks for it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from labkit.core.errors import LabError, quote, suggest
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.experiments.model import Model, as_model, describe_failure
 from labkit.experiments.parameters import nested
-from labkit.experiments.plan import Plan
+from labkit.experiments.plan import Plan, dotted
+from labkit.experiments.subject import Subject
+
+if TYPE_CHECKING:
+    from labkit.workshop import Content
+
+Params = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
-    """A model, its original arm, and the measures that a sweep weighs by default."""
+class Setting:
+    """What a model may draw on. Without a ``folder``, as in the app, no file or module is named."""
 
-    model: Model
-    base: object
-    outcome: str | None = None
-    cost: str | None = None
+    folder: Path | None
+    home: Home | None = None
+    content: "Content | PathLike | None" = None
 
 
-def _evening(plan: Plan, folder: Path, home: Home) -> Subject:
+def _evening(params: Params, _measure: str | None, setting: Setting) -> Subject:
     from labkit.evening.content import Content
     from labkit.evening.experiment import COST, OUTCOME, evening_model
     from labkit.evening.files.plans import base_of
 
-    content = Content.load(home)
-    return Subject(evening_model(content), base_of(plan.params, folder, content), OUTCOME, COST)
+    content = Content.load(setting.home) if setting.home else Content.shipped()
+    base = base_of(params, setting.folder, content)
+    return Subject(evening_model(content), base, OUTCOME, COST)
 
 
-BUILT_IN: dict[str, Callable[[Plan, Path, Home], Subject]] = {"evening": _evening}
+def _on_the_bench(name: str, params: Params, measure: str | None, setting: Setting) -> Subject:
+    """With a ``measure``, only the experiment that gives it is played."""
+    from labkit.balance.case import experiment_for, model_of
+    from labkit.workshop.content import content_of
+
+    module = import_module(f"labkit.balance.{name}")
+    case, experiments = module.CASE, module.EXPERIMENTS
+    base = case(content=content_of(setting.content)).varied(dict(dotted(params)))
+    if measure is None:
+        return Subject(model_of(case, *experiments), base, read=case.read)
+    one = experiment_for(measure, experiments)
+    return Subject(model_of(case, one), base, read=case.read, tell=one.tell)
 
 
-def subject_of(plan: Plan, folder: Path, home: Home) -> Subject:
-    """This may import a user's module, so only the command line may call it, never the app."""
-    if plan.model in BUILT_IN:
-        return BUILT_IN[plan.model](plan, folder, home)
-    module, colon, name = plan.model.partition(":")
+BUILT_IN: dict[str, Callable[[Params, str | None, Setting], Subject]] = {
+    "evening": _evening,
+    **{name: partial(_on_the_bench, name) for name in ("tinkerer", "familiar", "tools")},
+}
+
+
+def subject_named(name: str, params: Params, measure: str | None, setting: Setting) -> Subject:
+    if name in BUILT_IN:
+        return BUILT_IN[name](params, measure, setting)
+    model = _imported(name, setting.folder)
+    return Subject(model, model.checked(params))
+
+
+def subject_of(plan: Plan, setting: Setting) -> Subject:
+    params = plan.params
+    if plan.model not in BUILT_IN and not params:
+        # With neither params nor a class, the first design says what the fields are.
+        has_class = _imported(plan.model, setting.folder).parameters
+        params = params if has_class else nested(plan.designs()[0])
+    return subject_named(plan.model, params, None, setting)
+
+
+def _imported(named: str, folder: Path | None) -> Model:
+    module, colon, name = named.partition(":")
     if not colon:
-        hint = suggest(plan.model, BUILT_IN)
-        raise LabError(
-            f"There is no model {quote(plan.model)}. {hint} Your own is module:function."
-        )
-    sys.path += [str(each.resolve()) for each in (folder, Path.cwd())]
+        own = " Your own is module:function." * (folder is not None)
+        raise LabError(f"There is no model {quote(named)}. {suggest(named, BUILT_IN)}{own}")
+    if folder is None:
+        raise LabError(f"{quote(named)} is not imported here. Check it with `labkit balance`.")
+    sys.path += [p for each in (folder, Path.cwd()) if (p := str(each.resolve())) not in sys.path]
     try:
         contents = vars(import_module(module))
     except Exception as error:
@@ -53,7 +92,4 @@ def subject_of(plan: Plan, folder: Path, home: Home) -> Subject:
     if name not in contents:
         public = [each for each in contents if not each.startswith("_")]
         raise LabError(f"{module} has no {quote(name)}. {suggest(name, public)}")
-    model = as_model(contents[name])
-    # With neither params nor a class, the first design says what the fields are.
-    params = plan.params if plan.params or model.parameters else nested(plan.designs()[0])
-    return Subject(model, model.checked(params))
+    return as_model(contents[name])

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from labkit.cli import content, pack, tools
+from labkit.cli.balance import balance
 from labkit.cli.compare import compare
 from labkit.cli.hosts import lab, serve
 from labkit.cli.run import run
@@ -25,6 +26,7 @@ app.command()(serve)
 app.command()(lab)
 app.command()(compare)
 app.command()(sweep)
+app.command()(balance)
 app.command()(status)
 app.command(context_settings={"allow_interspersed_args": False})(run)
 app.add_typer(pack.app, name="pack")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from labkit.cli.following import command_line, shown_at_the_pet
 from labkit.cli.inputs import exists, residents_in, scenario_named, service_named
-from labkit.cli.sweep import command_line, shown_at_the_pet
 from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
 from labkit.core.home import Home

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from labkit.cli.inputs import tell
 from labkit.core.errors import InputError
 from labkit.core.units import counted
 
@@ -16,22 +17,26 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 @app.command()
 def init(folder: Folder) -> None:
     """Copy the shipped figures into DIR, to edit. Files that are there already are kept."""
-    from labkit.workshop.folder import start_folder
+    from labkit.workshop.folder import PROMISES, start_folder
 
     written = start_folder(folder)
     typer.echo("\n".join(f"Wrote {path}" for path in written) or "Every file is there already.")
     typer.echo(f"Play it with: labkit serve --content {folder}")
+    typer.echo(f"Check it with: labkit balance {folder / PROMISES}")
 
 
 @app.command()
 def check(folder: Folder) -> None:
     """Check every file in DIR, and say what it comes to."""
-    from labkit.workshop.content import Content
+    from labkit.workshop.content import Content, item_list_in
     from labkit.workshop.folder import stamp_of
+    from labkit.workshop.item_lists import read_item_list
 
     content = Content.load(folder)
     if not stamp_of(folder):
         raise InputError(str(folder), "holds no content. It belongs in workshop/ and tools/.")
+    if listed := item_list_in(folder):
+        tell(str(listed), read_item_list(listed, content.items).notices)
     character = content.tinkerer
     typer.echo(
         f"{folder} is sound. {character.name} has {counted(len(character.states), 'state')} and "

@@ -1,8 +1,9 @@
 """Find a table's header row, and which of its columns holds what."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from labkit.core.cells import unshield
 from labkit.core.errors import InputError, quote, suggest
@@ -51,6 +52,48 @@ class Columns:
         position = self.positions.get(field, len(row.cells))
         cell = row.cells[position] if position < len(row.cells) else ""
         return unshield(cell) if self.sheet.title is None else cell
+
+    def is_aside(self, row: Row) -> bool:
+        """A comment, a footnote, or a row with nothing in the columns that are read."""
+        first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
+        is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
+        return bool(is_footnote) or not any(self.cell(row, field) for field in self.positions)
+
+    def overflow(self, row: Row) -> list[str]:
+        if any(row.cells[len(self.header.cells) :]) and self.sheet.title is None:
+            return ["cells: there are more than in the header. Quote any text with a comma in it."]
+        return []
+
+    def faults(self, required: Iterable[str]) -> Iterator[str]:
+        for field, headers in self.doubled.items():
+            rivals = " and ".join(map(quote, headers))
+            yield f"{rivals} could each be {field}. Map one, or rename the other."
+        for field in required:
+            if field not in self.positions and field not in self.doubled:
+                hint = suggest(field, (quote(header)[1:-1] for header in self.ignored))
+                yield (
+                    f"the header in row {self.header.number} has no column for {field}. "
+                    f"Rename one, or map one to it. {hint}"
+                )
+
+    def notices(self) -> Iterator[str]:
+        if self.sheet.title:
+            yield f"Read the sheet {quote(self.sheet.title)}."
+        if self.ignored:
+            yield f"Columns not used: {', '.join(map(quote, self.ignored[:12]))}."
+
+    def doubts(self, taken: Iterable[Row], fields: Iterable[str]) -> Iterator[str]:
+        """What was passed over, but may have been meant."""
+        if skipped := sorted({row.number for row in self.body} - {row.number for row in taken}):
+            yield f"Rows skipped as remarks or totals: {', '.join(map(str, skipped[:12]))}."
+        for field in (each for each in fields if each not in self.positions):
+            for header in get_close_matches(field, map(str.lower, self.ignored), cutoff=0.75):
+                yield f"The column {quote(header)} is not used. Was it meant to be {field}?"
+
+
+def is_total(row: Row) -> bool:
+    first = next(filter(None, row.cells))
+    return bool(re.fullmatch(r"(grand |sub)?totals?:?|sum|count", first, re.IGNORECASE))
 
 
 def find_columns(

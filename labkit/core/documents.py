@@ -151,8 +151,13 @@ def parse_toml(text: str, source: str) -> object:
 
 def read_document(path: Path) -> object:
     """Read a JSON file, or else a TOML file."""
-    parse = parse_json if path.suffix.lower() == ".json" else parse_toml
-    return parse(unfenced(decode(read_bytes(path), str(path))), str(path))
+    return parse_document(read_bytes(path), str(path))
+
+
+def parse_document(data: bytes, name: str) -> object:
+    check_size(len(data), name)
+    parse = parse_json if name.lower().endswith(".json") else parse_toml
+    return parse(unfenced(decode(data, name)), name)
 
 
 def _shallow(document: object, source: str) -> object:

@@ -1,6 +1,6 @@
 """The one family of errors that a user is meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -50,3 +50,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if not names:
         return "There are none to choose from."
     return f"Choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+
+
+def require_known(where: str, name: str, known: Collection[str]) -> None:
+    """For a validator of an authored model."""
+    if name not in known:
+        raise ValueError(f"{where}: {quote(name)} is not known. {suggest(name, known)}")

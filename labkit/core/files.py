@@ -15,12 +15,13 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def content_folder(path: PathLike) -> Path:
+def content_path(path: PathLike) -> Path:
+    """A folder of content, or one file that holds all of it."""
     if not isinstance(path, str | os.PathLike):
         raise LabError(f"content is a folder, or this system's Content, not {quote(path)}.")
-    if not (folder := as_path(path)).is_dir():
-        raise InputError(str(folder), "is not a folder. Start one with `labkit content init`.")
-    return folder
+    if not (found := as_path(path)).exists():
+        raise InputError(str(found), "is not a folder. Start one with `labkit content init`.")
+    return found
 
 
 @dataclass(frozen=True, slots=True)

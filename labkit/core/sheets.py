@@ -44,13 +44,16 @@ class Sheet:
     is_cut_short: bool
 
 
-def read_sheets(file: File, *, most_rows: int) -> Iterator[Sheet]:
-    """Each table in a file, read no further than ``most_rows`` rows that hold something."""
+def read_sheets(file: File, *, most_rows: int, seconds: bool = False) -> Iterator[Sheet]:
+    """Each table in a file, read no further than ``most_rows`` rows that hold something.
+
+    A workbook's times are rounded to the minute, unless ``seconds`` are wanted.
+    """
     check_size(len(file.data), file.name, most_bytes=MOST_TABLE_BYTES)
     if file.data.startswith(_OLD_WORKBOOK):
         raise InputError(file.name, "is an old or password-protected workbook. Save it as .xlsx.")
     if is_zip(file.data):
-        yield from _worksheets(file, most_rows)
+        yield from _worksheets(file, most_rows, seconds)
     else:
         yield _sheet(None, _csv_rows(file), most_rows)
 
@@ -123,7 +126,7 @@ def _likeliest_delimiter(text: str) -> str:
     return max("\t;,|", key=agreement)
 
 
-def _worksheets(file: File, most_rows: int) -> Iterator[Sheet]:
+def _worksheets(file: File, most_rows: int, seconds: bool) -> Iterator[Sheet]:
     import openpyxl
 
     with open_zip(file.data, file.name, most_unpacked=MOST_WORKBOOK_BYTES):
@@ -139,7 +142,9 @@ def _worksheets(file: File, most_rows: int) -> Iterator[Sheet]:
             pairs = zip(books[0].worksheets, books[1].worksheets, strict=True)
             for values, formulas in islice(pairs, MOST_SHEETS):
                 if values.sheet_state == "visible":
-                    yield _sheet(values.title, _worksheet_rows(values, formulas), most_rows)
+                    yield _sheet(
+                        values.title, _worksheet_rows(values, formulas, seconds), most_rows
+                    )
     except LabError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parsers raise
@@ -148,7 +153,7 @@ def _worksheets(file: File, most_rows: int) -> Iterator[Sheet]:
         ) from error
 
 
-def _worksheet_rows(values: Any, formulas: Any) -> Iterator[Row]:  # noqa: ANN401
+def _worksheet_rows(values: Any, formulas: Any, seconds: bool) -> Iterator[Row]:  # noqa: ANN401
     """A formula gives its stored result; one that has none gives its own text, not a blank."""
     rows = []
     for sheet in (values, formulas):
@@ -157,19 +162,22 @@ def _worksheet_rows(values: Any, formulas: Any) -> Iterator[Row]:  # noqa: ANN40
     for number, (shown, typed) in enumerate(zip(*rows, strict=True), 1):
         if shown:
             pairs = zip(shown[:MOST_COLUMNS], typed, strict=False)
-            yield Row(number, [_as_text(b if _lacks_result(a) else a) for a, b in pairs])
+            yield Row(number, [_as_text(b if _lacks_result(a) else a, seconds) for a, b in pairs])
 
 
 def _lacks_result(cell: Any) -> bool:  # noqa: ANN401
     return cell.value is None and cell.data_type != "str"
 
 
-def _as_text(cell: Any) -> str:  # noqa: ANN401
+def _as_text(cell: Any, with_seconds: bool) -> str:  # noqa: ANN401
     value = cell.value
     if isinstance(value, dt.datetime) and (value.time() != dt.time() or "h" in cell.number_format):
         value = value.time()
     if isinstance(value, dt.time):
         value = dt.timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
+    if isinstance(value, dt.timedelta) and with_seconds and "s" in cell.number_format:
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return "{}:{:02}:{:02}".format(*divmod(minutes, 60), seconds)
     if isinstance(value, dt.timedelta):
         return "{:02}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if type(value) in (int, float) and cell.number_format in ("0.00", "00.00", "#,##0.00"):

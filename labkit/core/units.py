@@ -1,5 +1,6 @@
 """Times and money, as the rules count them and as people read them."""
 
+import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -57,6 +58,16 @@ def figure(value: float, *, signed: bool = False) -> str:
     """Four significant digits, or all the whole ones: 0.1235, 12.35, 71,600."""
     sign = "+" if signed and value else ""
     return f"{value:{sign},.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:{sign}.4g}"
+
+
+def duration(seconds: float) -> str:
+    """45 s, 5.2 min, 20.6 h."""
+    unit, length = next(
+        (unit, length)
+        for unit, length, below in (("s", 1, 99.95), ("min", 60, 5997), ("h", 3600, math.inf))
+        if abs(seconds) <= below
+    )
+    return f"{round(seconds / length, 1) + 0.0:,.1f}".removesuffix(".0") + f" {unit}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,11 +3,12 @@
 import os
 import pickle
 import socket
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 from labkit.core.crews import Onlooker, onlookers
@@ -15,6 +16,8 @@ from labkit.core.errors import LabError
 from labkit.experiments.lookout import Lookout
 
 MOST_ATTEMPTS = 4
+MOST_RUNS, LARGEST_CHUNK = 10_000_000, 1_000
+CHUNK_SECONDS = 0.2
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -49,6 +52,24 @@ class ChunkAccepted:
 
 Progress = WorkerJoined | Working | WorkerLost | ChunkAccepted
 Listener = Callable[[Progress], object]
+
+
+def spans(runs: int, largest: int = LARGEST_CHUNK) -> Iterator[range]:
+    """Small chunks first, for a quick first answer. They never depend on the workers."""
+    edges = chain((0, 10, 30, 60), range(100, 2000, 100), range(2000, MOST_RUNS + 1, LARGEST_CHUNK))
+    for start, stop in pairwise(edges):
+        if start >= runs:
+            return
+        for first in range(start, min(stop, runs), largest):
+            yield range(first, min(first + largest, stop, runs))
+
+
+def probe(run_once: Callable[[], Result]) -> tuple[Result, int]:
+    """One run, and how many like it make a chunk that is quick to stop. No result depends on it."""
+    start = time.thread_time()
+    result = run_once()
+    fitting = CHUNK_SECONDS / max(time.thread_time() - start, 1e-6)
+    return result, min(max(1, int(fitting)), LARGEST_CHUNK)
 
 
 def _signed(work: Callable[[Task], Result], task: Task) -> tuple[str, Result]:

@@ -1,11 +1,11 @@
 """Two arms, run after run, on the same luck."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 from numbers import Integral, Real
 from warnings import warn
 
@@ -13,16 +13,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import figure
-from labkit.experiments.chunks import Listener, run_chunks
+from labkit.experiments.chunks import LARGEST_CHUNK, MOST_RUNS, Listener, run_chunks, spans
 from labkit.experiments.model import Function, Model, Observation, as_model, describe_failure
 from labkit.experiments.statistics import Interval, mean_interval, share_interval, verdict_of
 
 ARMS = ("original", "changed")
-DEFAULT_RUNS, LEAST_FOR_PRECISION, MOST_RUNS = 200, 300, 10_000_000
+DEFAULT_RUNS, LEAST_FOR_PRECISION = 200, 300
 
 Array = NDArray[np.float64]
 
@@ -47,10 +48,11 @@ class _Chunk:
 def _run_pairs(model: Model, arms: tuple[object, object], seed: int, runs: range) -> _Chunk:
     chunk = _Chunk()
     for run in runs:
-        luck, pair = Luck(seed, run), []
+        luck, pair = Luck(seed, run), list[Observation]()
         for arm, params in zip(ARMS, arms, strict=True):
             try:
-                seen = model.observe(params, luck)
+                is_repeat = pair and params is arms[0] and isinstance(params, Authored)
+                seen = pair[0] if is_repeat else model.observe(params, luck)
                 if not chunk.names:
                     chunk.names, chunk.ids = list(seen.measures), list(seen.individuals)
                 _require_same(chunk.names, chunk.ids, list(seen.measures), list(seen.individuals))
@@ -209,15 +211,6 @@ def _is_precise(
     return result.count >= least and all(widths[n] < wanted[n] for n in wanted)
 
 
-def _spans(runs: int) -> Iterator[range]:
-    """Small chunks first, for a quick first answer. They never depend on the workers."""
-    edges = chain((0, 10, 30, 60), range(100, 2000, 100), range(2000, MOST_RUNS + 1, 1000))
-    for start, stop in pairwise(edges):
-        if start >= runs:
-            return
-        yield range(start, min(stop, runs))
-
-
 def refine(
     model: Model,
     original: object,
@@ -226,6 +219,7 @@ def refine(
     seed: int,
     executor: Executor | None = None,
     listener: Listener | None = None,
+    chunk_runs: int = LARGEST_CHUNK,
 ) -> Generator[Matched, None, None]:
     """Yield the result so far after each chunk."""
     if isinstance(runs, bool) or not isinstance(runs, Integral) or not 1 <= runs <= MOST_RUNS:
@@ -235,7 +229,7 @@ def refine(
     arms, result = (model.checked(original), model.checked(changed)), None
     work = partial(_run_pairs, model, arms, seed)
     try:
-        with closing(run_chunks(work, _spans(runs), executor, listener)) as chunks:
+        with closing(run_chunks(work, spans(runs, chunk_runs), executor, listener)) as chunks:
             for chunk in chunks:
                 if chunk.measures:
                     nothing = Matched(

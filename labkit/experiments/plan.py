@@ -34,7 +34,7 @@ def dotted(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str,
 
 class Plan(Authored):
     version: VersionOne = 1
-    model: Text = Field(description='"evening", or "my_module:my_function".')
+    model: Text = Field(description='Such as "evening", or "my_module:my_function".')
     runs: Whole = Field(default=200, ge=1, le=10_000_000)
     seed: Whole = 0
     params: dict[str, JsonValue] = Field(default_factory=dict, description="The original arm.")

@@ -12,7 +12,7 @@ from labkit.core.documents import read_document
 from labkit.core.errors import InputError, LabError, quote, suggest
 from labkit.core.faults import shortened
 from labkit.core.fields import Key
-from labkit.core.files import PathLike, content_folder
+from labkit.core.files import PathLike, content_path
 from labkit.core.shipped import shipped
 from labkit.tools import definitions as kinds
 from labkit.tools.reach import unreachable
@@ -51,7 +51,7 @@ class Content(Authored):
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
         """The shipped content, overlaid by every file in ``folder/tools``."""
-        return overlaid(documents_in(content_folder(folder)))
+        return overlaid(documents_in(content_path(folder)))
 
     def value_of(self, goods: Mapping[str, int]) -> int:
         """What they would cost at the market's prices."""
@@ -78,7 +78,16 @@ def look_up(table: Mapping[str, Entry], key: str, what: str) -> Entry:
 
 
 def documents_in(folder: Path) -> list[tuple[str, Any]]:
+    if folder.is_file():
+        return documents_within(read_document(folder), str(folder))
     return [(str(path), read_document(path)) for path in sorted(folder.glob("tools/[!.]*.toml"))]
+
+
+def documents_within(whole: object, source: str) -> list[tuple[str, Any]]:
+    """The table ``tools`` of a file that holds all of the content."""
+    if not isinstance(whole, dict) or not isinstance(whole.get("tools", {}), dict):
+        raise InputError(source, "is not labkit's content in one file, as the bench writes it.")
+    return [(source, whole["tools"])] if "tools" in whole else []
 
 
 @cache

@@ -1,13 +1,12 @@
 """Who the tinkerer is: his states, what he does in them, and what moves him."""
 
-from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from labkit.core.authored import Authored
-from labkit.core.errors import quote, suggest
+from labkit.core.errors import quote, require_known
 from labkit.core.fields import Colour, Key, Name, Number, Share, Switch, Text, VersionOne
 from labkit.tools.definitions import Gift
 from labkit.workshop.kinds import Mood, Seconds, Span, Speed
@@ -71,18 +70,18 @@ class Character(Authored):
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:
-        _require_known("start", self.start, self.states)
+        require_known("start", self.start, self.states)
         for name, habit in self.states.items():
             for following in habit.next:
-                _require_known(f"states.{name}.next", following, self.states)
+                require_known(f"states.{name}.next", following, self.states)
             for pastime in (*habit.pastimes, *habit.idle_pastimes):
                 if pastime.feeling:
-                    _require_known(f"states.{name}.pastimes", pastime.feeling, self.feelings)
+                    require_known(f"states.{name}.pastimes", pastime.feeling, self.feelings)
         pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
         occasions = dict.fromkeys([*OCCASIONS, *filter(None, (each.feeling for each in pastimes))])
         for table, names in (("feelings", self.feelings), ("lines", self.lines)):
             for name in names:
-                _require_known(table, name, occasions)
+                require_known(table, name, occasions)
         return self
 
     @model_validator(mode="after")
@@ -100,6 +99,13 @@ class Character(Authored):
                 "to a state with works = true"
             )
         return self
+
+    @property
+    def pastimes_change_pace(self) -> bool:
+        """Can one of them bring on a mood in which he works at another pace?"""
+        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        moods = {self.feelings[each.feeling].mood for each in pastimes if each.feeling}
+        return len({self.pace.get(mood, 1) for mood in (Mood.CALM, *moods)}) > 1
 
     def stretch(self, state: str, reluctance: float) -> float:
         """What a state's weight and length are multiplied by."""
@@ -123,8 +129,3 @@ class Character(Authored):
         lengths = [np.mean(self.states[n].seconds) * self.stretch(n, reluctance) for n in names]
         time = chain[names.index(self.start)] * lengths
         return float(time[[habit.works for habit in self.states.values()]].sum() / time.sum())
-
-
-def _require_known(where: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise ValueError(f"{where}: {quote(name)} is not known. {suggest(name, known)}")

@@ -12,12 +12,13 @@ from labkit.core.authored import Authored
 from labkit.core.documents import read_document
 from labkit.core.errors import InputError, quote, suggest
 from labkit.core.fields import Key, VersionOne
-from labkit.core.files import PathLike, content_folder
+from labkit.core.files import PathLike, content_path
 from labkit.core.shipped import shipped
 from labkit.tools import content as yard_content
 from labkit.workshop.character import Character
 from labkit.workshop.familiar import Familiar
 from labkit.workshop.goods import Goods
+from labkit.workshop.item_lists import read_item_list
 from labkit.workshop.kinds import RoomPoint
 
 Fields = Mapping[str, Any]
@@ -105,9 +106,15 @@ class Content(Authored):
 
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
-        """The shipped content, overlaid by what ``folder/workshop`` and ``folder/tools`` hold."""
-        path = content_folder(folder)
+        """The shipped content, under a folder's ``workshop`` and ``tools``, or under one file."""
+        path = content_path(folder)
         return overlaid(path, own_documents(path))
+
+
+def content_of(content: Content | PathLike | None) -> Content:
+    if content is None:
+        return Content.shipped()
+    return content if isinstance(content, Content) else Content.load(content)
 
 
 @cache
@@ -121,6 +128,8 @@ def _shipped() -> Content:
 
 
 def own_documents(folder: Path) -> dict[str, Any]:
+    if folder.is_file():
+        return parts_within(read_document(folder), str(folder))
     for path in sorted(folder.glob("workshop/[!.]*.toml")):
         if path.stem not in PARTS:
             raise InputError(str(path), f"is not a known file. {suggest(path.stem, PARTS)}")
@@ -128,18 +137,42 @@ def own_documents(folder: Path) -> dict[str, Any]:
     return {part: read_document(path) for part, path in files.items() if path.exists()}
 
 
+def parts_within(whole: object, source: str) -> dict[str, Any]:
+    """One file may hold all of the content: a table for each file of a folder."""
+    if not isinstance(whole, dict) or whole.get("version", 1) != 1:
+        raise InputError(source, "is not version 1 of labkit's content in one file.")
+    for key, table in whole.items():
+        if key != "version" and not (key in Content.model_fields and isinstance(table, dict)):
+            hint = suggest(key, Content.model_fields)
+            raise InputError(source, f"{key}: is not a table of the content in one file. {hint}")
+    return {part: whole[part] for part in PARTS if part in whole}
+
+
+def item_list_in(folder: Path) -> Path | None:
+    lists = [path for kind in ("csv", "xlsx") for path in folder.glob(f"workshop/items.{kind}")]
+    if len(lists) > 1:
+        raise InputError(str(lists[0]), f"stands beside {lists[1].name}. Keep one list of items.")
+    return lists[0] if lists else None
+
+
 def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
-    parts: dict[str, Authored] = {"tools": yard_content.overlaid(yard_content.documents_in(folder))}
-    for part, kind in PARTS.items():
-        own = documents.get(part, {})
-        fields = dict(own) if own.get("whole") is True else _merged(shipped_document(part), own)
-        fields.pop("whole", None)
-        if part == "tinkerer":
-            fields = _without_unused_states(fields, own)
-        elif part == "items":
-            fields = _without_removed_items(fields)
-        parts[part] = kind.from_data(fields, source=str(file_of(folder, part)))
-    return Content.from_data(parts, source=str(folder / "workshop"))
+    parts: dict[str, Any] = {"tools": yard_content.overlaid(yard_content.documents_in(folder))}
+    for part in PARTS:
+        source = f"{folder}, {part}" if folder.is_file() else str(file_of(folder, part))
+        parts[part] = part_from(part, documents.get(part, {}), source)
+    if listed := item_list_in(folder):
+        parts["items"] = read_item_list(listed, parts["items"]).goods
+    return Content.from_data(parts, source=str(folder if folder.is_file() else folder / "workshop"))
+
+
+def part_from(part: str, own: Fields, source: str) -> Authored:
+    fields = dict(own) if own.get("whole") is True else _merged(shipped_document(part), own)
+    fields.pop("whole", None)
+    if part == "tinkerer":
+        fields = _without_unused_states(fields, own)
+    elif part == "items":
+        fields = _without_removed_items(fields)
+    return PARTS[part].from_data(fields, source=source)
 
 
 def _merged(base: Fields, changes: Fields) -> dict[str, Any]:

@@ -19,29 +19,30 @@ from labkit.workshop.content import (
     shipped_document,
 )
 
+PROMISES = "promises.toml"
+
 FieldPath = tuple[str, ...]
 
 
 def start_folder(folder: Path) -> list[Path]:
     """Copy the shipped files that the folder lacks, and return them."""
     source = shipped("content")
-    names = [path.relative_to(source) for path in _files_in(source)]
+    names = [path.relative_to(source) for path in [*files_in(source), source / PROMISES]]
     missing = [name for name in names if not (folder / name).exists()]
     for name in missing:
-        _write(folder / name, _text(source / name))
+        write_content(folder / name, _text(source / name).encode())
     return [folder / name for name in missing]
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return [
-        path for system in ("workshop", "tools") for path in sorted(folder.glob(f"{system}/*.toml"))
-    ]
+def files_in(folder: Path) -> list[Path]:
+    patterns = ("workshop/*.toml", "workshop/items.csv", "workshop/items.xlsx", "tools/*.toml")
+    return [folder] if folder.is_file() else [p for e in patterns for p in sorted(folder.glob(e))]
 
 
 def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
     """Differs once a file has been edited, added or removed."""
     found = []
-    for path in _files_in(folder):
+    for path in files_in(folder):
         with suppress(OSError):
             status = path.stat()
             found.append((path, status.st_mtime_ns, status.st_size))
@@ -50,6 +51,8 @@ def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
 
 def tune(folder: Path, changes: Mapping[FieldPath, object]) -> Content:
     """Write figures, each by its file and keys, if they are sound together. Comments stay."""
+    if folder.is_file():
+        raise LabError(f"{folder} is played as it is. Tune it on the bench, or in an editor.")
     documents, texts = own_documents(folder), dict[str, str]()
     for (part, *keys, last), value in changes.items():
         own = file_of(folder, part)
@@ -66,7 +69,7 @@ def tune(folder: Path, changes: Mapping[FieldPath, object]) -> Content:
         documents[part] = parse_toml(texts[part], str(own))
     content = overlaid(folder, documents)
     for part, text in texts.items():
-        _write(file_of(folder, part), text)
+        write_content(file_of(folder, part), text.encode())
     return content
 
 
@@ -74,9 +77,9 @@ def _text(path: Path) -> str:
     return "\n".join([*unfenced(decode(read_bytes(path), str(path))).splitlines(), ""])
 
 
-def _write(path: Path, text: str) -> None:
+def write_content(path: Path, data: bytes) -> None:
     if path.resolve().is_relative_to(shipped("content")):
         raise LabError("The shipped content is never written. Run `labkit content init DIR`.")
     with suppress(OSError):  # the write says what is wrong
         path.parent.mkdir(parents=True, exist_ok=True)
-    write_output(path, text.encode(), overwrite=True)
+    write_output(path, data, overwrite=True)

@@ -10,6 +10,8 @@ from labkit.core.errors import quote, suggest
 from labkit.core.fields import Colour, Key, Name, Number, Share, Switch, VersionOne, Whole
 from labkit.workshop.kinds import Seconds, milliseconds
 
+MOST_KINDS = 1_000
+
 Price = Annotated[Whole, Field(ge=0, le=10**9)]
 Shape = Literal[
     "ball", "striped", "star", "orb", "racket", "boot", "bell", "cone", "lantern", "plant", "loaf"
@@ -48,7 +50,7 @@ class Goods(Authored):
     friendship_per_minute: Price
     queue_prices: tuple[Price, ...] = Field(max_length=20)
     longest_absence_hours: Number = Field(ge=0, le=168)
-    items: dict[Key, ItemKind] = Field(max_length=1000)
+    items: dict[Key, ItemKind] = Field(max_length=MOST_KINDS)
 
     @model_validator(mode="after")
     def _secrets_exist(self) -> Self:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from labkit.core.errors import LabError
-from labkit.core.files import PathLike, content_folder
+from labkit.core.files import PathLike, content_path
 from labkit.core.home import Home
 from labkit.core.shelf import Shelf
 from labkit.workshop import mind, state_file
@@ -35,7 +35,7 @@ class KeptWorkshop(Workshop):
     def __init__(
         self, home: Home, content: PathLike | None, steady: Clock, wall: Clock = time.time
     ) -> None:
-        self.folder = home.folder / "content" if content is None else content_folder(content)
+        self.folder = home.folder / "content" if content is None else content_path(content)
         self.speed = 1
         self.on_change: Callable[[], None] = lambda: None
         self.problems: dict[str, str] = {}

@@ -92,8 +92,13 @@ def retime(world: World) -> None:
     lay_route(world)
 
 
+def be_watched(world: World) -> None:
+    world.views += 1
+    shorten_nap(world)
+
+
 def shorten_nap(world: World) -> None:
-    """Somebody has begun to watch."""
+    """Somebody is watching, who was not before."""
     pip = world.pip
     if pip.state is PipState.SLEEPING:
         pip.until = max(world.now, min(pip.until, pip.since + _length(world)))

@@ -10,6 +10,8 @@ from labkit.workshop.state import World
 
 
 def lay_route(world: World) -> None:
+    if not world.is_drawn:
+        return
     pip = world.pip
     route, pip.knocks_at = Route([sample(pip.route, world.now)]), None
     _ROUTES[pip.state](world, route)

@@ -130,6 +130,7 @@ class World:
     scroll_fell_at: int | None = None
     bench_ms: int = 0  # worked since his tools last wore
     views: int = 0
+    is_drawn: Annotated[bool, Field(exclude=True)] = True  # the bench needs no routes
     yard: Annotated[YardState, Field(exclude=True)] = field(default_factory=YardState)
 
     @property

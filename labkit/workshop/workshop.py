@@ -20,7 +20,7 @@ from labkit.tools.founding import all_tools
 from labkit.tools.state import YardState
 from labkit.workshop import mind, state_file, tinkering, transfers
 from labkit.workshop.clock import happenings
-from labkit.workshop.content import Content
+from labkit.workshop.content import Content, content_of
 from labkit.workshop.founding import change_content, found
 from labkit.workshop.goods import Task
 from labkit.workshop.inhabitants import PipNow, TinkererNow
@@ -47,7 +47,7 @@ class Workshop:
 
     @classmethod
     def new(cls, *, seed: int = 0, content: Content | PathLike | None = None) -> Self:
-        return cls(found(_content(content), whole("seed", seed)))
+        return cls(found(content_of(content), whole("seed", seed)))
 
     @classmethod
     def load(
@@ -81,7 +81,7 @@ class Workshop:
 
     def use(self, content: Content | PathLike) -> None:
         """Change the figures while it runs."""
-        checked = _content(content)
+        checked = content_of(content)
         with self._changing() as world:
             change_content(world, checked)
 
@@ -170,8 +170,7 @@ class Workshop:
     def open_view(self) -> None:
         """While somebody watches, Pip's naps are short."""
         with self._changing() as world:
-            world.views += 1
-            mind.shorten_nap(world)
+            mind.be_watched(world)
 
     def close_view(self) -> None:
         with self._changing() as world:
@@ -287,12 +286,6 @@ class Workshop:
         return SavedWorkshop(
             saved_at=now, speed=speed, workshop=replace(world, views=0), yard=world.yard
         )
-
-
-def _content(content: Content | PathLike | None) -> Content:
-    if content is None:
-        return Content.shipped()
-    return content if isinstance(content, Content) else Content.load(content)
 
 
 def _choice(kind: type[Choice], name: str, what: str) -> Choice:

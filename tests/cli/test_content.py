@@ -9,7 +9,7 @@ RESTING = "[states.resting]\n"
 
 
 def test_init_starts_a_sound_folder_and_keeps_what_is_there(tmp_path):
-    assert labkit("content", "init", tmp_path / "a").out.count("Wrote") == 10
+    assert labkit("content", "init", tmp_path / "a").out.count("Wrote") == 11
     assert Content.load(tmp_path / "a") == Content.shipped()
     labkit("content", "init", write(tmp_path / "b", "tinkerer", BAKER))
     assert "Bea has 5 states and works 74.1%" in labkit("content", "check", tmp_path / "b").out

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from labkit.core.errors import LabError
 from labkit.evening.content import DEFAULT_SCENARIO, Content
 from labkit.evening.design import Design
 from labkit.evening.files.residents import read_residents
@@ -13,10 +14,13 @@ from labkit.evening.variations import varied
 from labkit.experiments.plan import dotted
 
 
-def base_of(params: Mapping[str, Any], folder: Path, content: Content) -> Setup:
+def base_of(params: Mapping[str, Any], folder: Path | None, content: Content) -> Setup:
     """``scenario`` and ``residents`` may name files in ``folder``. The rest are dotted fields."""
     changes = dict(dotted(params))
     name, residents = str(changes.pop("scenario", DEFAULT_SCENARIO)), changes.pop("residents", None)
+    if folder is None and ("." in name or residents is not None):
+        raise LabError("Files are not read here. Check it with `labkit balance`.")
+    folder = folder or Path()
     setup = Setup(
         design=Design(),
         scenario=read_scenario(folder / name) if "." in name else content.scenario(name),

@@ -5,15 +5,14 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from itertools import count
 
 import polars as pl
 
 from labkit.core import cells
-from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, plain
-from labkit.core.errors import InputError, quote, suggest
+from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
+from labkit.core.errors import InputError, quote
 from labkit.core.exports import as_csv
 from labkit.core.faults import shortened
 from labkit.core.files import File, PathLike
@@ -73,7 +72,7 @@ def find_resident_columns(file: File, chosen: Mapping[str, str | None]) -> Colum
 
 
 def parse_residents(columns: Columns, source: str) -> Reading:
-    if faults := list(_header_faults(columns)):
+    if faults := list(columns.faults(REQUIRED)):
         raise InputError(source, *faults)
     rows = [row for row in columns.body if not _is_remark(columns, row)]
     if columns.sheet.is_cut_short or len(rows) > MOST_RESIDENTS:
@@ -106,30 +105,9 @@ def parse_residents(columns: Columns, source: str) -> Reading:
     return Reading(roster, [*_notices(columns, roster), *doubts], doubts)
 
 
-def _header_faults(columns: Columns) -> Iterator[str]:
-    for field, headers in columns.doubled.items():
-        rivals = " and ".join(map(quote, headers))
-        yield f"{rivals} could each be {field}. Map one, or rename the other."
-    for field in REQUIRED:
-        if field not in columns.positions and field not in columns.doubled:
-            yield (
-                f"the header in row {columns.header.number} has no column for {field}. "
-                f"Rename one, or map one to it. {suggest(field, map(_printable, columns.ignored))}"
-            )
-
-
-def _printable(text: str) -> str:
-    return quote(text)[1:-1]
-
-
 def _is_remark(columns: Columns, row: Row) -> bool:
-    """A comment, a line of totals, or a lone footnote outside the columns that are read."""
-    first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
-    is_total = re.fullmatch(r"(grand |sub)?totals?:?|sum|count", first, re.IGNORECASE)
     has_time = re.search(r"\d[:.,]\d\d\b", columns.cell(row, "work_end"))
-    is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
-    is_unread = not any(columns.cell(row, field) for field in columns.positions)
-    return bool((is_total and not has_time) or is_footnote or is_unread)
+    return columns.is_aside(row) or (is_total(row) and not has_time)
 
 
 Readers = Mapping[str, Callable[[str], object]]
@@ -158,10 +136,7 @@ def _resident(
     fields: dict[str, object] = {"id": resident_id, "name": cell("name")}
     empty = {"name": not cell("name"), "household": cells.is_blank(cell("household"))}
     faults = [f"{field}: is empty." for field in empty if empty[field]]
-    if any(row.cells[len(columns.header.cells) :]) and columns.sheet.title is None:
-        faults.append(
-            "cells: there are more than in the header. Quote any text with a comma in it."
-        )
+    faults += columns.overflow(row)
     for field, read in readers.items():
         try:
             fields[field] = read(cell(field))
@@ -219,10 +194,7 @@ def _refuse_unmarked_afternoons(times: list[str], residents: list[Resident], sou
 
 
 def _notices(columns: Columns, roster: Roster) -> Iterator[str]:
-    if columns.sheet.title:
-        yield f"Read the sheet {quote(columns.sheet.title)}."
-    if columns.ignored:
-        yield f"Columns not used: {', '.join(map(quote, columns.ignored[:12]))}."
+    yield from columns.notices()
     if at_home := sum(each.work_end is None for each in roster.residents):
         yield f"No work end, so at home and unpaid: {counted(at_home, 'resident')}."
     if counts := sum(columns.cell(row, "work_end").isdecimal() for row in columns.body):
@@ -234,11 +206,7 @@ def _notices(columns: Columns, roster: Roster) -> Iterator[str]:
 
 
 def _doubts(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
-    if skipped := sorted({row.number for row in columns.body} - {row.number for row in rows}):
-        yield f"Rows skipped as remarks or totals: {', '.join(map(str, skipped[:12]))}."
-    for field in FIELDS.keys() - columns.positions.keys():
-        for header in get_close_matches(field, map(str.lower, columns.ignored), cutoff=0.75):
-            yield f"The column {quote(header)} is not used. Was it meant to be {field}?"
+    yield from columns.doubts(rows, FIELDS)
     unpaced = sum(cells.is_blank(columns.cell(row, "pace")) for row in rows)
     if unpaced and "pace" in columns.positions:
         yield f"No pace, so the usual one: {counted(unpaced, 'resident')}."

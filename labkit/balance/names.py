@@ -1,0 +1,88 @@
+"""Every number in the content, by the dotted name that it has in its file."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from labkit.core.errors import InputError, suggest
+from labkit.tools.definitions import Stat
+from labkit.workshop.content import Content
+from labkit.workshop.kinds import Mood
+
+PARTS = ("tinkerer", "familiar", "items", "tools")
+ENDS = {"least": 0, "most": -1}
+
+Steps = tuple[str | int, ...]
+
+
+class Figure(NamedTuple):
+    """``steps`` lead to it from the content. A range is a list; ``end`` picks one of its ends."""
+
+    steps: Steps
+    value: float | list[float]
+    end: int | None = None
+
+
+def figures_of(content: Content) -> dict[str, Figure]:
+    return _figures(_spelt_out(content))
+
+
+def _spelt_out(content: Content) -> dict[str, Any]:
+    """With the figures that a file may leave unsaid."""
+    data = content.model_dump(mode="json", include=set(PARTS))
+    states, goods = data["tinkerer"]["states"], data["items"]
+    for habit in states.values():
+        habit["next"] = dict.fromkeys(states, 0.0) | habit["next"]
+    data["tinkerer"]["pace"] = dict.fromkeys(map(str, Mood), 1.0) | data["tinkerer"]["pace"]
+    for kind in goods["items"].values():
+        kind |= {key: kind[key] or goods[key] for key in ("level_up_seconds", "destroy_seconds")}
+    for material in data["tools"]["materials"].values():
+        material["times"] = dict.fromkeys(map(str, Stat), 1.0) | material["times"]
+    return data
+
+
+def _figures(data: Mapping[str, Any]) -> dict[str, Figure]:
+    found = (each for part in PARTS for each in _walk(data[part], (part,)))
+    names: dict[int | None, str] = {None: ""} | {end: f".{name}" for name, end in ENDS.items()}
+    return {".".join(map(str, each.steps[1:])) + names[each.end]: each for each in found}
+
+
+def _walk(value: Any, steps: Steps) -> Iterator[Figure]:  # noqa: ANN401
+    if isinstance(value, list) and str(steps[-1]).endswith("seconds"):
+        yield Figure(steps, value if len(value) > 1 else value[0])
+        yield from (Figure(steps, value[end], end) for end in ENDS.values())
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _walk(inner, (*steps, key))
+    elif type(value) in (int, float) and steps[1:] != ("version",):
+        yield Figure(steps, value)
+
+
+def with_figures(content: Content, changes: Mapping[str, object], *also: str) -> Content:
+    """A checked copy. ``also`` are further names that an unknown one may have been meant as."""
+    if not changes:
+        return content
+    known = figures_of(content)
+    if unknown := [name for name in changes if name not in known]:
+        names = [*also, *known]
+        faults = (
+            f"{name}: is not a known parameter. {suggest(str(name), names)}" for name in unknown
+        )
+        raise InputError("The change", *faults)
+    data = content.model_dump(mode="json", include={str(known[n].steps[0]) for n in changes})
+    spans: dict[Steps, list[Any]] = {}
+    for name in sorted(changes, key=lambda name: known[name].end is not None):
+        (*path, last), _, end = known[name]
+        table, value = data, changes[name]
+        for step in path:
+            table = table[step]  # type: ignore[index]
+        if end is not None:
+            old = table[last] if isinstance(table[last], list) else [table[last]]  # type: ignore[index]
+            ends = spans.setdefault(known[name].steps, [old[0], old[-1]])
+            ends[end] = value
+            value = ends[0] if ends[0] == ends[1] else list(ends)
+        table[last] = value  # type: ignore[index]
+    parts = {
+        part: type(getattr(content, part)).from_data(fields, source="The change")
+        for part, fields in data.items()
+    }
+    return content.replace(**parts)

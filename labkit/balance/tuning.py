@@ -1,0 +1,88 @@
+"""The bench, as a program uses it."""
+
+import warnings
+from collections import deque
+from collections.abc import Mapping
+from concurrent.futures import Executor
+
+import polars as pl
+
+from labkit.balance import files, rivals
+from labkit.balance.answers import Answer, answers
+from labkit.balance.names import figures_of, with_figures
+from labkit.balance.questions import ABOUT, QUESTIONS
+from labkit.core.atomic import write_output
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.files import File, PathLike, as_path
+from labkit.core.sheets import MOST_TABLE_BYTES
+from labkit.workshop.content import Content, content_of
+from labkit.workshop.item_lists import find_item_columns, parse_item_list
+
+Source = Content | PathLike | None
+
+
+def _changes(changes: Mapping[str, object] | None) -> dict[str, object]:
+    if not isinstance(changes, Mapping | None):
+        raise LabError(f"A change is a dictionary of names and values, not {quote(changes)}.")
+    return dict(changes or {})
+
+
+def figures(*, content: Source = None) -> dict[str, float | list[float]]:
+    """Every figure that can be changed, by its dotted name."""
+    return {name: each.value for name, each in figures_of(content_of(content)).items()}
+
+
+def tune(
+    changes: Mapping[str, object] | None = None,
+    *,
+    content: Source = None,
+    items: PathLike | None = None,
+    columns: Mapping[str, str | None] | None = None,
+) -> Content:
+    """Content with figures changed. ``items`` is a CSV or xlsx list that replaces its items."""
+    tuned = content_of(content)
+    if items is not None:
+        file = File.read(items, most_bytes=MOST_TABLE_BYTES)
+        listed = parse_item_list(find_item_columns(file, columns or {}), file.name, tuned.items)
+        for doubt in listed.doubts:
+            warnings.warn(f"{file.name}: {doubt}", stacklevel=2)
+        tuned = Content.from_data(dict(tuned) | {"items": listed.goods}, source=file.name)
+    return with_figures(tuned, _changes(changes))
+
+
+def ask(
+    question: str,
+    change: Mapping[str, object] | Content | None = None,
+    *,
+    content: Source = None,
+    runs: int | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+) -> Answer:
+    """Put a question to today's ``content`` and to a change of it, on the same luck."""
+    if not isinstance(question, str) or question not in QUESTIONS:
+        raise LabError(
+            f"There is no question {quote(question)}. {suggest(str(question), QUESTIONS)}"
+        )
+    asked, today = QUESTIONS[question], content_of(content)
+    tuned, changes = (change, {}) if isinstance(change, Content) else (today, _changes(change))
+    changed = asked.case(content=tuned).varied(changes)
+    about = {name: value for name, value in changes.items() if name in ABOUT}
+    steps = answers(
+        asked, today, changed, about, asked.runs if runs is None else runs, seed, executor
+    )
+    return deque(steps, maxlen=1)[0]
+
+
+def outdone_tools(*, content: Source = None) -> pl.DataFrame:
+    """The tools that have a better rival at all that they do."""
+    return rivals.outdone(content_of(content).tools)
+
+
+def export(content: Content, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a content file that the lab loads, or, to a ``.json``, plain JSON for a game engine."""
+    target = as_path(path)
+    write = files.as_json if target.suffix.lower() == ".json" else files.as_toml
+    if target.exists() and not overwrite:
+        raise LabError(f"{target} is there already. Choose another name, or add overwrite=True.")
+    write_output(target, write(content_of(content)).data, overwrite=True)

@@ -1,0 +1,64 @@
+"""``labkit balance``: check a file of promises, as a CI job would."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labkit.cli.following import follow, shown_at_the_pet
+from labkit.core.errors import LabError
+from labkit.core.home import Home
+
+RUNS_WORTH_A_POOL = 2_000
+
+
+def balance(
+    promises: Annotated[
+        str, typer.Argument(metavar="PROMISES.toml", help='Your promises, or "example".')
+    ],
+    content: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In place of the content that the file names."),
+    ] = None,
+    mend: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PARAMETER", help="For each that is not kept, find its smallest mend."
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, metavar="N", help="Default: one for each core.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Check promises. Exits with 0 if all are kept, 1 if any is not, and 2 for a mistake."""
+    from labkit.catalogue import BUILT_IN, Setting
+    from labkit.core.shipped import shipped
+    from labkit.experiments.executors import Pool
+    from labkit.promises import Checked, checking, prepare_file
+
+    path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)
+    results: list[Checked] = []
+    lines = sys.stderr if as_json else sys.stdout
+    # What a user's model prints must not get into the JSON.
+    with redirect_stdout(sys.stderr), shown_at_the_pet("check"), Pool(workers) as pool:
+        for promise, subject in prepare_file(path, Setting(None, Home.default(), content)):
+            is_large = promise.model in BUILT_IN and promise.runs >= RUNS_WORTH_A_POOL
+            executor = pool if pool.workers > 1 and (workers or is_large) else None
+            steps = checking(promise, subject, executor)
+            result = follow(steps, "Runs", lambda each: (each.tally.runs, each.tally.terms.runs))
+            results.append(result)
+            if not as_json:
+                typer.echo(result, file=lines)
+            if mend and result.verdict != "kept":
+                try:
+                    typer.echo(f"  {result.mend(mend, executor=executor)}", file=lines)
+                except LabError as error:
+                    typer.echo(f"  No mend was sought. {error}", file=lines)
+    kept = sum(each.verdict == "kept" for each in results)
+    found = [each.to_dict() for each in results]
+    typer.echo(json.dumps(found, indent=2) if as_json else f"{kept} of {len(results)} kept.")
+    raise typer.Exit(0 if kept == len(results) else 1)

@@ -1,0 +1,173 @@
+"""The kinds of item from a CSV or xlsx file, and the same as a template."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from labkit.core import cells
+from labkit.core.amounts import TIME_UNITS, Amounts, Durations
+from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total
+from labkit.core.errors import InputError, quote
+from labkit.core.exports import as_csv
+from labkit.core.faults import shortened
+from labkit.core.files import File, PathLike
+from labkit.core.sheets import MOST_TABLE_BYTES, Row, read_sheets
+from labkit.core.units import counted
+from labkit.workshop.goods import MOST_KINDS, Goods, ItemKind
+
+TIMES = ("level_up_seconds", "destroy_seconds")
+
+
+def _time_headers(*stems: str) -> tuple[str, ...]:
+    words, units = ("", "time", "work", "work time", "duration"), ("", *TIME_UNITS)
+    return tuple(f"{stem} {word} {unit}" for stem in stems for word in words for unit in units)
+
+
+FIELDS = {
+    "kind": ("id", "key", "item", "item id", "item kind"),
+    "price": ("cost", "value", "friendship"),
+    "reluctance": ("dread",),
+    "level_up_seconds": _time_headers("level up", "upgrade"),
+    "destroy_seconds": _time_headers("destroy", "destruction", "dismantle"),
+    "name": ("item name", "display name", "title"),
+    "rack": (),
+    "shape": (),
+    "colour": ("color",),
+    "owned": (),
+}
+
+Readers = Mapping[str, Callable[[str], object]]
+
+
+@dataclass(frozen=True, slots=True)
+class ItemList:
+    """``doubts`` are the notices about what may not have been meant."""
+
+    goods: Goods
+    notices: list[str]
+    doubts: list[str]
+
+
+def read_item_list(path: PathLike, goods: Goods) -> ItemList:
+    file = File.read(path, most_bytes=MOST_TABLE_BYTES)
+    return parse_item_list(find_item_columns(file, {}), file.name, goods)
+
+
+def find_item_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
+    sheets = read_sheets(file, most_rows=MOST_KINDS + 2 * HEADER_WITHIN, seconds=True)
+    return find_columns(sheets, FIELDS, chosen, file.name)
+
+
+def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
+    """The list replaces the kinds in ``goods``. One that it names keeps what has no column."""
+    label = "name" if "name" in columns.positions and "kind" not in columns.positions else "kind"
+    if faults := list(columns.faults((label, "price"))):
+        raise InputError(source, *faults)
+    rows = [row for row in columns.body if not (columns.is_aside(row) or is_total(row))]
+    if columns.sheet.is_cut_short or len(rows) > MOST_KINDS:
+        raise InputError(source, f"has more items than the limit of {MOST_KINDS:,}.")
+    if not rows:
+        raise InputError(source, f"has no items below its header in row {columns.header.number}.")
+    readers, kinds, first_rows = _readers(columns, rows), {}, dict[str, int]()
+    for row in rows:
+        key = "_".join(columns.cell(row, label).lower().split())
+        if key and (first := first_rows.setdefault(key, row.number)) != row.number:
+            faults.append(f"row {row.number}, {label}: {quote(key)} is in row {first} as well.")
+        try:
+            kinds[key] = _kind(columns, row, label, readers, goods.items.get(key))
+        except InputError as error:
+            faults += [f"row {row.number}, {fault}" for fault in error.faults]
+    if faults:
+        raise InputError(source, *shortened(faults))
+    doubts = [*columns.doubts(rows, FIELDS), *_gaps(columns, rows)]
+    notices = [*_notices(columns, kinds), *columns.notices(), *doubts]
+    for key, kind in kinds.items():
+        kinds[key] = kind if kind.secret in (None, *kinds) else kind.replace(secret=None)
+    if "owned" not in columns.positions and not any(each.owned for each in kinds.values()):
+        key = next(iter(kinds))
+        kinds[key] = kinds[key].replace(owned=True)
+        notices.append(f"A new workshop owns the first item, {kinds[key].name}.")
+    listed = Goods.from_data(dict(goods) | {"items": kinds}, source=source)
+    return ItemList(listed, notices, doubts)
+
+
+def _readers(columns: Columns, rows: list[Row]) -> Readers:
+    def column(field: str) -> list[str]:
+        # A workbook's decimal mark is always a point.
+        return [columns.cell(row, field) for row in rows] + ["0.5"] * bool(columns.sheet.title)
+
+    def word(cell: str) -> str:
+        return "_".join(cell.casefold().split())
+
+    prices = Amounts(column("price"), is_whole=True)
+    readers: dict[str, Callable[[str], object]] = {
+        "price": lambda cell: prices.read(re.sub(r"(?i)[$€£¥]|\s*(friendship|coins?)$", "", cell)),
+        "reluctance": lambda cell: cells.read_number(cell.casefold().strip("x× ")),
+        **{f: Durations(columns.mapping.get(f, ""), column(f)).read for f in TIMES},
+        "name": str,
+        "rack": lambda cell: {"ball": "ball_rack", "gear": "gear_rack"}.get(word(cell), word(cell)),
+        "shape": word,
+        "colour": lambda cell: f"#{cell.removeprefix('#')}",
+        "owned": cells.read_switch,
+    }
+    return {field: read for field, read in readers.items() if field in columns.positions}
+
+
+def _kind(
+    columns: Columns, row: Row, label: str, readers: Readers, known: ItemKind | None
+) -> ItemKind:
+    """An empty cell is the usual value."""
+    title = columns.cell(row, label).replace("_", " ")
+    fields: dict[str, object] = dict(known) if known else {"name": title[:1].upper() + title[1:]}
+    faults = columns.overflow(row)
+    faults += [f"{f}: is empty." for f in (label, "price") if cells.is_blank(columns.cell(row, f))]
+    for field, read in readers.items():
+        cell = columns.cell(row, field)
+        try:
+            if not cells.is_blank(cell):
+                fields[field] = read(cell)
+            elif field != "name":
+                fields.pop(field, None)
+        except ValueError as error:
+            faults.append(f"{field}: {quote(cell)} {error}.")
+    if faults:
+        raise InputError("row", *faults)
+    return ItemKind.from_data(fields, source="row")
+
+
+def _notices(columns: Columns, kinds: Mapping[str, ItemKind]) -> Iterator[str]:
+    yield f"{counted(len(kinds), 'item')}."
+    for field in ("reluctance", *TIMES):
+        if field not in columns.positions:
+            yield f"There is no column for {field}, so new items have the usual one."
+
+
+def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
+    """An empty cell may well be meant. A NaN or an n/a more often comes of a broken formula."""
+    for field in ("reluctance", *TIMES):
+        typed = {row.number: columns.cell(row, field) for row in rows}
+        if gaps := [str(n) for n, cell in typed.items() if cell and cells.is_blank(cell)]:
+            yield f"No number for {field}, so the usual one, in row {', '.join(gaps[:12])}."
+
+
+def items_table(goods: Goods) -> pl.DataFrame:
+    schema = dict.fromkeys(FIELDS, pl.String)
+    rows = [
+        [key, *(_as_typed(getattr(kind, field)) for field in list(FIELDS)[1:])]
+        for key, kind in goods.items.items()
+    ]
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _as_typed(value: object) -> str | None:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):  # a fourth decimal, so that 1.125 cannot be taken for 1125
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:.10g}")
+    return None if value is None else str(value)
+
+
+def items_csv(goods: Goods) -> File:
+    return File("items.csv", as_csv(items_table(goods)))
