@@ -21,8 +21,14 @@ MODULES = [
     "labkit.views.yard",
     "labkit.presence",
     "labkit.views.pet",
+    "labkit.balance",
+    "labkit.promises",
+    "labkit.views.balance",
 ]
 PAGES = {
+    "labkit.balance": "balance.md",
+    "labkit.promises": "balance.md",
+    "labkit.views.balance": "balance.md",
     "labkit.experiments": "experiments.md",
     "labkit.workshop": "tinkerer.md",
     "labkit.tools": "tools.md",

@@ -53,7 +53,8 @@ class _InOrder(anywidget.AnyWidget):
 
 def pane(view: widgets.Widget) -> WidgetPane:
     """Show an ipywidgets tree across the page."""
-    return WidgetPane(widgets.Box([view, _InOrder()]), sizing_mode="stretch_width", margin=0)
+    whole = widgets.Box([view, _InOrder()], layout={"overflow": "visible"})  # or nothing sticks
+    return WidgetPane(whole, sizing_mode="stretch_width", margin=0)
 
 
 def _receive(socket: Any, data: str | bytes) -> None:

@@ -19,6 +19,7 @@ from labkit.presence.presence import Presence
 from labkit.presence.route import OperatorRoute
 from labkit.presence.sheets import load_sheet
 from labkit.presence.station import Station
+from labkit.views.balance.view import BenchView
 from labkit.views.chart import load_chart_library
 from labkit.views.controls import box, html, wrap
 from labkit.views.evening.view import EveningView
@@ -27,16 +28,24 @@ from labkit.views.workshop.view import RoomView
 from labkit.views.yard.view import YardView
 
 LOOPBACK, PET_ROUTE = "127.0.0.1", "pet/operator"
-PAGES = {"evening": "An evening back", "tinkerer": "The tinkerer", "yard": "The yard"}
+PAGES = {
+    "evening": "An evening back",
+    "tinkerer": "The tinkerer",
+    "yard": "The yard",
+    "balance": "The bench",
+}
 
 
 def _page(name: str, station: Station, content: Path | None) -> bridge.WidgetPane:
     """Build one visitor's views."""
     host, home = PanelHost(pn.state.curdoc or curdoc(), station.presence), station.presence.home
+    view: Any
     if name == "evening":
         view = EveningView(host, home)
     else:
-        view = (RoomView if name == "tinkerer" else YardView)(host, home, content)
+        view = {"tinkerer": RoomView, "yard": YardView, "balance": BenchView}[name](
+            host, home, content
+        )
     links = (
         f'<a href="{key}"{" aria-current=page" * (key == name)}>{title}</a>'
         for key, title in PAGES.items()

@@ -11,6 +11,7 @@ from labkit.views.surface import Surface
 
 INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
+REDRAW_SECONDS = 1.5  # while runs come in: a chart takes longer to draw than a chunk to run
 PICK, HIGHLIGHT = "pick", "highlight"
 FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
 _LOADING = threading.Lock()

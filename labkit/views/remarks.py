@@ -21,11 +21,12 @@ class Remarks(widgets.HTML):  # type: ignore[misc]
         self.value = f'<div role="status">{paragraphs}</div>'
         reveal(self, shown=bool(lines))
 
-    def catching(self, work: Callable[[], object]) -> Callable[[], None]:
+    def catching(self, work: Callable[[], object], *, afresh: bool = True) -> Callable[[], None]:
         """Wrap work so that its refusal is shown here."""
 
         def attempt() -> None:
-            self.say()
+            if afresh:
+                self.say()
             try:
                 work()
             except LabError as error:

@@ -1,4 +1,4 @@
-"""An evening view without a browser: a host with a hand-turned clock, and ways to use controls."""
+"""A view without a browser: a host with a hand-turned clock, and ways to use controls."""
 
 import html
 import re
@@ -64,10 +64,13 @@ def visible(widget):
 
 
 class Screen:
-    def __init__(self, home):
+    def __init__(self, home, view=EveningView):
         self.host = HandHost()
-        self.view = EveningView(self.host, home)
-        self.player = self.view._player
+        self.view = view(self.host, home)
+
+    @property
+    def player(self):
+        return self.view._player
 
     def control(self, label):
         found = [w for w in visible(self.view) if getattr(w, "description", None) == label]

@@ -14,7 +14,7 @@ from labkit.evening.setup import Setup
 from labkit.experiments.matching import Matched, refine
 from labkit.experiments.model import Model
 from labkit.views import experiment_charts
-from labkit.views.chart import ChartSlot
+from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, button, classed, html, reveal, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import DesignForm
@@ -25,7 +25,6 @@ from labkit.views.jobs import Job
 from labkit.views.progress import Progress
 
 RUNS = (50, 200, 1_000, 5_000, 25_000)
-REDRAW_SECONDS = 1.5  # a chart takes longer to draw than a chunk to run
 
 
 class EveningsBench(widgets.Box):  # type: ignore[misc]

@@ -1,0 +1,101 @@
+"""The bench's charts: today beside the change."""
+
+import altair as alt
+import polars as pl
+
+from labkit.balance import Answer
+from labkit.balance.rivals import Showing
+from labkit.views.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
+
+ARMS = {"original": "Today", "changed": "Changed"}
+MOST_ROWS = 60
+WIDEST_LINEAR_RATIO = 30
+_ROUND_TIMES = (10, 30, 60, 300, 900, 3600, 4 * 3600, 12 * 3600, 48 * 3600, 240 * 3600)
+_AS_TIME = (
+    "datum.value < 60 ? datum.value + ' s' : datum.value < 3600 ? "
+    "format(datum.value / 60, '.2~f') + ' min' : format(datum.value / 3600, '.2~f') + ' h'"
+)
+
+
+def answer_chart(answer: Answer, width: int) -> Chart:
+    """For each row and arm: the mean, its interval, and the range of the middle 80% of runs."""
+    rows, arms = answer.rows, ARMS if answer.is_changed else {"changed": "Today"}
+    if len(rows) > MOST_ROWS:
+        moved = sorted(rows, key=lambda row: (-abs(row["difference"]), -row["changed"]))
+        rows = [row for row in rows if row in moved[:MOST_ROWS]]
+    marks = pl.DataFrame(
+        {
+            "row": row["measure"],
+            "arm": label,
+            "value": row[arm],
+            **{end: max(0.0, row[f"{arm}_{end}"]) for end in ("p10", "p90")},
+            **{
+                end: min(max(row[f"{arm}_{end}"], row[arm] / 9), 9 * row[arm])
+                for end in ("low", "high")
+            },
+            "mean": answer.worded(row[arm]),
+            "8 runs in 10": f"{answer.worded(row[f'{arm}_p10'])} to {answer.worded(row[f'{arm}_p90'])}",
+        }
+        for row in rows
+        for arm, label in arms.items()
+    )
+    least, most = min(marks["p10"]), max(marks["p90"])
+    is_wide = answer.unit == "seconds" and least > 0 and most / least > WIDEST_LINEAR_RATIO
+    axis = alt.Axis(tickCount=max(3, width // 130), orient="top")
+    if answer.unit == "seconds":
+        axis.labelExpr = _AS_TIME
+        step = next((each for each in _ROUND_TIMES if most / each < max(4, width / 110)), most)
+        axis.values = list(_ROUND_TIMES) if is_wide else [step * n for n in range(14)]
+    elif answer.unit == "share":
+        axis.format = ".0%"
+    title = None if answer.unit in ("seconds", "share") else answer.unit.capitalize()
+    scale = alt.Scale(type="log", nice=False, padding=8) if is_wide else alt.Scale(zero=True)
+    labels = list(arms.values())
+    base = alt.Chart(marks).encode(
+        y=alt.Y("row:N", sort=None, title=None).axis(labelLimit=max(90, width // 4), grid=True),
+        yOffset=alt.YOffset("arm:N").scale(domain=labels, paddingOuter=0.6),
+        color=alt.Color("arm:N")
+        .scale(domain=labels, range=[NEUTRAL, GAIN][-len(arms) :])
+        .legend(symbolOpacity=1),
+    )
+    chart: Chart = alt.layer(
+        base.mark_rule(strokeWidth=7, opacity=0.25, strokeCap="round", aria=False).encode(
+            x=alt.X("p10:Q", title=title, scale=scale, axis=axis), x2="p90:Q"
+        ),
+        base.mark_rule(strokeWidth=2, aria=False).encode(x="low:Q", x2="high:Q"),
+        base.mark_point(filled=True, size=55, opacity=1).encode(
+            x="value:Q", tooltip=["row:N", "arm:N", "mean:N", "8 runs in 10:N"]
+        ),
+    ).properties(width=width, height=len(rows) * (26 if len(rows) > 8 else 40), autosize=FIT)
+    return chart
+
+
+def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Chart:
+    """Up and to the left is better."""
+    kinds = ["Worth picking", "Outdone here", "Today"]
+    dots = pl.DataFrame(
+        {
+            "tool": each.name,
+            "pace": each.pace,
+            "cost": max(each.cost * 100, 0.01),
+            "kind": kinds[2 if is_old else any(rival.outdoes(each) for rival in changed)],
+            "price": each.price,
+        }
+        for is_old, showings in ((True, [e for e in today if e not in changed]), (False, changed))
+        for each in showings[:MOST_ROWS]
+    )
+    scale = alt.Scale(type="log", nice=False, padding=24)
+    base = alt.Chart(dots).encode(
+        x=alt.X("cost:Q", title="Coins for 100 work", scale=scale).axis(tickCount=5),
+        y=alt.Y("pace:Q", title="Work a minute", scale=scale).axis(tickCount=5),
+    )
+    chart: Chart = alt.layer(
+        base.mark_point(filled=True, size=110, opacity=0.9).encode(
+            color=alt.Color("kind:N").scale(domain=kinds, range=[GAIN, LOSS, NEUTRAL]),
+            tooltip=["tool:N", "price:Q", "kind:N"],
+        ),
+        base.transform_filter((alt.datum.kind != kinds[2]) & (width > 500))
+        .mark_text(dy=-11, color=INK, fontSize=11, aria=False)
+        .encode(text="tool:N"),
+    ).properties(width=width, height=380, autosize=FIT)
+    return chart

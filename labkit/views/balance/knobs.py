@@ -1,0 +1,150 @@
+"""The form for the change: what is asked about, what is supposed, and the figures themselves."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.balance.answers import Question
+from labkit.balance.case import Case
+from labkit.balance.draft import Draft
+from labkit.balance.names import figures_of
+from labkit.balance.tinkerer import Commissioning
+from labkit.balance.tools import Toiling, tasks_for
+from labkit.core.errors import LabError
+from labkit.views.bindings import Bindings
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.figure_form import FigureForm, Groups, familiar_groups, read_figure, state_groups
+from labkit.views.host import Callback, Host
+from labkit.views.remarks import Remarks
+from labkit.views.transfer import Action
+
+_SUPPOSED = {
+    "tinkerer": ("reluctance", "queue_places", "bench_condition", "visits_per_day"),
+    "familiar": ("minutes",),
+}
+_WORK = {"level_up_seconds": "Level up, seconds", "destroy_seconds": "Destroy, seconds"}
+
+
+def _under(prefix: str, labels: Mapping[str, str]) -> dict[str, str]:
+    return {f"{prefix}.{name}": label for name, label in labels.items()}
+
+
+def _tinkerer_groups(case: Commissioning) -> Groups:
+    if case.item is None:
+        item = {"An ordinary item": _WORK}
+    else:
+        labels = {"price": "Price", "reluctance": "Its reluctance", **_WORK}
+        item = {f"Item: {case.kind.name}": _under(f"items.{case.item}", labels)}
+    bench = {"seconds_per_use": "Seconds a use", "slowest": "Pace if broken"}
+    return {**state_groups(case.content), **item, "Bench tools": _under("bench", bench)}
+
+
+def _tools_groups(case: Toiling) -> Groups:
+    content, kind = case.content.tools, case.content.tools.tools[case.tool]
+    own = {"price": "Price", "durability": "Durability", f"modes.{case.job.action}": "Power"}
+    task = {"wear": "Wear", "experience": "Experience"}
+    groups = {
+        f"Tool: {kind.name}": _under(f"tools.{case.tool}", own),
+        f"Task: {case.job.name}": _under(f"tasks.{case.task_key}", task),
+    }
+    if kind.stuff:
+        key = case.material or next(iter(content.materials))
+        material = content.materials[key]
+        times = {"durability": "Durability ×", "times.power": "Power ×", "times.speed": "Speed ×"}
+        groups[f"Material: {material.name}"] = _under(f"materials.{key}", times) | {
+            f"goods.{material.good}.price": "Price of one"
+        }
+    for key, repair in content.repairs.items():
+        shares = {"restores": "Restores", "costs": "Lost for good", "fee": "Fee"}
+        groups[f"Repair: {repair.name}"] = _under(f"repairs.{key}", shares)
+    mastery = {"mastery_level": "Its level", "experience_per_level": "Experience a level"}
+    return {**groups, "Mastery": _under("rules", mastery)}
+
+
+def groups_for(case: Case) -> Groups:
+    if isinstance(case, Commissioning):
+        return _tinkerer_groups(case)
+    return _tools_groups(case) if isinstance(case, Toiling) else familiar_groups(case.content)
+
+
+def _choices(case: Case) -> dict[str, list[tuple[str, object]]]:
+    """For each field that names something, its options."""
+    if isinstance(case, Commissioning):
+        items = [(kind.name, key) for key, kind in case.content.items.items.items()]
+        tasks: list[tuple[str, object]] = [("Level up", "level_up"), ("Destroy", "destroy")]
+        return {"item": [("An ordinary one", ""), *items], "task": tasks}
+    if not isinstance(case, Toiling):
+        return {}
+    content = case.content.tools
+    materials = content.materials if content.tools[case.tool].stuff else {}
+    return {
+        "tool": [(e.name, key) for key, e in content.tools.items() if tasks_for(content, key)],
+        "material": [(each.name, key) for key, each in materials.items()],
+        "task": [(content.tasks[key].name, key) for key in tasks_for(content, case.tool)],
+    }
+
+
+class Knobs(widgets.Box):  # type: ignore[misc]
+    def __init__(self, host: Host, draft: Draft, action: Action, on_change: Callback) -> None:
+        self._draft, self._on_change, self._bindings = draft, on_change, Bindings(action)
+        self._question: Question | None = None
+        self._pickers = {
+            name: self._bindings.bind(widgets.Dropdown(), partial(self._pick, name))
+            for name in ("item", "tool", "material", "task")
+        }
+        self._entries = {name: box("lab-entry", each) for name, each in self._pickers.items()}
+        self._supposed = FigureForm(
+            host, self._suppose, lambda t: read_figure(t) if t.strip() else None
+        )
+        self._figures, self._remarks = FigureForm(host, self._change), Remarks()
+        self._name = widgets.Text(description="Dotted name", placeholder="pace.grumpy")
+        self._value = widgets.Text(description="Value")
+        other = box(
+            "lab-group",
+            html(value=tag("h4", "Any other figure")),
+            box("lab-form", box("lab-entry", self._name), box("lab-entry", self._value)),
+            box("lab-row", button("Set it", action(self._remarks.catching(self._set_other)))),
+            self._remarks,
+        )
+        heading, pickers = (
+            html(value=tag("h3", "The change")),
+            box("lab-form", *self._entries.values()),
+        )
+        super().__init__([heading, pickers, self._supposed, self._figures, other])
+        classed(self, "lab-card lab-knobs")
+
+    def show(self, question: Question) -> None:
+        self._question, case = question, self._draft.case(question)
+        choices, fields, saved = _choices(case), type(case).model_fields, self._draft.saved
+        with self._bindings.refreshing():
+            for name, picker in self._pickers.items():
+                reveal(self._entries[name], shown=bool(choices.get(name)))
+                if choices.get(name):
+                    picker.description = fields[name].title
+                    offer(picker, choices[name], getattr(case, name))
+        supposed = {name: fields[name].title or name for name in _SUPPOSED.get(question.system, ())}
+        groups = {"Suppose": supposed} if supposed else {}
+        self._supposed.show(
+            groups, partial(getattr, case), saved.situations.get(question.system, ())
+        )
+        figures = figures_of(case.content)
+        self._figures.show(groups_for(case), lambda name: figures[name].value, saved.changes)
+
+    def _pick(self, name: str, key: str) -> None:
+        afresh = {"material": None, "task": None} if name == "tool" else {}
+        self._suppose(afresh | {name: key or None})
+
+    def _suppose(self, fields: Mapping[str, object]) -> None:
+        assert self._question
+        self._draft.suppose(self._question, fields)
+        self._on_change()
+
+    def _change(self, figures: dict[str, object]) -> None:
+        self._draft.change(figures)
+        self._on_change()
+
+    def _set_other(self) -> None:
+        if not (name := self._name.value.strip()):
+            raise LabError("Type a figure's name, as it stands in its content file.")
+        self._draft.change({name: read_figure(self._value.value)})

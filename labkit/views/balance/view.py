@@ -1,0 +1,158 @@
+"""The bench on one screen: a question, the change beside it, and the promises below."""
+
+from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.balance.draft import Draft
+from labkit.balance.names import figures_of
+from labkit.balance.questions import QUESTIONS
+from labkit.balance.tools import Toiling
+from labkit.core.files import PathLike
+from labkit.core.home import Home
+from labkit.views.balance.answering import AnswerCard
+from labkit.views.balance.desk import Desk, PromisesEditor
+from labkit.views.balance.knobs import Knobs, groups_for
+from labkit.views.balance.promising import PromisesCard
+from labkit.views.bindings import Bindings
+from labkit.views.controls import (
+    Confirming,
+    box,
+    button,
+    close_tree,
+    html,
+    reveal,
+    set_class,
+    stylesheet,
+    tag,
+)
+from labkit.views.figure_form import show_figure
+from labkit.views.host import Callback, Host
+from labkit.views.remarks import Remarks
+from labkit.workshop import Content
+
+FOLLOW_SECONDS = 2
+TABS = {
+    "tinkerer": "Tinkerer",
+    "familiar": "Familiar",
+    "tools": "Tools",
+    "promises": "Promises",
+    "files": "Your files",
+}
+RIVALS = "Never worth picking"
+EFFORTS = {"A quick look": 1, "Five times as many": 5, "Twenty times as many": 20}
+
+
+class BenchView(widgets.Box):  # type: ignore[misc]
+    """What ``bench`` returns."""
+
+    def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
+        self._host, self._draft = host, Draft(home, content)
+        draft, action = self._draft, self._action
+        self._asked = {each.system: each.title for each in reversed(QUESTIONS.values())}
+        self._tab, self._remarks, self._problems = "tinkerer", Remarks(), Remarks()
+        self._tabs = {
+            key: button(label, action(partial(setattr, self, "_tab", key)), "lab-tab")
+            for key, label in TABS.items()
+        }
+        systems = {each.title: each.system for each in QUESTIONS.values()} | {RIVALS: "tools"}
+        self._questions = {
+            (system, title): button(title, action(partial(self._asked.update, {system: title})))
+            for title, system in systems.items()
+        }
+        self._effort = widgets.Dropdown(options=EFFORTS, description="Runs")
+        Bindings(action).bind(self._effort, lambda _effort: None)
+        self._changes = html("lab-note lab-grow lab-roomy")
+        self._undo = Confirming("Back to today", "Drop the change", action(draft.start_over))
+        self._card, self._promises = AnswerCard(host), PromisesCard(host, home, draft, action)
+        self._knobs = Knobs(host, draft, action, self._refresh)
+        self._editor, self._desk = PromisesEditor(draft, action), Desk(draft, action)
+        subtabs = box("lab-tabs lab-subtabs lab-wrap", *self._questions.values())
+        self._asking = box("lab-stack", box("lab-row lab-wrap", subtabs, self._effort), self._card)
+        self._table = box("lab-stack", self._card.table)
+        results = box("lab-stack", self._asking, self._promises, self._table)
+        self._body = box("lab-aside", results, self._knobs, self._editor)
+        title = tag("h1", "The balance bench") + tag("p", "Change a figure, and see what follows")
+        page = box(
+            "lab-page",
+            box("lab-header", html("lab-title", title), box("lab-tabs", *self._tabs.values())),
+            box("lab-row lab-wrap", self._changes, self._undo),
+            self._problems,
+            self._remarks,
+            self._body,
+            self._desk,
+        )
+        super().__init__([stylesheet(), page])
+        self.add_class("lab")
+        self._refresh()
+        host.on_close(
+            host.every(FOLLOW_SECONDS, lambda: self._refresh() if draft.follow() else None)
+        )
+        host.on_close(partial(close_tree, self))
+
+    @property
+    def content(self) -> Content:
+        """The tuned content, as it stands on screen."""
+        return self._draft.tuned
+
+    def _action(self, work: Callable[[], object]) -> Callback:
+        def act() -> None:
+            self._draft.follow()
+            self._remarks.catching(work)()
+            self._refresh()
+
+        return lambda: self._host.call(act)
+
+    def _refresh(self) -> None:
+        draft, tab = self._draft, self._tab
+        problems = [*draft.problem.splitlines(), *filter(None, [draft.notice])]
+        self._problems.say(*problems, classes="lab-warning")
+        self._show_changes()
+        for key, each in self._tabs.items():
+            set_class(each, "lab-current", on=key == tab)
+        for (system, title), each in self._questions.items():
+            reveal(each, shown=system == tab)
+            set_class(each, "lab-current", on=self._asked[system] == title)
+        for part in (self._asking, self._table, self._knobs):
+            reveal(part, shown=tab in self._asked)
+        reveal(self._editor, shown=tab == "promises")
+        reveal(self._desk, shown=tab == "files")
+        reveal(self._body, shown=tab != "files")
+        set_class(self._body, "lab-halves", on=tab == "promises")
+        if tab in self._asked:
+            self._remarks.catching(partial(self._ask, tab), afresh=False)()
+            return
+        self._card.rest()
+        if tab == "promises":
+            self._remarks.catching(self._editor.show, afresh=False)()
+            self._promises.show(None, ())
+        else:
+            self._promises.rest()
+            self._desk.show()
+
+    def _ask(self, system: str) -> None:
+        title, own = self._asked[system], [q for q in QUESTIONS.values() if q.system == system]
+        question = next((each for each in own if each.title == title), own[0])
+        case = self._draft.case(question)
+        self._knobs.show(question)
+        reveal(self._effort, shown=title != RIVALS)
+        if title == RIVALS and isinstance(case, Toiling):
+            self._card.show_rivals(title, self._draft, case)
+        else:
+            self._card.ask(question, self._draft, self._effort.value)
+        self._promises.show(system, [name for e in groups_for(case).values() for name in e])
+
+    def _show_changes(self) -> None:
+        saved, today = self._draft.saved, figures_of(self._draft.today)
+        changes = [f"your own {part}" for part in saved.brought] + [
+            f"{name} {show_figure(value)}"
+            + (f" (today {show_figure(today[name].value)})" if name in today else "")
+            for name, value in saved.changes.items()
+        ]
+        text = f"Changed: {'; '.join(changes)}." if changes else "These are today’s figures."
+        self._changes.value = tag("p", text)
+        reveal(self._undo, shown=bool(changes or any(saved.situations.values())))
+
+    def __repr__(self) -> str:
+        return "The balance bench (run this cell in JupyterLab to use it)"

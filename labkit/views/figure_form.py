@@ -1,0 +1,128 @@
+"""A form of numbers and ranges, each by its dotted name."""
+
+import re
+from collections.abc import Callable, Container, Mapping
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.errors import LabError, quote
+from labkit.core.units import parse_decimal
+from labkit.views.controls import box, button, classed, close_tree, html, reveal, set_class, tag
+from labkit.views.host import Host
+from labkit.views.remarks import Remarks
+from labkit.workshop import Content
+
+_BETWEEN = re.compile(r"\s*(?:to|–|\.\.|;|,\s|(?<=\d)\s*-)\s*|(?<=\d)\s+(?=\d)")
+_FAMILIAR = {
+    "nap_seconds": "Nap",
+    "watched_nap_seconds": "Nap if watched",
+    "wandering_seconds": "Wander",
+    "investigating_seconds": "Investigate",
+    "bored_seconds": "Bored",
+    "mischief": "Mischief, 0 to 1",
+}
+
+# For each heading, its fields' labels by name.
+Groups = Mapping[str, Mapping[str, str]]
+
+
+def state_groups(content: Content) -> Groups:
+    states = content.tinkerer.states
+    return {
+        f"{content.tinkerer.name}, {name}": {
+            f"states.{name}.seconds": "Seconds",
+            **{f"states.{name}.next.{to}": f"Then {to}" for to in states},
+        }
+        for name in states
+    }
+
+
+def familiar_groups(content: Content) -> Groups:
+    return {f"{content.familiar.name}, in seconds": _FAMILIAR}
+
+
+def show_figure(value: object) -> str:
+    ends = value if isinstance(value, list) else [] if value is None else [value]
+    return " to ".join(f"{each:.10g}" for each in ends)
+
+
+def read_figure(typed: str) -> object:
+    """One number, or two with "to", a dash, or a comma and a space between them."""
+    if re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
+        raise LabError(f"{quote(typed)} could mean two things. Write 1000, or 1.5.")
+    try:
+        ends = [parse_decimal(each) for each in _BETWEEN.split(typed.strip("[] "))]
+    except ValueError:
+        raise LabError(f"{quote(typed)} is not a number, or a range such as 20 to 60.") from None
+    numbers = [int(each) if each == int(each) else float(each) for each in ends]
+    return numbers if len(numbers) > 1 else numbers[0]
+
+
+class FigureForm(widgets.Box):  # type: ignore[misc]
+    """A refused edit stays as typed, and is tried again with the next one."""
+
+    def __init__(
+        self,
+        host: Host,
+        apply: Callable[[dict[str, object]], object],
+        read: Callable[[str], object] = read_figure,
+    ) -> None:
+        self._host, self._apply, self._read = host, apply, read
+        self._groups: Groups = {}
+        self._fields: dict[str, widgets.Text] = {}
+        self._shown: dict[str, str] = {}
+        self._pending: dict[str, str] = {}
+        self._fault, self._rows = Remarks(), box("lab-stack")
+        self._discard = button("Discard the edit", lambda: host.call(self._start_over))
+        super().__init__([box("lab-stack lab-fault", self._fault, self._discard), self._rows])
+        classed(self, "lab-stack")
+        reveal(self._discard, shown=False)
+
+    def show(
+        self, groups: Groups, value_of: Callable[[str], object], marked: Container[str] = ()
+    ) -> None:
+        if groups != self._groups:
+            self._build(groups)
+        for name, field in self._fields.items():
+            self._shown[name] = show_figure(value_of(name))
+            field.value = self._pending.get(name, self._shown[name])
+            set_class(field, "lab-changed", on=name in marked)
+
+    def _build(self, groups: Groups) -> None:
+        old, rows = self._rows.children, []
+        self._groups, self._fields = groups, {}
+        self._start_over()
+        for heading, labels in groups.items():
+            for name, label in labels.items():
+                field = widgets.Text(description=label, tooltip=name, continuous_update=False)
+                field.observe(partial(self._typed, name), "value")
+                self._fields[name] = field
+            entries = (box("lab-entry", self._fields[name]) for name in labels)
+            rows.append(box("lab-group", html(value=tag("h4", heading)), box("lab-form", *entries)))
+        self._rows.children = rows
+        for row in old:
+            close_tree(row)
+
+    def _typed(self, name: str, _event: object) -> None:
+        typed = self._fields[name].value
+        if typed != self._pending.get(name, self._shown[name]):
+            self._host.call(partial(self._edit, name, typed))
+
+    def _edit(self, name: str, typed: str) -> None:
+        self._pending[name] = typed
+        try:
+            self._apply({each: self._read(text) for each, text in self._pending.items()})
+        except LabError as error:
+            lines = getattr(error, "faults", None) or [str(error)]
+            self._fault.say(*lines, "Nothing has changed.", classes="lab-warning")
+            reveal(self._discard, shown=True)
+        else:
+            self._start_over()
+
+    def _start_over(self) -> None:
+        self._pending.clear()
+        self._fault.say()
+        reveal(self._discard, shown=False)
+        for name, field in self._fields.items():
+            field.value = self._shown[name]
