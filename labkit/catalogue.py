@@ -87,7 +87,7 @@ def _imported(named: str, folder: Path | None) -> Model:
     sys.path += [p for each in (folder, Path.cwd()) if (p := str(each.resolve())) not in sys.path]
     try:
         contents = vars(import_module(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise LabError(f"Could not import {quote(module)}: {describe_failure(error)}.") from error
     if name not in contents:
         public = [each for each in contents if not each.startswith("_")]

@@ -42,7 +42,8 @@ class Draft:
         self._shelf = Shelf(home.folder / "bench", "bench", SavedBench)
         saved, self.notice = self._shelf.resume()
         self.saved, self.problem = saved or BLANK, ""
-        self.today = self.tuned = Content.shipped()
+        self.today = self.tuned = self._base = Content.shipped()
+        self._folder_fault = ""
         self._stamp: object = None
         self.follow()
 
@@ -51,41 +52,54 @@ class Draft:
         stamp, saved = stamp_of(self.folder), self._shelf.follow()
         if stamp == self._stamp and saved is None:
             return False
-        self._stamp, self.saved, self.problem = stamp, saved or self.saved, ""
+        self._stamp, self.saved, self._folder_fault = stamp, saved or self.saved, ""
         try:
             self.today = Content.load(self.folder) if self.folder.exists() else Content.shipped()
-            self.tuned = self.today
-            self.tuned = self._applied(self.saved)
         except LabError as error:
-            self.problem = str(error)
+            self._folder_fault = str(error)
+        self._apply()
         return True
 
-    def _brought(self, saved: SavedBench) -> Content:
-        return Content.from_data(dict(self.today) | saved.brought, source="With what was brought")
+    def _apply(self) -> None:
+        """A change that today's content no longer allows is left out, but stays saved."""
+        faults, self.tuned, self._base = [self._folder_fault], self.today, self.today
+        try:
+            self.tuned = self._base = self._with(self.saved.brought)
+            self.tuned = with_figures(self._base, self.saved.changes)
+        except LabError as error:
+            faults.append(f"{error} That is left out for now.")
+            for name, value in self.saved.changes.items():
+                with suppress(LabError):
+                    self.tuned = with_figures(self.tuned, {name: value})
+        self.problem = "\n".join(filter(None, faults))
 
-    def _applied(self, saved: SavedBench) -> Content:
-        return with_figures(self._brought(saved), saved.changes)
+    def _with(self, parts: Mapping[str, object]) -> Content:
+        return Content.from_data(dict(self.today) | dict(parts), source="With what was brought")
 
     def _keep(self, **fields: Any) -> None:  # noqa: ANN401
-        saved = self.saved.replace(**fields)
-        self.tuned, self.saved = self._applied(saved), saved
+        self.saved = self.saved.replace(**fields)
+        self._apply()
         try:
-            self.notice = self._shelf.write(saved)
+            self.notice = self._shelf.write(self.saved)
         except LabError as error:
             self.notice = str(error)
 
     def change(self, figures: Mapping[str, object]) -> None:
-        """A figure that is set back to what it was is no change."""
-        before = self._brought(self.saved)
-        # Through the content, so that a range is one change however its ends were set.
-        old, new = figures_of(before), figures_of(with_figures(self.tuned, figures))
-        ranges = (name.removesuffix(".least").removesuffix(".most") for name in figures)
-        names = dict.fromkeys([*self.saved.changes, *ranges])
-        self._keep(changes={n: new[n].value for n in names if n in old and new[n] != old[n]})
+        """A range is one change however its ends were set. One that makes no difference is none."""
+        old, new = figures_of(self._base), figures_of(with_figures(self.tuned, figures))
+        changes: dict[str, object] = dict(self.saved.changes)
+        for name in (each.removesuffix(".least").removesuffix(".most") for each in figures):
+            changes[name] = new[name].value
+            others = {n: new[n].value for n in changes if n != name and n in new}
+            with suppress(LabError):
+                if new[name] == old[name] == figures_of(with_figures(self._base, others))[name]:
+                    del changes[name]
+        self._keep(changes=changes)
 
     def bring(self, parts: Mapping[str, Any]) -> None:
         """A part that is brought replaces the changes that were made to it."""
         figures = figures_of(self.tuned)
+        self._with(self.saved.brought | dict(parts))  # for its refusal
         self._keep(
             brought=self.saved.brought | {n: e.model_dump(mode="json") for n, e in parts.items()},
             changes={
@@ -126,6 +140,8 @@ class Draft:
 
     def adopt(self) -> str | None:
         """Make the tuned content today's. Returns where the files that it replaced went."""
+        if self.problem:
+            raise LabError("Mend the fault above first, or go back to today.")
         attic = files.adopt(self.folder, self.today, self.tuned)
         self.today = self.tuned
         self.start_over()

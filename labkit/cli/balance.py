@@ -38,6 +38,7 @@ def balance(
     from labkit.catalogue import BUILT_IN, Setting
     from labkit.core.shipped import shipped
     from labkit.experiments.executors import Pool
+    from labkit.experiments.mending import number_at
     from labkit.promises import Checked, checking, prepare_file
 
     path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)
@@ -45,7 +46,10 @@ def balance(
     lines = sys.stderr if as_json else sys.stdout
     # What a user's model prints must not get into the JSON.
     with redirect_stdout(sys.stderr), shown_at_the_pet("check"), Pool(workers) as pool:
-        for promise, subject in prepare_file(path, Setting(None, Home.default(), content)):
+        ready = prepare_file(path, Setting(None, Home.default(), content))
+        if mend and all(subject.read(subject.base, mend) is None for _, subject in ready):
+            number_at(ready[0][1], mend)  # for its refusal
+        for promise, subject in ready:
             is_large = promise.model in BUILT_IN and promise.runs >= RUNS_WORTH_A_POOL
             executor = pool if pool.workers > 1 and (workers or is_large) else None
             steps = checking(promise, subject, executor)

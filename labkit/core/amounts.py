@@ -27,20 +27,17 @@ class Amounts:
             m[1] for each in clear if (m := re.search(r"([.,])(\d{1,2}|\d{4,})$", each))
         }
         self._points |= {each[1] for each in clear if re.match("0[.,]", each)}
-        # A column with three decimals in some cells would have them in all.
-        self._is_grouped = is_whole or any(re.fullmatch(r"\d{1,3}", each) for each in clear)
-        self._is_grouped &= is_whole or not any(re.fullmatch(r"\d{4,}", each) for each in clear)
+        self._is_whole, self._has_wholes = is_whole, any(each.isdecimal() for each in clear)
 
     def read(self, cell: str) -> float:
-        if match := _GROUPED.fullmatch(cell.strip()):
-            if match[1] not in self._points and (self._points or self._is_grouped):
-                return float(cell.replace(match[1], ""))
-            if match[1] not in self._points:
-                whole = cell.replace(match[1], "")
-                raise ValueError(
-                    f"could mean {whole} or {parse_decimal(cell).normalize():f}; write one"
-                )
-        return float(parse_decimal(cell))
+        match = _GROUPED.fullmatch(cell.strip())
+        if not match or match[1] in self._points:
+            return float(parse_decimal(cell))
+        whole = cell.replace(match[1], "")
+        # A sheet that writes 60 without decimals would write 7.2, and never 7.200.
+        if self._points or self._is_whole or (self._has_wholes and match[0].endswith("0")):
+            return float(whole)
+        raise ValueError(f"could mean {whole} or {match[0]}0; write one of those")
 
 
 class Durations:
@@ -67,4 +64,6 @@ class Durations:
                 return sum(self._amounts.read(n) * _SECONDS_IN[unit] for n, unit in parts)
         if re.search(r"[^\d.,'’ e+-]", text):
             raise ValueError("is not a length of time; write it like 90, 90 s or 1.5 min")
+        if self._before_colon:
+            raise ValueError("has no colon, though its header has; write it like 90 s or 1:30")
         return self._amounts.read(text) * self._unit

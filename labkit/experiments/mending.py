@@ -45,7 +45,7 @@ class _Search:
         self._terms, self._subject, self._name, self._executor = tally.terms, subject, name, on
         # One failure breaks a promise of all runs, so seeds that have failed are a quick screen.
         self._suspects = [seed for seed, _ in tally.failures if tally.terms.share == 1]
-        self.start = _number_at(subject, name)
+        self.start = number_at(subject, name)
         size = math.floor(math.log10(abs(self.start) or 1))
         usual = 1 if isinstance(self.start, int) else Decimal(10) ** (size - 2)
         self._step = Decimal(str(step or usual))
@@ -115,7 +115,7 @@ class _Search:
         return None
 
 
-def _number_at(subject: Subject, name: str) -> float:
+def number_at(subject: Subject, name: str) -> float:
     value = subject.read(subject.base, name)
     if value is None:
         subject.model.varied(subject.base, {name: 1})  # for its refusal of an unknown name

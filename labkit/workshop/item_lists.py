@@ -22,14 +22,17 @@ TIMES = ("level_up_seconds", "destroy_seconds")
 
 def _time_headers(*stems: str) -> tuple[str, ...]:
     words, units = ("", "time", "work", "work time", "duration"), ("", *TIME_UNITS)
-    return tuple(f"{stem} {word} {unit}" for stem in stems for word in words for unit in units)
+    names = (
+        name for stem in stems for name in (f"time to {stem}", *(f"{stem} {w}" for w in words))
+    )
+    return tuple(f"{name} {unit}" for name in names for unit in units)
 
 
 FIELDS = {
     "kind": ("id", "key", "item", "item id", "item kind"),
     "price": ("cost", "value", "friendship"),
     "reluctance": ("dread",),
-    "level_up_seconds": _time_headers("level up", "upgrade"),
+    "level_up_seconds": _time_headers("level up", "lvl up", "upgrade"),
     "destroy_seconds": _time_headers("destroy", "destruction", "dismantle"),
     "name": ("item name", "display name", "title"),
     "rack": (),
@@ -82,7 +85,7 @@ def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
     if faults:
         raise InputError(source, *shortened(faults))
     doubts = [*columns.doubts(rows, FIELDS), *_gaps(columns, rows)]
-    notices = [*_notices(columns, kinds), *columns.notices(), *doubts]
+    notices = [f"{counted(len(kinds), 'item')}.", *columns.notices(), *doubts]
     for key, kind in kinds.items():
         kinds[key] = kind if kind.secret in (None, *kinds) else kind.replace(secret=None)
     if "owned" not in columns.positions and not any(each.owned for each in kinds.values()):
@@ -137,16 +140,12 @@ def _kind(
     return ItemKind.from_data(fields, source="row")
 
 
-def _notices(columns: Columns, kinds: Mapping[str, ItemKind]) -> Iterator[str]:
-    yield f"{counted(len(kinds), 'item')}."
-    for field in ("reluctance", *TIMES):
-        if field not in columns.positions:
-            yield f"There is no column for {field}, so new items have the usual one."
-
-
 def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
     """An empty cell may well be meant. A NaN or an n/a more often comes of a broken formula."""
     for field in ("reluctance", *TIMES):
+        if field not in columns.positions and columns.ignored:
+            unused = ", ".join(map(quote, columns.ignored[:12]))
+            yield f"No column was read as {field}. If it is one of {unused}, map it or rename it."
         typed = {row.number: columns.cell(row, field) for row in rows}
         if gaps := [str(n) for n, cell in typed.items() if cell and cells.is_blank(cell)]:
             yield f"No number for {field}, so the usual one, in row {', '.join(gaps[:12])}."

@@ -45,6 +45,7 @@ def test_forty_items_are_the_same_from_csv_and_from_a_workbook(tmp_path):
         ("Level up (min)", ["1,5", "2"], [90, 120]),
         ("level_up_minutes", ["90 s", "1"], [90, 60]),
         ("Level up (mm:ss)", ["1:30", "0:01:05"], [90, 65]),
+        ("Time to level up (h)", ["1", "0.5"], [3600, 1800]),
         ("Upgrade time", ["1h 30m", "2 min"], [5400, 120]),
         ("level up", ["7,200", "60"], [7200, 60]),
         ("level up", ["7.200", "1,5"], [7200, 1.5]),
@@ -65,6 +66,7 @@ def test_work_times_are_read_as_people_write_them(tmp_path, header, cells, secon
     [
         ("bun;1;1;1:30", "row 2, level_up_seconds: '1:30' could be minutes or hours"),
         ("bun;1;1;1.125", "could mean 1125 or 1.125"),
+        ("bun;1;1;1.125\ntart;1;1;2", "could mean 1125 or 1.1250"),
         ("bun;1;1;soon", "is not a length of time"),
         ("bun;1.5;1;5", "row 2, price: 1.5 is not a whole number"),
         ("bun;;1;5", "row 2, price: is empty"),
@@ -88,6 +90,29 @@ def test_a_header_that_is_not_recognised_can_be_mapped(tmp_path):
 def test_a_broken_formula_is_not_taken_for_the_usual_value_in_silence(tmp_path):
     with pytest.warns(UserWarning, match="No number for reluctance, so the usual one, in row 2"):
         assert listed(read(tmp_path, "kind,price,reluctance\nbun,4,NaN"))[0][2] == 1
+
+
+def test_a_time_that_may_have_been_missed_or_misread_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="No column was read as level_up_seconds.*'Polishing'"):
+        read(tmp_path, "kind,price,reluctance,destroy,Polishing\nbun,4,1,2,3")
+    with pytest.raises(LabError, match="'2' has no colon"):
+        read(tmp_path, "kind,price,Level up (hh:mm)\nbun,4,2")
+
+
+def test_an_item_can_keep_the_time_that_was_usual(home):
+    draft, own = Draft(home, None), "items.striped_ball.level_up_seconds"
+    draft.change({"level_up_seconds": 100, "refund": 0.1})
+    draft.change({own: 60, "refund": 0.5})
+    assert draft.saved.changes == {"level_up_seconds": 100, own: 60}
+
+
+def test_nothing_is_written_over_a_folder_with_a_fault(home):
+    write(bakery(home.folder / "content"), "familiar", "mischief = 7")
+    draft = Draft(home, None)
+    draft.change({"walking_speed": 2})
+    with pytest.raises(LabError, match="Mend the fault"):
+        draft.adopt()
+    assert "Bea" in (home.folder / "content/workshop/tinkerer.toml").read_text()
 
 
 def test_the_template_reads_back_as_the_same_items(tmp_path):
@@ -139,10 +164,12 @@ def test_playing_with_the_tuned_values_keeps_the_files_that_they_replace(home):
 
 
 def test_a_change_that_no_longer_fits_is_reported_and_not_lost(home):
-    Draft(home, None).change({"states.resting.next.working": 0.5})
+    Draft(home, None).change({"states.resting.next.working": 0.5, "refund": 0.1})
     path = bakery(home.folder / "content") / "workshop/tinkerer.toml"
     draft = Draft(home, None)
     assert "states.resting.next.working: is not a known parameter" in draft.problem
+    draft.change({"mischief": 1})
+    assert (draft.tuned.items.refund, draft.tuned.familiar.mischief) == (0.1, 1)
     path.unlink()
     assert draft.follow()
     assert (draft.problem, draft.tuned.tinkerer.states["resting"].next["working"]) == ("", 0.5)

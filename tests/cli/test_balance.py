@@ -75,6 +75,14 @@ def test_what_a_users_model_prints_stays_out_of_the_json(home, tmp_path):
     assert (ran.status, json.loads(ran.out)[0]["share"]) == (0, 1)
 
 
+def test_a_script_that_quits_or_an_unknown_mend_is_a_mistake(home, tmp_path):
+    (tmp_path / "quits.py").write_text("raise SystemExit(0)")
+    text = PROMISE.format(seconds=1, runs=40)
+    assert check(tmp_path, text.replace("tinkerer", "quits:f")).status == 2
+    ran = check(tmp_path, text, "--mend", "reluctanse")
+    assert (ran.status, ran.out, "Did you mean 'reluctance'" in ran.err) == (2, "", True)
+
+
 def test_the_benchs_models_can_be_swept(home, tmp_path):
     (tmp_path / "plan.toml").write_text(
         'model = "familiar"\nruns = 2\noutcome = "longest_lull_seconds"\nparams.minutes = 5\n'

@@ -78,6 +78,8 @@ def test_a_baker_and_her_items_go_from_upload_to_download(screen, tmp_path):
     screen.upload("Upload items", "menu.csv", GOODS_CSV.replace("price", "gold").encode())
     assert "has no column for price" in screen.text
     screen.set("Column for price", "gold")
+    screen.set("Column for destroy", "")
+    assert screen.view.content.items.items["loaf_2"].destroy_seconds is None
     screen.click("Tinkerer")
     screen.set("Item", "loaf_40")
     screen.set("Level up, seconds", "9000")

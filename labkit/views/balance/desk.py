@@ -36,6 +36,7 @@ def _told(action: Action, remarks: Remarks) -> Action:
 class ItemsCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._table = draft, Remarks(), html("lab-table lab-long")
+        self._before = draft.tuned.items
         self._file: File | None = None
         self._columns: Columns | None = None
         self._chosen: dict[str, str | None] = {}
@@ -73,7 +74,9 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
     def _read(self, file: File, chosen: dict[str, str | None] | None = None) -> None:
         self._columns = item_lists.find_item_columns(file, chosen or {})
         self._file, self._chosen = file, chosen or {}
-        listed = item_lists.parse_item_list(self._columns, file.name, self._draft.tuned.items)
+        if chosen is None:  # another mapping must not inherit from the one before
+            self._before = self._draft.tuned.items
+        listed = item_lists.parse_item_list(self._columns, file.name, self._before)
         self._draft.bring({"items": listed.goods})
         self._remarks.say(f"Read {file.name}.", *listed.notices)
 
