@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: serve lab test lint bench notebooks art
+.PHONY: serve lab test lint bench installs notebooks art
 
 serve: $(READY)
 	$(BIN)/labkit serve $(ARGS)
 
 lab: $(READY)
-	$(BIN)/labkit lab
+	$(BIN)/labkit lab -- $(ARGS)
 
 test: $(READY)
 	$(BIN)/python -m compileall -q labkit # once, not in every kernel and worker
@@ -24,6 +24,10 @@ lint: $(READY) node_modules/.ready
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Installs labkit as strangers would, into new environments: a wheel, a git URL and Binder's steps.
+installs: $(READY)
+	$(BIN)/python -m tests.installs $(ARGS)
 
 # Runs the notebooks and stores the outputs that `make test` compares.
 notebooks: $(READY)

@@ -21,6 +21,8 @@ for path in map(Path, sys.argv[1:]):
         ).execute()
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
     for cell in notebook.cells:
+        if "nbval-ignore-output" in cell.metadata.get("tags", []):  # a lesson's, not to be spoilt
+            cell.outputs, cell.execution_count = [], None
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     nbformat.write(notebook, path)

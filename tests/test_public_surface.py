@@ -24,6 +24,7 @@ MODULES = [
     "labkit.balance",
     "labkit.promises",
     "labkit.views.balance",
+    "labkit.views.start",
 ]
 PAGES = {
     "labkit.balance": "balance.md",

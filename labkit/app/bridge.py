@@ -4,9 +4,11 @@ Import this before any widget is made, and never in a notebook: it takes over th
 """
 
 import json
+import logging
 import os
 import struct
 import sys
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -17,26 +19,27 @@ import panel as pn
 import panel.io.ipywidget as panel_widgets
 from bokeh.document import Document
 from ipywidgets_bokeh.kernel import BytesWrap
-from tornado.web import RequestHandler
+from jupyter_core.paths import jupyter_path
 
 from labkit.core.shipped import shipped
 from labkit.views.esm import bundle
 
+SHARE = Path(sys.prefix, "share", "jupyter")
+
 _receive_text = panel_widgets.PanelSessionWebsocket.receive
 
 
-class _WidgetScript(RequestHandler):
-    """The scripts that would come from a CDN, from the copies that their packages install."""
-
-    def get(self, package: str) -> None:
-        folder = Path(sys.prefix, "share", "jupyter", "nbextensions", package)
-        self.set_header("Content-Type", "text/javascript")
-        # anywidget gives up for good on a widget that takes two seconds, as on a slow computer.
-        script = (folder / "index.js").read_bytes()
-        self.write(script.replace(b"AbortSignal.timeout(2e3)", b"AbortSignal.timeout(6e4)"))
+def widget_script(package: str) -> bytes:
+    """A script that would come from a CDN, from the copy that its package installs."""
+    folders = (Path(each, "nbextensions", package) for each in [str(SHARE), *jupyter_path()])
+    script = next(path for each in folders if (path := each / "index.js").exists()).read_bytes()
+    # anywidget gives up for good on a widget that takes two seconds, as on a slow computer.
+    return script.replace(b"AbortSignal.timeout(2e3)", b"AbortSignal.timeout(6e4)")
 
 
-ROUTES = [(r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript)]
+def is_connected(document: Document) -> bool:
+    context: Any = document.session_context
+    return bool(context and context.session and context.session.connection_count)
 
 
 class WidgetPane(pn.pane.IPyWidget):
@@ -47,13 +50,15 @@ class WidgetPane(pn.pane.IPyWidget):
         return super()._get_ipywidget(*args, cdn="widgets", **kwargs)
 
 
-class _InOrder(anywidget.AnyWidget):
+class _OtherHalf(anywidget.AnyWidget):
     _esm = bundle(shipped("widgets") / "bridge.js")
 
 
-def pane(view: widgets.Widget) -> WidgetPane:
+def pane(view: widgets.Widget, on_leave: Callable[[], None] = lambda: None) -> WidgetPane:
     """Show an ipywidgets tree across the page."""
-    whole = widgets.Box([view, _InOrder()], layout={"overflow": "visible"})  # or nothing sticks
+    other_half = _OtherHalf()
+    other_half.on_msg(lambda *_message: on_leave())
+    whole = widgets.Box([view, other_half], layout={"overflow": "visible"})  # or nothing sticks
     return WidgetPane(whole, sizing_mode="stretch_width", margin=0)
 
 
@@ -84,6 +89,10 @@ def free_widgets(document: Document) -> None:
     pn.state._ipykernels.pop(document, None)
 
 
+# Somebody who leaves during playback is no cause for a warning.
+logging.getLogger("bokeh.server.views.ws").addFilter(
+    lambda record: "connection was closed" not in record.getMessage()
+)
 # Each visitor gets a stand-in kernel, whose unused debugger would print a warning.
 os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
 panel_widgets.IPyWidget.__css__ = []  # type: ignore[attr-defined]  # an icon font, from a CDN

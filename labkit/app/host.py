@@ -5,20 +5,21 @@ import time
 from bokeh.document import Document
 from panel.io.state import set_curdoc, state
 
-from labkit.app.bridge import free_widgets
+from labkit.app.bridge import free_widgets, is_connected
 from labkit.presence.presence import Presence
 from labkit.views import jobs
-from labkit.views.host import Callback
+from labkit.views.host import Callback, keeps_files
 
 
 class PanelHost:
     """Runs callbacks on the server's loop, with the visitor's document current and locked."""
 
-    def __init__(self, document: Document, presence: Presence) -> None:
+    def __init__(self, document: Document, presence: Presence, *, is_shared: bool) -> None:
         self._document, self.presence = document, presence
+        self.is_shared, self.keeps_files = is_shared, keeps_files()
         self._on_close: list[Callback] = []
         self._closed = False
-        document.on_session_destroyed(lambda _context: self._close())
+        document.on_session_destroyed(lambda _context: self.close())
 
     def now(self) -> float:
         return time.monotonic()
@@ -31,8 +32,10 @@ class PanelHost:
 
     def every(self, seconds: float, callback: Callback) -> Callback:
         def tick() -> None:
-            with set_curdoc(self._document):
-                callback()
+            # A page that was cut off lingers for half a minute, and must not play on and save.
+            if not self._closed and is_connected(self._document):
+                with set_curdoc(self._document):
+                    callback()
 
         def cancel() -> None:
             if not self._closed:
@@ -42,12 +45,14 @@ class PanelHost:
         return cancel
 
     def run(self, job: jobs.Job) -> Callback:
-        return jobs.start(job, self._post)
+        # Where there is one person, their station watches all work in the process.
+        return jobs.start(job, self._post, *[self.presence.work.crew] * self.is_shared)
 
     def _post(self, callback: Callback) -> None:
         def in_document() -> None:
-            with set_curdoc(self._document):
-                callback()
+            if not self._closed:
+                with set_curdoc(self._document):
+                    callback()
 
         if not self._closed:
             self._document.add_next_tick_callback(in_document)
@@ -55,8 +60,10 @@ class PanelHost:
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        if self._closed:
+            return
         self._closed = True
         free_widgets(self._document)
-        for callback in self._on_close:
-            callback()
+        while self._on_close:
+            self._on_close.pop(0)()

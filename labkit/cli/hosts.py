@@ -12,6 +12,8 @@ from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.core.shipped import shipped
 
+FIRST_NOTEBOOK = "00_start_here.ipynb"
+
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5006,
@@ -19,21 +21,29 @@ def serve(
     content: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Your own content. Default: in your home.")
     ] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="LOGIN", help='Serve a group: "password", or an OAuth provider.'),
+    ] = None,
+    address: Annotated[
+        str, typer.Option(metavar="IP", help="For a group: where to listen; 0.0.0.0 is everywhere.")
+    ] = "127.0.0.1",
+    host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="For a group: what visitors type.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="With OAuth: who may come in.")
+    ] = None,
 ) -> None:
-    """Serve the lab as a web app, on this computer only."""
+    """Serve the lab as a web app: for you, on this computer only, or for a group that logs in."""
     from labkit.workshop import Content
 
     if content:
         Content.load(content)
-    from labkit.app.server import run_server
+    from labkit.app.server import Options, run_server
 
-    run_server(
-        Home.default(),
-        content=content,
-        port=port,
-        open_browser=not no_browser,
-        announce=lambda address: typer.echo(f"labkit is at {address} (Ctrl+C stops it)"),
-    )
+    options = Options(port, content, group, address, host or [], allow or [])
+    run_server(Home.default(), options, open_browser=not no_browser, announce=typer.echo)
 
 
 def lab(
@@ -56,4 +66,5 @@ def lab(
     # Kernels start in the notebooks' folder, where a relative home would mean another place.
     environment = os.environ | {"LABKIT_HOME": str(folder.parent.resolve())}
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
+    command.append(f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}")
     os.execve(sys.executable, [*command, *(options or [])], environment)

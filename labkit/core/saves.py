@@ -52,7 +52,7 @@ class SaveFile(Generic[Contents]):
     def read(self) -> Contents:
         try:
             data = read_bytes(self.path, most_bytes=MOST_SAVE_BYTES)
-            contents = self._decode(data)
+            contents = self.decode(data)
         except LabError as error:
             hint = f" The save before it is {self.last_good}." if self.last_good.exists() else ""
             raise SaveError(f"{error} The file has been left as it is.{hint}") from error
@@ -85,7 +85,7 @@ class SaveFile(Generic[Contents]):
                 return previous
             if not previous and self._seen is None:
                 return None  # an empty file that was made to be saved into
-            self._decode(previous)
+            self.decode(previous)
         except LabError as error:
             raise ProtectedSaveError(
                 f"{error} It will not be overwritten; save under another name."
@@ -104,7 +104,7 @@ class SaveFile(Generic[Contents]):
             raise SaveError(f"{self.path} would pass the limit of 64 MB, so it was not written.")
         return data
 
-    def _decode(self, data: bytes) -> Contents:
+    def decode(self, data: bytes) -> Contents:
         source, kind = str(self.path), self._kind
         fields = parse_json(decode(data, source), source)
         if not isinstance(fields, dict) or fields.pop("format", None) != kind.FORMAT:

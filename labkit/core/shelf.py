@@ -41,6 +41,12 @@ class Shelf(Generic[Contents]):
                     found.append(Slot(int(number), written))
         return sorted(found, key=lambda slot: (slot.written, slot.number), reverse=True)
 
+    @property
+    def is_overtaken(self) -> bool:
+        """Has another writer saved since this one last did?"""
+        latest = next((slot.number for slot in self.slots()), None)
+        return self._file is not None and (latest != self.number or self._file.has_changed)
+
     def path(self, number: int) -> Path:
         return self._folder / f"{self._stem}-{number}.json"
 

@@ -46,6 +46,7 @@ class Game:
         self.setup, self.reports, self.prototype = saved.setup, saved.reports, saved.prototype
         self.original = Run(saved.setup.original(), saved.minute)
         self.trial = Run(saved.setup, saved.minute) if saved.on_trial else None
+        self.draft = saved.draft
         self.done = list(saved.history)
         self.undone: list[Design] = []
         self._stored = saved
@@ -59,6 +60,7 @@ class Game:
             minute=self.minute,
             reports=self.reports,
             prototype=self.prototype,
+            draft=self.draft,
             history=self.done[-MOST_HISTORY:],
         )
 
@@ -167,14 +169,22 @@ class Game:
 
     # Saving
 
-    def start_fresh(self, scenario: Scenario, roster: Roster, *, keep_design: bool = False) -> None:
+    def start_fresh(
+        self, scenario: Scenario, roster: Roster, *, keep_design: bool = False, seed: int = 0
+    ) -> None:
         """Start over in a new save. The old one is brought up to date first, and stays."""
-        setup = Setup(design=Design(), scenario=scenario, roster=roster)
+        setup = Setup(design=Design(), scenario=scenario, roster=roster, seed=seed)
         fresh = self._fresh(setup)
         if keep_design and not self.migration:
             with suppress(LabError):  # it may not fit the new place or its people
                 fresh = self._fresh(setup.replace(design=self.design))
         self._move_to(fresh)
+
+    def take_up(self, setup: Setup, prototype: Service | None) -> None:
+        """Somebody's design, in a new save, unless it is the very one on the table."""
+        if (setup, prototype) != (self.setup, self.prototype):
+            on_trial = setup.run is not None
+            self._move_to(self._fresh(setup).replace(prototype=prototype, on_trial=on_trial))
 
     def _move_to(self, saved: SavedGame) -> None:
         self.save()

@@ -11,6 +11,8 @@ from labkit.evening.budget import require_affordable
 from labkit.evening.design import Design
 from labkit.evening.hours import EveningTime
 from labkit.evening.pack import PackId
+from labkit.evening.roster import Roster
+from labkit.evening.scenario import Scenario
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
 
@@ -41,6 +43,11 @@ class SavedTrial(Saved):
     minute: EveningTime
 
 
+class Neighbourhood(Authored):
+    scenario: Scenario
+    roster: Roster
+
+
 class SavedGame(Saved):
     """The whole loop: the design, whether it is on trial, the clock, reports, prototype."""
 
@@ -53,6 +60,7 @@ class SavedGame(Saved):
     reports: tuple[Report, ...] = Field(max_length=MOST_REPORTS)
     history: tuple[Design, ...] = Field(default=(), description="The designs that Undo leads to.")
     prototype: Service | None
+    draft: Neighbourhood | None = Field(default=None, description="Brought, but not yet played.")
     packs: dict[PackId, Text] = Field(description="The installed packs' fingerprints.")
 
     @model_validator(mode="after")

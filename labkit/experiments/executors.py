@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -35,11 +36,22 @@ def usable_cores() -> int:
     return cores
 
 
+def usable_bytes() -> int:
+    """A container's limit on memory, or the one that Binder and JupyterHub state."""
+    limits = [os.environ.get("MEM_LIMIT", "")]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError):
+            limits.append(Path("/sys/fs/cgroup", name).read_text().strip())
+    return min((int(each) for each in limits if each.isdecimal()), default=sys.maxsize)
+
+
 _desk: tuple[Any, int] | None = None  # in a worker: the pool's board, and its own place on it
 
 
-def _start_worker(board: Any, taken: Any) -> None:  # noqa: ANN401
+def _start_worker(board: Any, taken: Any, gives_way: bool) -> None:  # noqa: ANN401
     global _desk  # noqa: PLW0603
+    if gives_way and hasattr(os, "nice"):
+        os.nice(10)
     with taken.get_lock():
         _desk = (board, taken.value)
         taken.value += 1
@@ -72,8 +84,9 @@ def _serve_parent_only() -> None:
 class Pool(Executor):
     """Spawned processes that start when first needed, and start again if one is killed."""
 
-    def __init__(self, workers: int | None = None) -> None:
-        self.workers = workers or usable_cores()
+    def __init__(self, workers: int | None = None, *, gives_way: bool = False) -> None:
+        """With ``gives_way``, its workers leave the processor to whatever draws a screen."""
+        self.workers, self._gives_way = workers or usable_cores(), gives_way
         self._lock = threading.Lock()
         self._pool: ProcessPoolExecutor | None = None
         self._board: Any = ()
@@ -88,7 +101,7 @@ class Pool(Executor):
                     return self._pool.submit(_at_the_desk, call)
             spawn = multiprocessing.get_context("spawn")
             self._board = spawn.RawArray("q", self.workers)
-            shared = (self._board, spawn.Value("i"))
+            shared = (self._board, spawn.Value("i"), self._gives_way)
             self._pool = ProcessPoolExecutor(self.workers, spawn, _start_worker, shared)
             return self._pool.submit(_at_the_desk, call)
 

@@ -22,12 +22,12 @@ class Operator:
 
     def __init__(self, own: Presence, everywhere: Everywhere | None = None) -> None:
         self._own, self._everywhere = own, everywhere
-        self._feed = everywhere or own
+        self.feed = everywhere or own
         self._loop: asyncio.AbstractEventLoop | None = None
         self._bell = asyncio.Event()
         self.waiting: list[Read] = []
         self.has_served_a_pet = False
-        self._feed.listeners.append(self._on_change)
+        self.feed.listeners.append(self._on_change)
 
     def _on_change(self) -> None:
         if self.waiting and self._loop:
@@ -65,7 +65,7 @@ class Operator:
         self.waiting.append(request)  # before looking, so that no change falls in between
         try:
             while True:
-                state = self._feed.state()
+                state = self.feed.state()
                 snapshot, left = project(state, request), deadline - loop.time()
                 if snapshot.cursor != request.cursor or left <= 0:
                     return snapshot

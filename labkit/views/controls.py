@@ -20,6 +20,16 @@ def stylesheet() -> widgets.HTML:
     return widgets.HTML(f"<style>{styles()}</style>", layout={"display": "none"})
 
 
+def plain_page(title: str, markup: str) -> str:
+    """A page in the lab's look with no script, and nothing to fetch."""
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'{tag("title", title)}<style>{styles()}</style><body class="lab lab-served lab-report">'
+        f"{wrap('main', [markup], 'lab-text')}</body></html>"
+    )
+
+
 def classed(widget: widgets.DOMWidget, classes: str) -> widgets.DOMWidget:
     for name in classes.split():
         widget.add_class(name)

@@ -1,6 +1,7 @@
 """Who owns time. Views start no threads or timers: they ask the host that shows them."""
 
 import asyncio
+import os
 import threading
 from typing import Any, Protocol
 
@@ -16,8 +17,14 @@ from labkit.views.jobs import Callback, Job
 __all__ = ["Callback", "Host", "JupyterHost"]
 
 
+def keeps_files() -> bool:
+    return not any(map(os.environ.get, ("LABKIT_KEEPS_NO_FILES", "BINDER_SERVICE_HOST")))
+
+
 class Host(Protocol):
     presence: Presence  # where a view says that it is playing, or needs a decision
+    is_shared: bool  # with other people: no path on this computer may be named, and work is modest
+    keeps_files: bool
 
     def now(self) -> float:
         """Seconds on a clock that never goes back."""
@@ -45,6 +52,7 @@ class JupyterHost:
                 "Views need a notebook. Run `labkit lab`, or `labkit serve` for the app."
             )
         self._shell, self.presence = shell, this_program().presence
+        self.is_shared, self.keeps_files = False, keeps_files()
         self._cell = shell.get_parent().get("metadata", {}).get("cellId")
         self._loop = asyncio.get_running_loop()
         self._thread = threading.current_thread()

@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from labkit.core.crews import OWN_ONLOOKERS, Watcher
 from labkit.core.errors import LabError
-from labkit.experiments.executors import Pool
+from labkit.experiments.executors import Pool, usable_bytes, usable_cores
+
+MOST_WORKERS = 8
+BYTES_FOR_A_WORKER = 1_500_000_000  # far more than it takes: each open notebook has a pool
 
 Callback = Callable[[], None]
 
@@ -26,10 +30,16 @@ class Job:
 @cache
 def _pool() -> Pool:
     """One for the whole process, so that visitors share the cores instead of multiplying them."""
-    return Pool()
+    fitting = max(1, usable_bytes() // BYTES_FOR_A_WORKER)
+    return Pool(min(usable_cores(), fitting, MOST_WORKERS), gives_way=True)
 
 
-def start(job: Job, post: Callable[[Callback], object]) -> Callback:
+def stop_workers() -> None:
+    """When the server stops. Chunks that have not begun are dropped."""
+    _pool().shutdown()
+
+
+def start(job: Job, post: Callable[[Callback], object], *watchers: Watcher) -> Callback:
     """Begin a job and return what cancels it. A step that a later one has overtaken is dropped."""
     cancelled, newest = threading.Event(), list[object]()
 
@@ -38,6 +48,7 @@ def start(job: Job, post: Callable[[Callback], object]) -> Callback:
             job.on_step(newest.pop())
 
     def work() -> None:
+        OWN_ONLOOKERS.set(watchers)
         failure = None
         try:
             with closing(job.steps(_pool())) as steps:

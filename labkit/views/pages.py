@@ -16,7 +16,7 @@ from labkit.evening.setup import Setup
 from labkit.experiments.findings import Findings
 from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
-from labkit.views.controls import styles, tag, wrap
+from labkit.views.controls import plain_page, tag, wrap
 from labkit.views.evening import charts
 from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
 from labkit.views.evening.report import most_affected
@@ -32,12 +32,7 @@ def _page(title: str, answer: str, sections: dict[str, str], command: str) -> st
     sections |= {"To make this page again": tag("pre", command)}
     cards = (wrap("section", [tag("h3", name), body]) for name, body in sections.items())
     lead = tag("p", title, "lab-kicker") + tag("h2", answer, "lab-answer")
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'{tag("title", title)}<style>{styles()}</style><body class="lab lab-served lab-report">'
-        f"{wrap('main', [lead, *cards], 'lab-text')}</body></html>"
-    )
+    return plain_page(title, "".join([lead, *cards]))
 
 
 def _folded(summary_text: str, markup: str) -> str:

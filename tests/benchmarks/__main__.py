@@ -5,7 +5,17 @@ import platform
 import sys
 from importlib import import_module
 
-BENCHMARKS = ["playback", "speed", "dashboard", "room", "tools", "presence", "sweeps"]
+BENCHMARKS = [
+    "playback",
+    "speed",
+    "dashboard",
+    "room",
+    "tools",
+    "presence",
+    "group",
+    "memory",
+    "sweeps",
+]
 
 if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")

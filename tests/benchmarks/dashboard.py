@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.benchmarks.figure import Figure
 from tests.browser import hosts
@@ -34,10 +34,9 @@ def first_intervals(me, host):
 
 
 def measure():
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=hosts.find_chromium())
+    with hosts.chromium() as browser, tempfile.TemporaryDirectory() as folder:
         with hosts.served(Path(folder, "app")) as address:
-            me = hosts.Visitor(browser, address)
+            me = hosts.Visitor(browser, f"{address}evening")
             me.click("Odds")
             yield from first_intervals(me, "served")
         with hosts.jupyterlab(Path(folder, "lab")) as address_of:

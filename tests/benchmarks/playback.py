@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.benchmarks.figure import Figure
 from tests.browser import hosts
@@ -44,10 +44,9 @@ def frame_rates(me, host):
 
 
 def measure():
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=hosts.find_chromium())
+    with hosts.chromium() as browser, tempfile.TemporaryDirectory() as folder:
         with hosts.served(Path(folder, "app")) as address:
-            yield from frame_rates(hosts.Visitor(browser, address), "served")
+            yield from frame_rates(hosts.Visitor(browser, f"{address}evening"), "served")
         with hosts.jupyterlab(Path(folder, "lab")) as address_of:
             me = hosts.Visitor(browser, address_of("01_an_evening_back.ipynb"))
             me.run_notebook()

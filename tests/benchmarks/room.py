@@ -5,8 +5,6 @@ import timeit
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
-
 from labkit.workshop import Workshop
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.playback import COUNT_FRAMES
@@ -30,7 +28,7 @@ def frame_rate(me, host):
 
 
 def measure():
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+    with hosts.chromium() as browser, tempfile.TemporaryDirectory() as folder:
         shop, path = Workshop.new(), Path(folder, "shop.json")
         shop.unlock()
         shop.drop_off("muddy_boot", "level_up")
@@ -40,7 +38,6 @@ def measure():
             "Loading with eight hours to catch up", 1000 * median(times), "ms", at_most=500
         )
 
-        browser = playwright.chromium.launch(executable_path=hosts.find_chromium())
         with hosts.served(Path(folder, "app")) as address:
             yield frame_rate(hosts.Visitor(browser, f"{address}tinkerer"), "served")
         with hosts.jupyterlab(Path(folder, "lab")) as address_of:

@@ -1,29 +1,17 @@
 import os
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.browser import hosts
-
-# The address bar's pages cost seconds in every window. This list replaces Playwright's own.
-UNWANTED = (
-    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
-    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,DestroyProfileOnBrowserClose,"
-    "LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,AimEnabled,"
-    "NetworkTimeServiceQuerying,PreconnectToSearch,SkipListAccountsWithoutGaiaCookies"
-)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = hosts.find_chromium()
-    if chromium is None:
+    if hosts.find_chromium() is None:
         reason = "no Chromium on PATH; install it, or set LABKIT_CHROMIUM to a Chrome-like browser"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=[f"--disable-features={UNWANTED}"]
-        )
+    with hosts.chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -31,6 +32,23 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["labkit.cli", "labkit.app.server"])
 
 
+# The address bar's pages cost seconds in every window. This list replaces Playwright's own.
+_UNWANTED = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,DestroyProfileOnBrowserClose,"
+    "LensOverlay,MediaRouter,OptimizationHints,PaintHolding,Translate,AimEnabled,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,SkipListAccountsWithoutGaiaCookies"
+)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(), args=[f"--disable-features={_UNWANTED}"]
+        )
+
+
 def _run_command(arguments, environment, log):
     from labkit.cli import main
 
@@ -43,28 +61,47 @@ def _run_command(arguments, environment, log):
 
 
 @contextmanager
-def running(arguments, port, folder):
+def running(arguments, port, folder, environment):
     """Run a labkit command with its own home until it listens; fail if it logs a traceback."""
     folder.mkdir(parents=True, exist_ok=True)
     log = folder / "server.log"
     log.touch()
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = {name: str(folder / name) for name in private}
+    environment = {name: str(folder / name) for name in private} | environment
     environment["LABKIT_HOME"] = str(folder / "home")
     process = _FORKS.Process(target=_run_command, args=(arguments, environment, log))
     process.start()
     try:
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        while not _listens(port):
-            assert process.is_alive(), log.read_text()
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.1)
+        wait_for(port, process.is_alive, log)
         yield
         assert "Traceback" not in log.read_text(), log.read_text()
     finally:
         process.terminate()
         process.join(30)
         process.kill()
+        process.join()
+
+
+def wait_for(port, is_alive, log):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not _listens(port):
+        assert is_alive(), log.read_text()
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.1)
+
+
+@contextmanager
+def started(command, port, log, **options):
+    """Any command, as a process of its own, until it listens."""
+    with log.open("w") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, **options)
+    try:
+        wait_for(port, lambda: process.poll() is None, log)
+        yield process
+        assert "Traceback" not in log.read_text(), log.read_text()
+    finally:
+        process.terminate()
+        process.wait(PATIENCE_MS / 1000)
 
 
 def _listens(port):
@@ -73,17 +110,19 @@ def _listens(port):
 
 
 @contextmanager
-def served(folder):
-    port = free_port()
-    with running(["serve", "--no-browser", "--port", str(port)], port, folder):
+def served(folder, *options, port=None, **environment):
+    port = port or free_port()
+    with running(
+        ["serve", "--no-browser", "--port", str(port), *options], port, folder, environment
+    ):
         yield f"http://127.0.0.1:{port}/"
 
 
-@contextmanager
-def jupyterlab(folder, base="/"):
-    """Yields a function from a notebook's name to its address."""
-    port = free_port()
-    options = [
+def jupyter_options(port, base, configuration):
+    settings = configuration / "lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    return [
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",
@@ -93,12 +132,18 @@ def jupyterlab(folder, base="/"):
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.expose_app_in_browser=True",
-        "--ServerApp.jpserver_extensions=panel.io.jupyter_server_extension=False",  # slow to load
     ]
-    settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True, exist_ok=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    with running(["lab", "--", *options], port, folder):
+
+
+@contextmanager
+def jupyterlab(folder, base="/"):
+    """Yields a function from a notebook's name to its address."""
+    port = free_port()
+    options = jupyter_options(port, base, folder / "JUPYTER_CONFIG_DIR")
+    options.append(
+        "--ServerApp.jpserver_extensions=panel.io.jupyter_server_extension=False"
+    )  # slow
+    with running(["lab", "--", *options], port, folder, {}):
         yield lambda name: f"http://127.0.0.1:{port}{base}lab/tree/{name}?token=test"
 
 
@@ -108,12 +153,15 @@ class Visitor:
     def __init__(self, browser, address, size=(1440, 900), **options):
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
         context.set_default_timeout(PATIENCE_MS)
-        self.page = page = context.new_page()
-        self.faults = []
+        self.page, self.faults = context.new_page(), []
+        self.watch()
+        self.page.goto(address)
+
+    def watch(self):
+        page = self.page
         page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note_if_outside)
-        page.goto(address)
         self.view = page.locator(".lab:has(.lab-header)").first
 
     def _note_if_outside(self, request):
@@ -188,3 +236,10 @@ class Visitor:
         before = self.pixels(layer)
         yield
         self.wait_until(lambda: self.pixels(layer) != before)
+
+
+def log_in(me, name, shared_password):
+    fields = {"Your name": name, "The group’s password": shared_password}
+    for label, text in (fields | {"Your own password": f"{name}'s own"}).items():
+        me.page.get_by_label(label).fill(text)
+    me.page.get_by_role("button", name="Come in").click()

@@ -89,14 +89,14 @@ def play_the_whole_loop(me):
     me.control("Against").select_option(label="1. Shared Kitchen in room 4")
     me.sees("15 of 24 get their evening, down from 23.")
 
-    me.click("Saves", "Start a fresh evening")
+    me.click("Save and share", "Start a fresh evening")
     expect(me.clock).to_have_text("16:00")
-    me.click("Saves", "Open it")
+    me.click("Save and share", "Open it")
     me.sees("Your reports")
 
 
 def test_the_whole_loop_in_the_served_app(app, visit):
-    me = visit(app)
+    me = visit(f"{app}evening")
     play_the_whole_loop(me)
 
     me.click("Try")
@@ -115,7 +115,7 @@ def test_the_whole_loop_in_jupyterlab(lab, visit):
 
 
 def test_two_visitors_do_not_affect_each_other(app, visit):
-    one, other = visit(app), visit(app)
+    one, other = visit(f"{app}evening"), visit(f"{app}evening")
     with other.repainting():
         other.click("Turn")
     other.page.wait_for_timeout(500)
@@ -144,7 +144,7 @@ def edges(locator):
 
 
 def test_phones_in_portrait_and_landscape(app, visit):
-    me = visit(app, (390, 844), has_touch=True, device_scale_factor=2)
+    me = visit(f"{app}evening", (390, 844), has_touch=True, device_scale_factor=2)
     floors, times, panel = map(me.view.locator, (".lab-floor-row", ".lab-time-row", ".lab-panel"))
     with me.repainting():
         me.button("Hide the panel").tap()

@@ -11,7 +11,7 @@ def me(request, visit):
     """A visitor at the Odds, in each host."""
     host = request.getfixturevalue(request.param)
     if request.param == "app":
-        me = visit(host)
+        me = visit(f"{host}evening")
         me.click("Odds")
     else:
         me = visit(host("03_how_sure.ipynb"))

@@ -13,7 +13,7 @@ def me(request, visit):
     """A visitor at the Workshop, in each host."""
     host = request.getfixturevalue(request.param)
     if request.param == "app":
-        me = visit(host)
+        me = visit(f"{host}evening")
         me.click("Workshop")
     else:
         me = visit(host("02_your_own_idea.ipynb"))
@@ -41,7 +41,7 @@ def test_a_service_is_edited_tried_downloaded_and_uploaded_to_the_same_evening(m
 
     with zipfile.ZipFile(pack, "a") as archive:  # more than a websocket takes in one message
         archive.writestr("art.bin", bytes(21 * 2**20))
-    me.click("Saves", "Start a fresh evening")
+    me.click("Save and share", "Start a fresh evening")
     expect(me.clock).to_have_text("16:00")
     me.click("Workshop", "Packs")
     me.upload("Upload packs", pack)
@@ -58,7 +58,7 @@ def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visi
     people.write_text("\r\n".join(["Our street", "Name;Household;Feierabend", *rows]), "cp1252")
     shops.write_text('[shops.grocer]\nname = "Ali & Sons"\ntravel_minutes = 35\nprice_cents = 310')
 
-    me = visit(app)
+    me = visit(f"{app}evening")
     me.click("Workshop", "Neighbourhood")
     me.upload("Upload residents", people)
     me.sees("has no column for work_end")

@@ -13,6 +13,8 @@ from labkit.views.surface import Surface
 
 
 class HandHost:
+    is_shared, keeps_files = False, True
+
     def __init__(self):
         self.seconds, self.timers, self.closers, self.jobs = 0.0, [], [], []
         self.presence = Presence(Home.default())
@@ -64,8 +66,9 @@ def visible(widget):
 
 
 class Screen:
-    def __init__(self, home, view=EveningView):
+    def __init__(self, home, view=EveningView, **of_the_host):
         self.host = HandHost()
+        vars(self.host).update(of_the_host)
         self.view = view(self.host, home)
 
     @property

@@ -185,7 +185,7 @@ def test_reduced_motion_stands_still_within_a_minute(screen, frames, reduced_mot
 
 @pytest.mark.parametrize("scenario", ["courtyard", "street"])
 def test_everybody_is_in_the_picture_all_evening(screen, scenario):
-    screen.click("Saves")
+    screen.click("Save and share")
     screen.set("Place", scenario)
     screen.click("Start a fresh evening", "Build", "Place it")
     screen.set("Later hours", True)

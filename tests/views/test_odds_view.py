@@ -7,7 +7,7 @@ from labkit.evening import Design, compare
 from labkit.evening.hours import END
 from labkit.views import jobs
 from labkit.views.chart import ChartSlot, themed
-from labkit.views.evening.odds import allowance
+from labkit.views.evening import allowance
 from labkit.views.evening.player import Step
 from labkit.views.experiment_charts import spread_chart
 from tests.cli.commands import labkit

@@ -29,16 +29,16 @@ def answer_chart(answer: Answer, width: int) -> Chart:
             "arm": label,
             "value": row[arm],
             **{end: max(0.0, row[f"{arm}_{end}"]) for end in ("p10", "p90")},
-            **{
-                end: min(max(row[f"{arm}_{end}"], row[arm] / 9), 9 * row[arm])
-                for end in ("low", "high")
-            },
+            **{end: row[f"{arm}_{end}"] for end in ("low", "high")},
             "mean": answer.worded(row[arm]),
-            "8 runs in 10": f"{answer.worded(row[f'{arm}_p10'])} to {answer.worded(row[f'{arm}_p90'])}",
+            "8 runs in 10": " to ".join(answer.worded(row[f"{arm}_p{n}"]) for n in (10, 90)),
         }
         for row in rows
         for arm, label in arms.items()
     )
+    # The first few runs give intervals that would reach below zero, or squeeze all the rest.
+    value = pl.col("value")
+    marks = marks.with_columns(pl.col("low", "high").clip(value / 9, value * 9))
     least, most = min(marks["p10"]), max(marks["p90"])
     is_wide = answer.unit == "seconds" and least > 0 and most / least > WIDEST_LINEAR_RATIO
     axis = alt.Axis(tickCount=max(3, width // 130), orient="top")

@@ -20,14 +20,13 @@ from labkit.views.controls import (
     Confirming,
     box,
     button,
-    close_tree,
     html,
     reveal,
     set_class,
-    stylesheet,
     tag,
 )
 from labkit.views.figure_form import show_figure
+from labkit.views.frame import Framed
 from labkit.views.host import Callback, Host
 from labkit.views.remarks import Remarks
 from labkit.workshop import Content
@@ -44,7 +43,7 @@ RIVALS = "Never worth picking"
 EFFORTS = {"A quick look": 1, "Five times as many": 5, "Twenty times as many": 20}
 
 
-class BenchView(widgets.Box):  # type: ignore[misc]
+class BenchView(Framed):
     """What ``bench`` returns."""
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
@@ -83,13 +82,11 @@ class BenchView(widgets.Box):  # type: ignore[misc]
             self._body,
             self._desk,
         )
-        super().__init__([stylesheet(), page])
-        self.add_class("lab")
+        super().__init__(host, home, page)
         self._refresh()
         host.on_close(
             host.every(FOLLOW_SECONDS, lambda: self._refresh() if draft.follow() else None)
         )
-        host.on_close(partial(close_tree, self))
 
     @property
     def content(self) -> Content:

@@ -6,10 +6,12 @@ from enum import StrEnum
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.evening.design import Design
+from labkit.evening.files.links import read_link
 from labkit.evening.game import Game
 from labkit.evening.hours import END, START
 from labkit.evening.service import Offer
 from labkit.views.bindings import Bindings
+from labkit.views.evening.allowance import require_few_enough
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.life import Moment
 from labkit.views.host import Callback, Host
@@ -66,6 +68,14 @@ class Player:
         else:
             self.step = Step.INSPECT
 
+    def follow(self, link: str) -> None:
+        linked = read_link(link)
+        require_few_enough(linked.setup.roster, self.host)
+        self.game.take_up(linked.setup, linked.prototype)
+        self.look_afresh()
+        if not self.game.trial:
+            self.go_to(Step.BUILD)
+
     def action(self, change: Callable[[], object]) -> Callback:
         """Wrap a change for a button."""
         return lambda: self.host.call(lambda: self._act(change))
@@ -76,7 +86,7 @@ class Player:
             change()
         except LabError as error:
             self.problem = str(error)
-        self._save()
+        self.save()
         self.refresh()
 
     def refresh(self) -> None:
@@ -90,7 +100,7 @@ class Player:
             for listener in listeners:
                 listener()
 
-    def _save(self) -> None:
+    def save(self) -> None:
         self._saved_at = self.host.now()
         try:
             self.game.save()
@@ -100,7 +110,10 @@ class Player:
 
     def _close(self) -> None:
         self.pause()
-        self._save()
+        if (
+            self.unsaved or not self.game.shelf.is_overtaken
+        ):  # or a left page would bury the new one
+            self.save()
 
     # Looking
 
@@ -200,6 +213,6 @@ class Player:
         else:
             self.game.seek(int(minute))
             if now - self._saved_at >= AUTOSAVE_SECONDS:
-                self._save()
+                self.save()
                 self._notify(self.on_change)
             self._notify(self.on_minute + self.on_frame)

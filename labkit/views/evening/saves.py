@@ -4,6 +4,7 @@ import ipywidgets as widgets
 
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening.player import Player
+from labkit.views.evening.sharing import Sharing
 from labkit.views.host import Callback
 
 MOVE = "Move to the installed packs"
@@ -16,27 +17,34 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         places = [(each.name, key) for key, each in scenarios.items()]
         self._scenario = widgets.Dropdown(options=[("This one", ""), *places], description="Place")
         self._earlier = widgets.Dropdown(description="Earlier")
+        self._seed = widgets.BoundedIntText(max=10**9, description="Seed")
+        self._sharing = Sharing(player)
         self._reopen = box(
             "lab-row", self._earlier, button("Open it", player.action(self._go_back))
         )
         fresh = button("Start a fresh evening", player.action(self._start_fresh), "lab-primary")
         note = tag("p", "Play is saved as you go. A fresh evening keeps this one as a backup.")
         super().__init__(
-            [html("lab-note", note), box("lab-row", self._scenario, fresh), self._reopen]
+            [
+                html("lab-note", note),
+                box("lab-row lab-wrap", self._scenario, self._seed, fresh),
+                self._reopen,
+                self._sharing,
+            ]
         )
         classed(self, "lab-card lab-row lab-wrap lab-drawer")
-        self.handle = button("Saves", player.action(self._toggle), "lab-saves")
+        self.handle = button("Save and share", player.action(self._toggle), "lab-saves")
         player.on_change.append(self._refresh)
 
     def _toggle(self) -> None:
-        self._open = not self._open
+        self._open, self._seed.value = not self._open, self._player.game.setup.seed
 
     def _start_fresh(self) -> None:
         game = self._player.game
         if key := self._scenario.value:
-            game.start_fresh(game.content.scenario(key), game.content.roster)
+            game.start_fresh(game.content.scenario(key), game.content.roster, seed=self._seed.value)
         else:
-            game.start_fresh(game.setup.scenario, game.setup.roster)
+            game.start_fresh(game.setup.scenario, game.setup.roster, seed=self._seed.value)
         self._replaced()
 
     def _go_back(self) -> None:
@@ -50,6 +58,7 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
     def _refresh(self) -> None:
         reveal(self, shown=self._open)
         if self._open:
+            self._sharing.refresh()
             shelf = self._player.game.shelf
             slots = {
                 slot.number: f"Evening {slot.number}, saved {slot.written:%d %b %H:%M}"

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import ipywidgets as widgets
-
 from labkit.core.errors import SaveError
 from labkit.core.home import Home
 from labkit.evening.comparison import Comparison
@@ -12,7 +10,7 @@ from labkit.evening.design import Design
 from labkit.evening.game import Game
 from labkit.evening.hours import END
 from labkit.evening.run import Run
-from labkit.views.controls import box, button, close_tree, html, reveal, set_class, stylesheet, tag
+from labkit.views.controls import box, button, html, reveal, set_class, tag
 from labkit.views.evening.benches import Benches
 from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
@@ -26,6 +24,7 @@ from labkit.views.evening.stage import Stage
 from labkit.views.evening.workshop.neighbourhood import NeighbourhoodBench
 from labkit.views.evening.workshop.packs import PacksBench
 from labkit.views.evening.workshop.prototype import PrototypeBench
+from labkit.views.frame import Framed
 from labkit.views.host import Host
 
 _ODDS = {
@@ -46,11 +45,16 @@ def _open_game(home: Home, content: Content | None) -> Game:
         return game
 
 
-class EveningView(widgets.Box):  # type: ignore[misc]
+class EveningView(Framed):
     """What ``play`` returns."""
 
     def __init__(
-        self, host: Host, home: Home, content: Content | None = None, step: Step | None = None
+        self,
+        host: Host,
+        home: Home,
+        content: Content | None = None,
+        step: Step | None = None,
+        link: str | None = None,
     ) -> None:
         self._player = player = Player(host, home, _open_game(home, content))
         player.go_to(step or player.step)
@@ -81,11 +85,11 @@ class EveningView(widgets.Box):  # type: ignore[misc]
             Benches(player, Step.WORKSHOP, _WORKSHOP),
             self._notice,
         )
-        super().__init__([stylesheet(), page])
-        self.add_class("lab")
+        super().__init__(host, home, page)
         player.on_change.append(self._refresh)
         player.refresh()
-        host.on_close(lambda: close_tree(self))
+        if link:
+            player.action(partial(player.follow, link))()
 
     @property
     def design(self) -> Design:

@@ -4,10 +4,10 @@ import anywidget
 import traitlets
 
 from labkit.core.shipped import shipped
+from labkit.presence.operator import Operator
 from labkit.presence.projection import project
 from labkit.presence.protocol import read_of_everything
 from labkit.presence.sheets import Sheet
-from labkit.presence.station import Station
 from labkit.views.esm import bundle
 
 STYLE = (shipped("widgets") / "pet/pet.css").read_text(encoding="utf-8")
@@ -25,15 +25,16 @@ class Figure(anywidget.AnyWidget):
     route = traitlets.Unicode().tag(sync=True)
     snapshot = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, station: Station, sheet: Sheet, route: str = "") -> None:
-        station.follow_others()
+    def __init__(
+        self, sheet: Sheet, operator: Operator, token: str, *, port: int = 0, route: str = ""
+    ) -> None:
         super().__init__(
             sheet=sheet.for_browser(),
             notice=sheet.notice,
-            token=station.address.token,
-            port=station.port,
+            token=token,
+            port=port,
             route=route,
-            snapshot=project(station.everywhere.state(), read_of_everything()).on_the_wire(),
+            snapshot=project(operator.feed.state(), read_of_everything()).on_the_wire(),
         )
         self.add_class("lab-pet")
 

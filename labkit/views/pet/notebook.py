@@ -21,8 +21,9 @@ class Pet(Figure):
         this = program.this_program()
         this.watch(shell)
         this.expect_pet()
-        super().__init__(this.station, sheet)
-        self._station = this.station
+        self._station = station = this.station
+        station.follow_others()
+        super().__init__(sheet, station.all, station.address.token, port=station.port)
         self._animations = sorted({*standard_animations(), *sheet.animations})
         self._station.run(self._push_until_polled())
         self.on_msg(lambda _widget, request, _buffers: self._station.run(self._perform(request)))

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import ipywidgets as widgets
-
 from labkit.core.files import PathLike
 from labkit.core.home import Home
-from labkit.views.controls import box, button, close_tree, html, reveal, stylesheet, tag
+from labkit.views.controls import box, button, html, reveal, tag
+from labkit.views.frame import Framed
 from labkit.views.host import Callback, Host
 from labkit.views.remarks import Remarks
 from labkit.views.workshop.levers import Levers
@@ -23,7 +22,7 @@ from labkit.workshop.state import World
 TICK_SECONDS = 1
 
 
-class RoomView(widgets.Box):  # type: ignore[misc]
+class RoomView(Framed):
     """What ``room`` returns."""
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
@@ -41,12 +40,11 @@ class RoomView(widgets.Box):  # type: ignore[misc]
         notes = box("lab-row", self._problems, self._dismiss)
         room = box("lab-stack", self._stage, self._remarks, self._news, notes, self._timeline)
         header, body = box("lab-header", self._title), box("lab-room-page", room, self._tools)
-        super().__init__([stylesheet(), box("lab-page", header, body)])
-        self.add_class("lab")
+        super().__init__(host, home, box("lab-page", header, body))
         shop.on_change = self._replan
         self._replan()
         stop = host.every(TICK_SECONDS, self._tick)
-        for callback in (stop, shop.close, self._tell_presence, partial(close_tree, self)):
+        for callback in (stop, shop.close, self._tell_presence):
             host.on_close(callback)
 
     @property

@@ -19,10 +19,10 @@ from labkit.views.controls import (
     offer,
     reveal,
     set_class,
-    stylesheet,
     tag,
     wrap,
 )
+from labkit.views.frame import Framed
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.yard import dealings, journal
@@ -69,7 +69,7 @@ _TABS: dict[str, Callable[[Play], widgets.Widget]] = {
 }
 
 
-class YardView(widgets.Box):  # type: ignore[misc]
+class YardView(Framed):
     """What ``yard`` returns."""
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
@@ -102,9 +102,8 @@ class YardView(widgets.Box):  # type: ignore[misc]
         )
         body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
         super().__init__(
-            [stylesheet(), box("lab-page", box("lab-header", self._title), body, self._notice)]
+            host, home, box("lab-page", box("lab-header", self._title), body, self._notice)
         )
-        self.add_class("lab")
         play.on_change.append(self._refresh)
         play.refresh()
         for callback in (

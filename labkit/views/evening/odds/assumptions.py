@@ -12,7 +12,7 @@ from labkit.evening.setup import Setup
 from labkit.experiments.sobol import rank
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import classed, html, reveal, tag
-from labkit.views.evening.odds.allowance import require_modest
+from labkit.views.evening.allowance import require_modest
 from labkit.views.evening.player import Player
 from labkit.views.experiment_charts import ranking_chart
 from labkit.views.progress import Progress

@@ -10,7 +10,6 @@ import ipywidgets as widgets
 
 from labkit.core.documents import read_document
 from labkit.core.errors import LabError, quote
-from labkit.core.files import as_path
 from labkit.core.shipped import shipped
 from labkit.core.units import money, parse_money
 from labkit.evening import odds
@@ -22,10 +21,10 @@ from labkit.experiments.plan import Plan
 from labkit.experiments.sweeping import run_sweep
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
-from labkit.views.evening.odds.allowance import require_modest
+from labkit.views.evening.allowance import require_modest
 from labkit.views.evening.player import Player, Step
 from labkit.views.experiment_charts import front_chart
-from labkit.views.form import section
+from labkit.views.form import path_row, section
 from labkit.views.progress import Progress
 
 
@@ -55,9 +54,6 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         self._folder: Path | None = None
         self._findings: Findings | None = None
         self._progress, self._answer = Progress(player.host), html()
-        self._path = widgets.Text(
-            description="Folder of a sweep", placeholder="or a folder from labkit sweep"
-        )
         self._budget = widgets.Text(
             description="Budget", placeholder="no limit", continuous_update=False
         )
@@ -69,11 +65,8 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         load = button("Load it", player.action(lambda: self._load(self._choice.value)))
         self._found = box("lab-card", self._answer, self._chart, box("lab-row", self._choice, load))
         start = button("Try every mix of ideas", player.action(self._run_example), "lab-primary")
-        opener = box(
-            "lab-row lab-grow lab-roomy",
-            classed(self._path, "lab-unlabelled lab-grow"),
-            button("Open", player.action(self._open)),
-        )
+        hint = "or a folder from labkit sweep"
+        opener = path_row(player.host, "Folder of a sweep", hint, "Open", player.action, self._open)
         head = section(
             "What is worth its cost?",
             box("lab-row lab-wrap", start, opener, self._budget),
@@ -96,8 +89,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         steps = partial(run_sweep, plan, self._model, base, folder)
         self._progress.start(steps, lambda rows: rows[0] / rows[1], self._player.action(self._look))
 
-    def _open(self) -> None:
-        folder = as_path(self._path.value.strip().strip("\"'"))
+    def _open(self, folder: Path) -> None:
         model = read_manifest(folder).plan.model
         if model != "evening":  # and never import what it names
             raise LabError(

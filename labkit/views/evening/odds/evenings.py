@@ -17,8 +17,8 @@ from labkit.views import experiment_charts
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, button, classed, html, reveal, tag
 from labkit.views.evening import charts
+from labkit.views.evening.allowance import chunk_runs, require_modest
 from labkit.views.evening.builder import DesignForm
-from labkit.views.evening.odds.allowance import require_modest
 from labkit.views.evening.player import Player
 from labkit.views.form import section
 from labkit.views.jobs import Job
@@ -77,7 +77,8 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
 
         def steps(executor: Executor | None) -> Generator[Matched, None, None]:
             require_modest(setup, 2 * runs)
-            yield from refine(model, setup.original(), setup, runs, setup.seed, executor)
+            arms = (setup.original(), setup)
+            yield from refine(model, *arms, runs, setup.seed, executor, None, chunk_runs(setup))
 
         is_changed = setup.design != Design()
         reveal(self._charts, shown=is_changed)

@@ -5,6 +5,7 @@ import ipywidgets as widgets
 from labkit.core.units import counted
 from labkit.evening.hours import END
 from labkit.evening.run import Run
+from labkit.evening.saved import Neighbourhood
 from labkit.evening.setup import Setup
 from labkit.views.controls import box, button, classed, html, tag
 from labkit.views.evening.player import Player
@@ -29,18 +30,22 @@ class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-stack")
 
     def _start(self) -> None:
-        self._player.game.start_fresh(
-            self._place.scenario, self._residents.roster, keep_design=True
-        )
+        game = self._player.game
+        game.draft, brought = None, (self._place.scenario, self._residents.roster)
+        game.start_fresh(*brought, keep_design=True, seed=game.setup.seed)
         self._player.look_afresh()
 
     def refresh(self) -> None:
-        playing = self._player.game.original.setup
+        game = self._player.game
+        playing = game.original.setup
         if playing != self._following:
             self._following = playing
-            self._place.take(playing.scenario)
-            self._residents.take(playing.roster)
-        draft = playing.replace(scenario=self._place.scenario, roster=self._residents.roster)
+            self._place.take((game.draft or playing).scenario)
+            self._residents.take((game.draft or playing).roster)
+        brought = Neighbourhood(scenario=self._place.scenario, roster=self._residents.roster)
+        draft = playing.replace(**dict(brought))
+        game.draft = None if draft == playing else brought
+        self._player.save()
         self._place.refresh(draft.figures)
         self._residents.refresh()
         is_sound = self._place.is_sound and self._residents.is_sound

@@ -11,6 +11,7 @@ from labkit.core.table import Table
 from labkit.evening.files import residents
 from labkit.evening.roster import Roster
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.evening.allowance import require_few_enough
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.bringing import Bringer
 
@@ -19,7 +20,7 @@ MOST_ROWS_SHOWN = 250
 
 class ResidentsCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
-        self.roster = player.game.setup.roster
+        self._host, self.roster = player.host, player.game.setup.roster
         self.is_sound = True
         self._file: File | None = None
         self._columns: Columns | None = None
@@ -70,6 +71,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         self._columns = residents.find_resident_columns(file, chosen)
         self._file, self._chosen, self.is_sound = file, chosen, False
         reading = residents.parse_residents(self._columns, file.name)
+        require_few_enough(reading.roster, self._host)
         self.roster, self.is_sound = reading.roster, True
         self._bringer.remarks.say(f"Read {file.name}.", *reading.notices)
 

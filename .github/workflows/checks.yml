@@ -1,0 +1,31 @@
+name: Checks
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { python: "3.11", installs: "wheel git binder" }
+          - { python: "3.13", installs: "wheel git" }
+    container:
+      image: python:${{ matrix.python }}-bookworm # Debian, whose Chromium the tests use
+      options: --shm-size=1g
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: git config --global --add safe.directory '*' # the checkout is another user's
+      - run: .ci/run
+      - run: make installs ARGS="${{ matrix.installs }}"

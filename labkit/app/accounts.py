@@ -1,0 +1,77 @@
+"""A group's shared password lets one in. A password of one's own keeps one's name."""
+
+import secrets
+import threading
+import time
+import unicodedata
+from hashlib import scrypt
+from hmac import compare_digest
+from pathlib import Path
+
+from labkit.app.visitors import folder_name
+from labkit.core.errors import LabError, SaveError
+from labkit.core.fields import Text
+from labkit.core.saves import Saved, SaveFile
+
+SHORTEST_PASSWORD, LONGEST_NAME, MOST_ACCOUNTS = 6, 40, 1_000
+MOST_TRIES, LOCKED_SECONDS = 5, 60
+
+
+class SavedAccount(Saved):
+    FORMAT = "labkit.account"
+    VERSION = 1
+
+    name: Text
+    salt: Text
+    scrypt: Text
+
+
+def _digest(password: str, salt: str) -> str:
+    return scrypt(password.encode(), salt=salt.encode(), n=2**14, r=8, p=5).hex()
+
+
+class Accounts:
+    def __init__(self, folder: Path, shared_password: str) -> None:
+        self._folder, self._shared = folder / "accounts", shared_password
+        self._lock = threading.Lock()
+        self._failures: dict[str, list[float]] = {}
+
+    def admit(self, typed_name: str, shared_password: str, own_password: str) -> str:
+        """Returns the name in its one spelling. The first to give a name has it from then on."""
+        if not compare_digest(shared_password.encode(), self._shared.encode()):
+            raise LabError("That is not the group’s password.")
+        name = " ".join(unicodedata.normalize("NFKC", typed_name).casefold().split())
+        if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
+            raise LabError(f"Give a name of up to {LONGEST_NAME} letters.")
+        file = SaveFile(self._folder / f"{folder_name(name)}.json", SavedAccount)
+        with self._lock:
+            try:
+                if file.path.exists():
+                    self._check(file.read(), own_password)
+                else:
+                    file.write(self._new(name, own_password))
+            except SaveError as error:
+                raise LabError("This name’s account cannot be read or saved here.") from error
+        return name
+
+    def _new(self, name: str, password: str) -> SavedAccount:
+        if len(password) < SHORTEST_PASSWORD or password == self._shared:
+            raise LabError(
+                f"Choose a password of your own: {SHORTEST_PASSWORD} characters or more, "
+                "and not the group’s."
+            )
+        if len(list(self._folder.glob("*.json"))) >= MOST_ACCOUNTS:
+            raise LabError(f"This group is full: it has {MOST_ACCOUNTS:,} names.")
+        salt = secrets.token_hex(16)
+        return SavedAccount(name=name, salt=salt, scrypt=_digest(password, salt))
+
+    def _check(self, account: SavedAccount, password: str) -> None:
+        since = time.monotonic() - LOCKED_SECONDS
+        failures = [at for at in self._failures.pop(account.name, ()) if at > since]
+        self._failures[account.name] = failures
+        if len(failures) >= MOST_TRIES:
+            raise LabError("That was too many tries for this name. Wait a minute.")
+        if not compare_digest(_digest(password, account.salt), account.scrypt):
+            failures.append(time.monotonic())
+            raise LabError("That name is taken, and this is not its password.")
+        del self._failures[account.name]

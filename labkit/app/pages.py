@@ -1,0 +1,70 @@
+"""The app's pages: the notebooks' own views under one header. Each is built when it is opened."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import ipywidgets as widgets
+
+from labkit.app.routes import PET_ROUTE
+from labkit.app.visitors import Visitor
+from labkit.presence.sheets import load_sheet
+from labkit.views.balance.view import BenchView
+from labkit.views.controls import box, html, tag, wrap
+from labkit.views.evening.view import EveningView
+from labkit.views.frame import Framed
+from labkit.views.host import Host
+from labkit.views.pet.figure import Figure
+from labkit.views.pet.gallery import Gallery
+from labkit.views.start.view import HomeView
+from labkit.views.workshop.view import RoomView
+from labkit.views.yard.view import YardView
+
+Query = Mapping[str, str]
+
+
+class Page(NamedTuple):
+    title: str
+    label: str | None  # in the header
+    build: Callable[[Host, Visitor, Query], widgets.Box]
+
+
+def _evening(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
+    return EveningView(host, visitor.presence.home, link=query.get("design"))
+
+
+def _pet(host: Host, visitor: Visitor, _query: Query) -> widgets.Box:
+    return Framed(host, visitor.presence.home, Gallery(load_sheet()).children[-1])
+
+
+def _with_content(
+    view: Callable[..., widgets.Box],
+) -> Callable[[Host, Visitor, Query], widgets.Box]:
+    return lambda host, visitor, _query: view(host, visitor.presence.home, visitor.content)
+
+
+PAGES = {
+    "": Page("labkit", "labkit", lambda host, who, _query: HomeView(host, who.presence.home)),
+    "evening": Page("An evening back", "Evening", _evening),
+    "tinkerer": Page("The tinkerer", "Tinkerer", _with_content(RoomView)),
+    "yard": Page("The yard", "Yard", _with_content(YardView)),
+    "balance": Page("The balance bench", "Bench", _with_content(BenchView)),
+    "pet": Page("Clankie", None, _pet),
+}
+
+
+def _header(current: str, visitor: Visitor) -> widgets.Box:
+    links = [
+        f'<a href="./{key}"{" aria-current=page" * (key == current)}>{page.label}</a>'
+        for key, page in PAGES.items()
+        if page.label
+    ]
+    if visitor.name:
+        links.append(f'<a href="logout">Log out {tag("span", visitor.name.title())}</a>')
+    pet = Figure(load_sheet(), visitor.operator, visitor.token, route=PET_ROUTE)
+    return box("lab-nav", html(value=wrap("nav", links)), pet)
+
+
+def build(key: str, host: Host, visitor: Visitor, query: Query) -> widgets.Box:
+    view = PAGES[key].build(host, visitor, query)
+    view.children = [_header(key, visitor), *view.children]
+    return view.add_class("lab-served")

@@ -1,0 +1,95 @@
+"""Whose page this is: the one person who started the server, or one of a group."""
+
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from shutil import copyfile
+from typing import Protocol
+
+from labkit.balance.files import adopt
+from labkit.core.home import Home
+from labkit.presence.operator import Operator
+from labkit.presence.presence import Presence
+from labkit.presence.station import Station
+from labkit.workshop import Content
+from labkit.workshop.folder import PROMISES
+
+
+@dataclass(slots=True)
+class Visitor:
+    """``name`` is None outside a group. The pet reaches ``operator`` with ``token``."""
+
+    name: str | None
+    presence: Presence
+    operator: Operator
+    token: str
+    content: Path | None = None
+    pages: int = 0
+
+
+class Visitors(Protocol):
+    def find(self, name: str) -> Visitor | None:
+        """One who has a page open."""
+
+    def enter(self, name: str) -> tuple[Visitor, Callable[[], None]]:
+        """For a new page. Call the function when it has closed."""
+
+
+class Alone:
+    """Every window is the same person's, and the pet follows their other programs too."""
+
+    def __init__(self, station: Station, content: Path | None) -> None:
+        operator = Operator(station.presence, station.everywhere)
+        self._station = station
+        self._visitor = Visitor(None, station.presence, operator, station.address.token, content)
+
+    def find(self, name: str) -> Visitor:
+        return self._visitor
+
+    def enter(self, name: str) -> tuple[Visitor, Callable[[], None]]:
+        self._station.follow_others()
+        return self._visitor, lambda: None
+
+
+def folder_name(name: str) -> str:
+    """Readable for whoever runs the server, and never the same for two names."""
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:30] or "visitor"
+    return f"{readable}-{sha256(name.encode()).hexdigest()[:20]}"
+
+
+class Group:
+    """A home and a presence for each. None of it stays in memory after their last page."""
+
+    def __init__(self, folder: Path, content: Path | None) -> None:
+        self._folder, self._content = folder / "homes", content
+        self._present: dict[str, Visitor] = {}
+
+    def find(self, name: str) -> Visitor | None:
+        return self._present.get(name)
+
+    def enter(self, name: str) -> tuple[Visitor, Callable[[], None]]:
+        if name not in self._present:
+            presence = Presence(self._home_of(name))
+            self._present[name] = Visitor(name, presence, Operator(presence), secrets.token_hex(24))
+        visitor = self._present[name]
+        visitor.pages += 1
+
+        def leave() -> None:
+            visitor.pages -= 1
+            if not visitor.pages:
+                del self._present[name]
+
+        return visitor, leave
+
+    def _home_of(self, name: str) -> Home:
+        """Each starts with a copy of the server's content, since their forms write to it."""
+        home = Home(self._folder / folder_name(name))
+        if self._content and not (own := home.folder / "content").exists():
+            own.mkdir(parents=True)
+            adopt(own, Content.shipped(), Content.load(self._content))
+            if (self._content / PROMISES).is_file():
+                copyfile(self._content / PROMISES, own / PROMISES)
+        return home

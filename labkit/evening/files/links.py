@@ -1,0 +1,60 @@
+"""A design with all that decides its evening, as text that fits in a link."""
+
+import json
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from typing import Any
+
+from labkit.core.authored import Authored
+from labkit.core.documents import MEGABYTE, decode, parse_json
+from labkit.core.errors import InputError, LabError
+from labkit.core.fields import VersionOne
+from labkit.evening.content import Content
+from labkit.evening.saved import AffordableSetup
+from labkit.evening.service import Service
+from labkit.evening.setup import Setup
+
+LONGEST = 6_000  # proxies refuse longer addresses
+SOURCE = "The link"
+
+
+class Linked(Authored):
+    version: VersionOne
+    setup: AffordableSetup
+    prototype: Service | None = None
+
+
+def link_for(setup: Setup, prototype: Service | None) -> str:
+    """A shipped scenario goes by its name, and the shipped residents by none."""
+    content = Content.shipped()
+    data = Linked(version=1, setup=setup, prototype=prototype).model_dump(mode="json")
+    named = (key for key, each in content.scenarios.items() if each == setup.scenario)
+    data["setup"]["scenario"] = next(named, data["setup"]["scenario"])
+    if setup.roster == content.roster:
+        del data["setup"]["roster"]
+    packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 9)
+    if len(text := urlsafe_b64encode(packed).decode().rstrip("=")) > LONGEST:
+        raise LabError("This is too much for a link. Share the residents' file and a pack instead.")
+    return text
+
+
+def read_link(text: str) -> Linked:
+    """From a whole address, or from only what follows ``design=``."""
+    token = text.strip().rpartition("design=")[2].partition("&")[0]
+    damaged = InputError(SOURCE, "is damaged or cut short. Copy the whole of it again.")
+    unpacker = zlib.decompressobj()
+    try:
+        unpacked = unpacker.decompress(urlsafe_b64decode(token[:LONGEST] + "==="), MEGABYTE)
+    except (ValueError, zlib.error):
+        raise damaged from None
+    data: Any = parse_json(decode(unpacked, SOURCE), SOURCE) if unpacker.eof else None
+    if not isinstance(data, dict):
+        raise damaged
+    if data.get("version") != 1:
+        raise InputError(SOURCE, "was made by a newer labkit. Upgrade to open it.")
+    if isinstance(setup := data.get("setup"), dict):
+        content = Content.shipped()
+        setup.setdefault("roster", content.roster)
+        if isinstance(setup.get("scenario"), str):
+            setup["scenario"] = content.scenario(setup["scenario"])
+    return Linked.from_data(data, source=SOURCE)

@@ -1,0 +1,43 @@
+"""A link to the design on the table, and a place to paste somebody else's."""
+
+import anywidget
+import ipywidgets as widgets
+import traitlets
+
+from labkit.core.errors import LabError
+from labkit.core.shipped import shipped
+from labkit.evening.files.links import link_for
+from labkit.views.controls import box, button, classed, reveal
+from labkit.views.esm import bundle
+from labkit.views.evening.player import Player
+from labkit.views.remarks import Remarks
+
+
+class _Link(anywidget.AnyWidget):
+    _esm = bundle(shipped("widgets") / "link.js")
+    target = traitlets.Unicode().tag(sync=True)
+
+
+class Sharing(widgets.Box):  # type: ignore[misc]
+    def __init__(self, player: Player) -> None:
+        self._player, self._note = player, Remarks()
+        self._link = classed(_Link(), "lab-link lab-grow lab-roomy")
+        pasted = widgets.Text(description="Somebody's link", placeholder="or paste somebody’s link")
+        follow = button("Open the link", player.action(lambda: player.follow(pasted.value)))
+        pasting = box(
+            "lab-row lab-grow lab-roomy", classed(pasted, "lab-unlabelled lab-grow"), follow
+        )
+        super().__init__([box("lab-row lab-wrap", self._link, pasting), self._note])
+        classed(self, "lab-stack lab-sharing")
+
+    def refresh(self) -> None:
+        game = self._player.game
+        try:
+            self._link.target = f"evening?design={link_for(game.setup, game.prototype)}"
+        except LabError as error:
+            self._link.target = ""
+            self._note.say(str(error), classes="lab-warning")
+        else:
+            own = ", and your residents’ names" * (game.setup.roster != game.content.roster)
+            self._note.say(f"The link holds this design, its prototype, scenario and seed{own}.")
+        reveal(self._link, shown=bool(self._link.target))

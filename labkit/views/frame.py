@@ -1,0 +1,42 @@
+"""What stands around every screen: the stylesheet, and a warning where no file lasts."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from labkit.core.files import File
+from labkit.core.home import Home
+from labkit.views.controls import box, classed, close_tree, html, stylesheet, tag
+from labkit.views.host import Host
+from labkit.views.remarks import Remarks
+from labkit.views.transfer import Action, Download
+
+FLEETING = "This server keeps no files, and stops when idle. Download your work before you leave."
+
+
+def told_by(host: Host, remarks: Remarks) -> Action:
+    return lambda work: partial(host.call, remarks.catching(work))
+
+
+def download_all(home: Home, action: Action) -> Download:
+    def pack() -> File:
+        from labkit import belongings  # it loads every system
+
+        return belongings.pack(home)
+
+    return Download("Download all my work", action, pack)
+
+
+class Framed(widgets.Box):  # type: ignore[misc]
+    """A whole screen. It is freed when its host closes."""
+
+    def __init__(self, host: Host, home: Home, page: widgets.Box) -> None:
+        parts = [stylesheet(), page]
+        if not host.keeps_files:
+            remarks = Remarks()
+            download = download_all(home, told_by(host, remarks))
+            warning = html(value=tag("p", FLEETING))
+            parts.insert(1, box("lab-card lab-banner lab-fleeting", warning, download, remarks))
+        super().__init__(parts)
+        classed(self, "lab lab-framed")
+        host.on_close(partial(close_tree, self))

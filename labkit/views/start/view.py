@@ -1,0 +1,69 @@
+"""The app's home page."""
+
+from base64 import b64encode
+from functools import cache
+from html import escape
+from typing import NamedTuple
+
+from labkit.core.home import Home
+from labkit.core.shipped import shipped
+from labkit.views.controls import box, html, tag, wrap
+from labkit.views.frame import Framed
+from labkit.views.host import Host
+from labkit.views.start.work import WorkCard
+
+
+class Door(NamedTuple):
+    page: str
+    title: str
+    text: str
+
+
+DOORS = (
+    Door(
+        "evening",
+        "An evening back",
+        "Twenty-four neighbours need dinner before they can meet in the courtyard. Build a path, a "
+        "kitchen or an idea of your own, and see who pays for it.",
+    ),
+    Door(
+        "tinkerer",
+        "The tinkerer and Pip",
+        "Timmy improves your things when he gets round to it. Pip, his familiar, mostly sleeps.",
+    ),
+    Door(
+        "yard", "The yard", "Tools that wear, break, learn and grow famous, and a star to dig up."
+    ),
+    Door(
+        "balance",
+        "The balance bench",
+        "Change one figure, and see what a player would feel. Promises say when it goes too far.",
+    ),
+    Door(
+        "pet",
+        "Clankie",
+        "The pet at the top of each page shows when the lab is working, has failed or needs you.",
+    ),
+)
+
+
+@cache
+def _card(door: Door) -> str:
+    picture = b64encode((shipped("content") / f"pictures/{door.page}.webp").read_bytes()).decode()
+    return (
+        f'<a class="lab-door" href="{escape(door.page)}">'
+        f'<img alt="" src="data:image/webp;base64,{picture}">'
+        f"{tag('h2', door.title)}{tag('p', door.text)}</a>"
+    )
+
+
+class HomeView(Framed):
+    def __init__(self, host: Host, home: Home) -> None:
+        welcome = tag("h1", "A lab for small living systems") + tag(
+            "p",
+            "Play one, change one thing, and see who gains, who loses, why, and how sure that is. "
+            "All of its people and figures are invented.",
+        )
+        header = box("lab-header", html("lab-welcome", welcome))
+        doors = html(value=wrap("div", map(_card, DOORS), "lab-doors"))
+        super().__init__(host, home, box("lab-page lab-home", header, doors, WorkCard(host, home)))

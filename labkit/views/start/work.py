@@ -1,0 +1,47 @@
+"""Download all of one's work, or restore it."""
+
+import ipywidgets as widgets
+
+from labkit import belongings
+from labkit.core.files import File
+from labkit.core.home import Home
+from labkit.core.saves import Saved
+from labkit.evening.saved import SavedGame
+from labkit.views.controls import box, classed
+from labkit.views.evening.allowance import require_few_enough
+from labkit.views.form import section
+from labkit.views.frame import download_all, told_by
+from labkit.views.host import Host
+from labkit.views.remarks import Remarks
+from labkit.views.transfer import Upload
+
+
+class WorkCard(widgets.Box):  # type: ignore[misc]
+    def __init__(self, host: Host, home: Home) -> None:
+        self._host, self._home, self._remarks = host, home, Remarks()
+        action = told_by(host, self._remarks)
+        upload = Upload(
+            "Restore my work",
+            action,
+            self._restore,
+            accept=".zip",
+            most_bytes=belongings.MOST_BYTES,
+        )
+        notebooks = "" if host.is_shared else ", and the notebooks as last saved"
+        note = (
+            "Everything is saved as you go. One file holds your saves, packs and "
+            f"content{notebooks}. Restoring keeps what is here as a backup."
+        )
+        buttons = box("lab-row lab-wrap", download_all(home, action), upload)
+        super().__init__(section("Your work", buttons, self._remarks, note=note).children)
+        classed(self, "lab-card")
+
+    def _check(self, saved: Saved) -> None:
+        if isinstance(saved, SavedGame):
+            for each in (saved.setup, saved.draft or saved.setup):
+                require_few_enough(each.roster, self._host)
+
+    def _restore(self, file: File) -> None:
+        is_own = not self._host.is_shared
+        lines = belongings.restore(self._home, file, with_notebooks=is_own, check=self._check)
+        self._remarks.say(*lines)

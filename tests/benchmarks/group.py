@@ -1,0 +1,132 @@
+"""Thirty visitors in Chromium on one server, and what is left of them afterwards."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+from playwright.sync_api import Error, expect
+
+from tests.benchmarks.figure import Figure
+from tests.browser import hosts
+
+VISITORS, PASSWORD, SETTLING_SECONDS = 30, "chalk-dust", 75
+IDEAS = {"Footpath": "15 of 24 get their evening", "Later hours": "23 of 24 get their evening"}
+
+# The real command, with a thread that writes down what only the process itself can count.
+SERVER = """
+import json, sys, threading, time, pathlib
+if __name__ == "__main__":
+    from labkit.app import server
+    from labkit.cli import main
+    import ipywidgets.widgets.widget, panel
+    def count(path=pathlib.Path(sys.argv.pop())):
+        while not time.sleep(1):
+            for running, *_ in list(panel.state._servers.values()):
+                due = list(running.io_loop.asyncio_loop._scheduled)
+                path.with_suffix(".new").write_text(json.dumps({
+                    "timers": sum(not each.cancelled() for each in due),
+                    "widgets": len(ipywidgets.widgets.widget._instances),
+                }))
+                path.with_suffix(".new").replace(path)
+    threading.Thread(target=count, daemon=True).start()
+    main()
+"""
+
+
+def arrive(browser, address, name):
+    me = hosts.Visitor(browser, f"{address}evening", (1100, 700), reduced_motion="reduce")
+    hosts.log_in(me, name, PASSWORD)
+    me.sees("Work ends at")
+    return me
+
+
+def lesson(number):
+    """Each takes one step in turn, so that all thirty are in the middle of it together."""
+    idea, answer = list(IDEAS.items())[number % 2]
+    return [
+        lambda me: me.click("Build"),
+        lambda me: me.control(idea).check(),
+        lambda me: me.click("Start the trial", "Skip to the end"),
+        lambda me: me.sees(answer),
+        lambda me: me.click("Odds"),
+        lambda me: me.sees("Over 200 evenings"),
+    ]
+
+
+def work_through(crowd):
+    failed = set()
+    for steps in zip(*map(lesson, range(len(crowd))), strict=True):
+        for me, step in zip(crowd, steps, strict=True):
+            try:
+                step(me)
+            except (Error, AssertionError):
+                failed.add(me)
+    return failed | {me for me in crowd if me.faults}
+
+
+def click_seconds(me):
+    times = []
+    for label, sign in [("Build", "Start the trial"), ("Inspect", "Play")] * 5:
+        start = time.monotonic()
+        me.click(label)
+        expect(me.button(sign)).to_be_visible()
+        times.append(time.monotonic() - start)
+    return times
+
+
+def beside_heavy_work(heavy, other):
+    other.click("Save and share", "Start a fresh evening")
+    alone = click_seconds(other)
+    heavy.control("Evenings").select_option("25,000")
+    beside = click_seconds(other)
+    other.click("Build")
+    other.control("Footpath").check()
+    start = time.monotonic()
+    other.click("Odds")
+    other.sees("Over 200 evenings")
+    waited = time.monotonic() - start
+    assert heavy.button("Stop").is_visible(), "the heavy comparison was over too soon"
+    yield Figure("A click among the thirty, median", 1000 * median(alone), "ms")
+    yield Figure("The same beside 25,000 evenings", 1000 * median(beside), "ms")
+    yield Figure("The slowest of those clicks", 1000 * max(beside), "ms", at_most=2000)
+    yield Figure("200 evenings of one's own beside them", waited, "s", at_most=10)
+
+
+def measure():
+    with hosts.chromium() as browser, tempfile.TemporaryDirectory() as name:
+        folder, port = Path(name), hosts.free_port()
+        (folder / "server.py").write_text(SERVER)
+        serve = ["serve", "--no-browser", f"--port={port}", "--group=password"]
+        command = [sys.executable, folder / "server.py", *serve, folder / "counts.json"]
+        environment = os.environ | {"LABKIT_HOME": name, "LABKIT_PASSWORD": PASSWORD}
+        with hosts.started(command, port, folder / "log", env=environment) as process:
+            address, server = f"http://127.0.0.1:{port}/", psutil.Process(process.pid)
+
+            def counts():
+                own = {"MB": server.memory_info().rss / 1e6, "threads": server.num_threads()}
+                return own | json.loads((folder / "counts.json").read_text())
+
+            def after_leaving(crowd):
+                for me in crowd:
+                    me.page.context.close()
+                time.sleep(SETTLING_SECONDS)
+                return counts()
+
+            first = [arrive(browser, address, f"Early {n}") for n in range(2)]
+            work_through(first)  # so that the start includes the workers and every library
+            start = after_leaving(first)
+            crowd = [arrive(browser, address, f"Visitor {n}") for n in range(VISITORS)]
+            yield Figure(
+                f"Of {VISITORS} visitors, failing", len(work_through(crowd)), "", at_most=0
+            )
+            peak = counts()
+            yield from beside_heavy_work(*crowd[:2])
+            end = after_leaving(crowd)
+    for key, was in start.items():
+        title = f"Server's {key} after (before {was:.0f}, with all {peak[key]:.0f})"
+        yield Figure(title, end[key], "", at_most=round(1.2 * was + 2))

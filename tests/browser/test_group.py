@@ -1,0 +1,121 @@
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from labkit.evening import Content, Design
+from labkit.evening.files.links import link_for
+from labkit.evening.setup import Setup
+from tests.browser import hosts
+from tests.workshop.samples import BAKER, write
+
+GROUP = ("--group", "password")
+SCRIPT = "widgets/anywidget@1/dist/index"
+
+
+def asker(browser, address):
+    """Requests with a jar of cookies, and no page."""
+    return browser.new_context(base_url=address).request
+
+
+def log_in(client, name, shared="chalk-dust", own="my own words", **more):
+    form = {"username": name, "password": shared, "own": own, **more}
+    return client.post("login", form=form, max_redirects=0)
+
+
+def test_every_route_needs_a_login_and_a_name_needs_its_own_password(browser, tmp_path):
+    with hosts.served(tmp_path, *GROUP, LABKIT_PASSWORD="chalk-dust") as address:
+        ada, other = asker(browser, address), asker(browser, address)
+        for page in ("", "evening", "tinkerer", "yard", "balance", "pet", "evening/autoload.js"):
+            assert other.get(page, max_redirects=0).status in (302, 401, 403), page
+        assert (other.get(SCRIPT).status, other.post("pet/operator").status) == (403, 403)
+
+        welcome = log_in(ada, "Ada Ng", then="//elsewhere.example")
+        assert (welcome.status, welcome.headers["location"][:2]) == (303, "./")
+        assert ada.get(SCRIPT).status == 200
+        assert "not the group’s password" in log_in(other, "Ben", shared="guess").text()
+        assert "not the group’s." in log_in(other, "Ben", own="chalk-dust").text()
+        assert "That name is taken" in log_in(other, " ADA  ng", own="a good guess").text()
+        assert other.get(SCRIPT).status == 403
+        assert log_in(other, "../../Ben").status == 303
+    accounts = list(tmp_path.glob("home/groups/password/accounts/*.json"))
+    assert len(accounts) == 2
+    assert all("my own words" not in each.read_text() for each in accounts)
+
+
+def enter(visit, address, name):
+    me = visit(address, reduced_motion="reduce")
+    hosts.log_in(me, name, "chalk-dust")
+    return me
+
+
+def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, visit, tmp_path):
+    shipped, port = Content.shipped(), hosts.free_port()
+    setup = Setup(
+        design=Design(footpath=True), scenario=shipped.scenario("courtyard"), roster=shipped.roster
+    )
+    options = (*GROUP, "--content", str(write(tmp_path / "class", "tinkerer", BAKER)))
+    with hosts.served(tmp_path, *options, port=port, LABKIT_PASSWORD="chalk-dust") as address:
+        ada = enter(visit, f"{address}evening?design={link_for(setup, None)}", "Ada")
+        expect(ada.control("Footpath")).to_be_checked()
+        ben = enter(visit, f"{address}evening", "Ben")
+        ada.click("Odds")
+        ada.control("Evenings").select_option("25,000")
+        ada.sees(re.compile("Leading|workers?"))
+        ben.click("Build")
+        expect(ben.control("Footpath")).not_to_be_checked()
+        expect(ben.view.get_by_role("img", name="Clankie: Idle")).to_be_visible()
+        ada.click("Stop", "Start the trial", "+15 min")
+        expect(ada.clock).to_have_text("16:15")
+        for me in (ada, ben):
+            me.page.goto("about:blank")
+    with hosts.served(tmp_path, *options, port=port, LABKIT_PASSWORD="chalk-dust"):
+        ada.page.goto(f"{address}evening")
+        expect(ada.clock).to_have_text("16:15")
+        ada.view.get_by_role("link", name="Log out").click()
+        expect(ada.page.get_by_label("Your name")).to_be_visible()
+    copies = tmp_path.glob("home/groups/password/homes/*/content/workshop/tinkerer.toml")
+    assert ["Bea" in each.read_text() for each in copies] == [True, True]
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Just enough of OAuth. The code is the visitor's address."""
+
+    def reply(self, data):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(data).encode())
+
+    def do_POST(self):
+        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        self.reply({"access_token": form["code"][0]})
+
+    def do_GET(self):
+        self.reply({"email": self.headers["Authorization"].removeprefix("Bearer ")})
+
+
+@pytest.fixture
+def provider():
+    with HTTPServer(("127.0.0.1", 0), Provider) as server:
+        threading.Thread(target=server.serve_forever).start()
+        at = f"http://127.0.0.1:{server.server_port}"
+        urls = {f"PANEL_OAUTH_{name}_URL": f"{at}/" for name in ("AUTHORIZE", "TOKEN", "USER")}
+        yield urls | {"PANEL_OAUTH_KEY": "lab", "PANEL_OAUTH_SECRET": "hush"}
+        server.shutdown()
+
+
+def test_oauth_lets_in_only_those_who_are_allowed(browser, provider, tmp_path):
+    options = ("--group", "generic", "--allow", "*@school.example")
+    with hosts.served(tmp_path, *options, **provider) as address:
+        for who, is_let_in in (("ada@school.example", True), ("eve@else.example", False)):
+            client = asker(browser, address)
+            assert client.get(SCRIPT).status == 403
+            away = client.get("login", max_redirects=0).headers["location"]
+            state = parse_qs(urlsplit(away).query)["state"][0]
+            client.get("login", params={"code": who, "state": state}, max_redirects=0)
+            assert client.get("tinkerer", max_redirects=0).status == 200
+            assert any(tmp_path.glob(f"home/groups/generic/homes/{who[:3]}-*")) == is_let_in

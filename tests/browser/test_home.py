@@ -1,0 +1,33 @@
+from playwright.sync_api import expect
+
+from tests.browser import hosts
+
+
+def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit, tmp_path):
+    with hosts.served(tmp_path / "binder", LABKIT_KEEPS_NO_FILES="1") as address:
+        me = visit(address, reduced_motion="reduce")
+        me.view.get_by_role("link", name="An evening back").click()
+        me.sees("This server keeps no files")
+        me.click("Build")
+        me.control("Later hours").check()
+        me.click("Start the trial", "Play")
+        me.page.evaluate("scrollTo(0, 0)")  # a pet that is out of sight does not draw
+        me.sees("Playing an evening")
+        me.click("Save and share")
+        link = me.control("Link to this design").input_value()
+        assert link.startswith(f"{address}evening?design=")
+        me.view.get_by_role("link", name="labkit").click()
+        me.sees("A lab for small living systems")
+        expect(me.view.get_by_role("img", name="Clankie: Idle")).to_be_visible(timeout=10_000)
+        work = me.download("Download all my work")
+        me.page.goto("about:blank")
+
+    with hosts.served(tmp_path / "own") as address:
+        me.page.goto(address)
+        me.upload("Restore my work", work)
+        me.sees("Restored 1 file")
+        expect(me.text("keeps no files")).to_be_hidden()
+        me.page.goto(f"{address}evening")
+        me.sees("Later hours")
+        expect(me.button("Skip to the end")).to_be_visible()
+        me.page.goto("about:blank")
