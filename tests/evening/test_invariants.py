@@ -14,15 +14,24 @@ from tests.evening.samples import played, setups
 many = settings(max_examples=150, suppress_health_check=list(HealthCheck))
 FRAMES = ("totals", "residents", "events", "ledger", "timelines")
 KINDS_OF_MINUTE = ("courtyard", "work", "travel", "queue", "labour", "food", "other")
+INVARIANTS = []
+always = INVARIANTS.append
+
+
+@many
+@given(setups())
+def test_every_invariant_holds(options):
+    """One test for all, because inventing an evening takes far longer than playing it."""
+    for invariant in INVARIANTS:
+        invariant(options)
 
 
 def spans_of(evening):
     return [(person, span) for person in evening.people for span in timeline(evening, person)]
 
 
-@many
-@given(setups())
-def test_money_balances_and_nobody_is_ever_overdrawn(options):
+@always
+def money_balances_and_nobody_is_ever_overdrawn(options):
     trial = played(**options)
     balances = Counter()
     for _, payer, payee, cents, _, _ in trial.ledger.iter_rows():
@@ -46,9 +55,8 @@ def test_money_balances_and_nobody_is_ever_overdrawn(options):
         )
 
 
-@many
-@given(setups())
-def test_portions_bought_are_eaten_or_left(options):
+@always
+def portions_bought_are_eaten_or_left(options):
     trial = Trial(**options)
     evening = trial._run.evening
     opening_stock = sum(outlet.stock for outlet in evening.outlets)
@@ -61,9 +69,8 @@ def test_portions_bought_are_eaten_or_left(options):
     assert all(household.portions >= 0 for household in evening.households)
 
 
-@many
-@given(setups())
-def test_no_utility_budget_is_overdrawn_at_any_time(options):
+@always
+def no_utility_budget_is_overdrawn_at_any_time(options):
     trial = Trial(**options)
     supplies, limits = trial._run.evening.supplies, trial._run.evening.scenario.utilities
     for _ in range(360):
@@ -77,9 +84,8 @@ def test_no_utility_budget_is_overdrawn_at_any_time(options):
         assert used <= (0 if utility in options["design"].disconnect else limit * 1000 + 1)
 
 
-@many
-@given(setups())
-def test_services_keep_to_their_places_hours_and_staff(options):
+@always
+def services_keep_to_their_places_hours_and_staff(options):
     evening = played(**options)._run.evening
     for outlet in evening.outlets:
         there = [(p, span) for p, span in spans_of(evening) if span.place is outlet.place]
@@ -96,9 +102,8 @@ def test_services_keep_to_their_places_hours_and_staff(options):
                 assert shift.start + 15 <= max(visit.start, outlet.staffed_from)
 
 
-@many
-@given(setups())
-def test_queues_are_first_come_first_served(options):
+@always
+def queues_are_first_come_first_served(options):
     events = played(**options).events
     for _, at_outlet in events.group_by("subject"):
         rows = at_outlet.select("kind", "resident").rows()
@@ -108,9 +113,8 @@ def test_queues_are_first_come_first_served(options):
         assert len(joined) == len(set(joined)), "nobody retries a service"
 
 
-@many
-@given(setups())
-def test_every_minute_is_accounted_for_and_nobody_teleports(options):
+@always
+def every_minute_is_accounted_for_and_nobody_teleports(options):
     trial = played(**options)
     evening = trial._run.evening
     for person in evening.people:
@@ -124,9 +128,8 @@ def test_every_minute_is_accounted_for_and_nobody_teleports(options):
         assert outcome["fed"] or outcome["courtyard_minutes"] == 0
 
 
-@many
-@given(setups())
-def test_every_cause_is_an_earlier_event(options):
+@always
+def every_cause_is_an_earlier_event(options):
     events = played(**options).events
     assert events["minute"].is_sorted()
     assert all(cause is None or cause < id_ for id_, cause in events.select("id", "cause").rows())

@@ -35,8 +35,10 @@ def as_binder_does(pip, clone):
     checker = clone.parent / "repo2docker"
     run(sys.executable, "-m", "venv", checker)
     run(checker / "bin/pip", "install", "--quiet", "jupyter-repo2docker")
-    recipe = subprocess.check_output([checker / "bin/repo2docker", "--no-build", clone], text=True)
-    for step in ("binder/requirements.txt", "binder/postBuild", "binder/start", "py-3.11"):
+    recipe = subprocess.check_output(
+        [checker / "bin/repo2docker", "--no-build", clone], stderr=subprocess.STDOUT, text=True
+    )
+    for step in ("binder/requirements.txt", "binder/postBuild", "binder/start", "python=3.11"):
         assert step in recipe, f"repo2docker would not use {step}"
     run(*pip, "install", "--requirement", clone / "binder/requirements.txt")
     path = f"{pip[0].parent}{os.pathsep}{os.environ['PATH']}"
