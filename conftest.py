@@ -1,5 +1,6 @@
 """Settings for the whole run, notebooks included."""
 
+import gc
 import os
 import tempfile
 
@@ -8,6 +9,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+pytest.register_assert_rewrite("tests.browser.evening_tours")
 
 
 def pytest_configure(config):
@@ -24,6 +28,10 @@ def pytest_collection_modifyitems(items):
     """With two workers, one drives the browser and the other runs the rest."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group("browser" if is_in_browser(item) else "rest"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage would look through every library again
 
 
 def pytest_runtest_setup(item):

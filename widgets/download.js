@@ -13,11 +13,19 @@ function render({ model, el }) {
   button.textContent = model.get("label");
   button.onclick = () => model.send({ view });
 
-  /** @param {{view: string, name: string}} message @param {DataView<ArrayBuffer>[]} buffers */
+  /** @type {DataView<ArrayBuffer>[]} */
+  const parts = [];
+
+  /**
+   * @param {{view: string, name: string, is_last: boolean}} message
+   * @param {DataView<ArrayBuffer>[]} buffers
+   */
   function receive(message, buffers) {
     if (message.view !== view) return;
+    parts.push(...buffers);
+    if (!message.is_last) return;
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob(buffers));
+    link.href = URL.createObjectURL(new Blob(parts.splice(0)));
     link.download = message.name;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), KEEP_MS);

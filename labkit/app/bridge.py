@@ -18,6 +18,7 @@ import ipywidgets as widgets
 import panel as pn
 import panel.io.ipywidget as panel_widgets
 from bokeh.document import Document
+from comm import get_comm_manager
 from ipywidgets_bokeh.kernel import BytesWrap
 from jupyter_core.paths import jupyter_path
 
@@ -85,8 +86,10 @@ def free_widgets(document: Document) -> None:
         if getattr(widget, "_document", None) is document:
             if widget.comm:
                 widget.comm._closed = True  # there is nobody left to tell
+                get_comm_manager().comms.pop(widget.comm.comm_id, None)  # the process's own list
             widget.close()
-    pn.state._ipykernels.pop(document, None)
+    if kernel := pn.state._ipykernels.pop(document, None):
+        kernel.comm_manager.comms.clear()  # the latest kernel is kept by a class
 
 
 # Somebody who leaves during playback is no cause for a warning.

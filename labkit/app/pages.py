@@ -11,7 +11,6 @@ from labkit.presence.sheets import load_sheet
 from labkit.views.balance.view import BenchView
 from labkit.views.controls import box, html, tag, wrap
 from labkit.views.evening.view import EveningView
-from labkit.views.frame import Framed
 from labkit.views.host import Host
 from labkit.views.pet.figure import Figure
 from labkit.views.pet.gallery import Gallery
@@ -32,10 +31,6 @@ def _evening(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
     return EveningView(host, visitor.presence.home, link=query.get("design"))
 
 
-def _pet(host: Host, visitor: Visitor, _query: Query) -> widgets.Box:
-    return Framed(host, visitor.presence.home, Gallery(load_sheet()).children[-1])
-
-
 def _with_content(
     view: Callable[..., widgets.Box],
 ) -> Callable[[Host, Visitor, Query], widgets.Box]:
@@ -48,7 +43,7 @@ PAGES = {
     "tinkerer": Page("The tinkerer", "Tinkerer", _with_content(RoomView)),
     "yard": Page("The yard", "Yard", _with_content(YardView)),
     "balance": Page("The balance bench", "Bench", _with_content(BenchView)),
-    "pet": Page("Clankie", None, _pet),
+    "pet": Page("Clankie", None, lambda *_unused: Gallery(load_sheet())),
 }
 
 

@@ -1,22 +1,23 @@
 """The web server."""
 
+import gc
 import signal
 import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from ipaddress import ip_address
-from pathlib import Path
 from typing import Any
 
 import panel as pn
+from bokeh.document import Document
 from bokeh.io import curdoc
+from tornado.ioloop import IOLoop
 
 from labkit.app import bridge, pages
 from labkit.app.host import PanelHost
-from labkit.app.login import PASSWORD, login_for
+from labkit.app.login import login_for
+from labkit.app.memory import give_back_memory
+from labkit.app.options import LOOPBACK, Options
 from labkit.app.routes import routes_for
 from labkit.app.visitors import Alone, Group, Visitors
 from labkit.core.errors import LabError
@@ -27,37 +28,7 @@ from labkit.views.chart import load_chart_library
 from labkit.views.controls import html, tag
 from labkit.views.jobs import stop_workers
 
-LOOPBACK = "127.0.0.1"
-FOR_A_GROUP = "is for a group, whose visitors log in. Add --group password."
-
-
-@dataclass(frozen=True, slots=True)
-class Options:
-    """As on the command line."""
-
-    port: int
-    content: Path | None
-    group: str | None
-    address: str
-    hosts: list[str]
-    allow: list[str]
-
-    def __post_init__(self) -> None:
-        if not self.group and (self.hosts or not _is_loopback(self.address)):
-            raise LabError(f"{'--host' if self.hosts else '--address'} {FOR_A_GROUP}")
-        if self.allow and self.group in (None, PASSWORD):
-            raise LabError("--allow is for a group that logs in by OAuth.")
-        if self.group not in (None, PASSWORD) and not self.allow:
-            raise LabError("Say who may come in, such as --allow '*@school.org', or --allow '*'.")
-        if not _is_loopback(self.address) and not self.hosts:
-            raise LabError("Add --host with the name or number that visitors will type.")
-
-
-def _is_loopback(address: str) -> bool:
-    try:
-        return ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"
+TIDYING_SECONDS = 2  # by then Bokeh has collected what a page held
 
 
 class _Lab:
@@ -70,15 +41,10 @@ class _Lab:
     def opener(self, key: str) -> Callable[[], bridge.WidgetPane]:
         return lambda: self._open(key)  # Panel calls only plain functions
 
-    def _admits(self, name: str) -> bool:
-        patterns = self._options.allow or ["*"]
-        is_allowed = any(fnmatchcase(name.casefold(), each.casefold()) for each in patterns)
-        return not self._options.group or (bool(name) and is_allowed)
-
     def _open(self, key: str) -> bridge.WidgetPane:
         document, name = pn.state.curdoc or curdoc(), (self._options.group and pn.state.user) or ""
-        document.on_session_destroyed(lambda _context: bridge.free_widgets(document))
-        if not self._admits(name):
+        document.on_session_destroyed(lambda _context: self._forget(document))
+        if not self._options.admits(name):
             return bridge.pane(html(value=tag("p", f"{name} is not one of this group.")))
         visitor, leave = self._visitors.enter(name)
         host = PanelHost(document, visitor.presence, is_shared=bool(self._options.group))
@@ -87,6 +53,10 @@ class _Lab:
         host.on_close(lambda: self._hosts.discard(host))
         query = {k: v[-1].decode(errors="replace") for k, v in pn.state.session_args.items()}
         return bridge.pane(pages.build(key, host, visitor, query), host.close)
+
+    def _forget(self, document: Document) -> None:
+        bridge.free_widgets(document)
+        IOLoop.current().call_later(TIDYING_SECONDS, give_back_memory)
 
     def close(self) -> None:
         for host in list(self._hosts):
@@ -109,8 +79,9 @@ def run_server(
         stack.callback(stop_workers)
         stack.callback(lab.close)
         server = _listen(lab, visitors, options, login.options if login else {})
-        address = f"http://{_hosts(options, server.port)[0]}/"
+        address = f"http://{options.origins(server.port)[0]}/"
         server.start()
+        gc.freeze()  # Bokeh collects garbage for each page that closes, while all others wait
         loop = server.io_loop
         signal.signal(signal.SIGTERM, lambda *_: loop.asyncio_loop.call_soon_threadsafe(loop.stop))
         announce(f"labkit is at {address} (Ctrl+C stops it)")
@@ -123,18 +94,6 @@ def run_server(
             loop.start()
 
 
-def _hosts(options: Options, port: int) -> list[str]:
-    """Where pages may come from. A host without a port is on ours, or on the web's usual ones."""
-    named = (each.rpartition("://")[2].strip("/") for each in options.hosts)
-    own = [options.address] if _is_loopback(options.address) and ":" not in options.address else []
-    return [
-        host
-        for each in dict.fromkeys([*named, *own, LOOPBACK, "localhost"])
-        for host in ([each] if ":" in each else [f"{each}:{port}"])
-        + ([f"{each}:80", f"{each}:443"] if each in options.hosts and ":" not in each else [])
-    ]
-
-
 def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, Any]) -> Any:  # noqa: ANN401
     try:
         port = options.port or _free_port()
@@ -143,7 +102,7 @@ def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, An
             title={f"/{key}": page.title for key, page in pages.PAGES.items()},
             address=options.address,
             port=port,
-            websocket_origin=_hosts(options, port),
+            websocket_origin=options.origins(port),
             extra_patterns=routes_for(visitors),
             use_xheaders=bool(options.group),
             location=False,

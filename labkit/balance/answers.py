@@ -13,8 +13,9 @@ from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import duration, figure
 from labkit.experiments.chunks import probe
-from labkit.experiments.matching import ARMS, Matched, refine, sameness
+from labkit.experiments.matching import refine
 from labkit.experiments.model import Measure, Model
+from labkit.experiments.paired import ARMS, Matched, sameness
 from labkit.experiments.statistics import Interval, Verdict, mean_interval
 from labkit.workshop.content import Content
 

@@ -75,7 +75,7 @@ def compare(
     with shown_at_the_pet("comparison") if runs else nullcontext():
         result = evening.compare(design, scenario=place, residents=roster, seed=seed, runs=runs)
     if report:
-        from labkit.views.pages import comparison_page
+        from labkit.views.reports import comparison_page
 
         write_output(report, comparison_page(result, command_line()).encode(), overwrite=True)
     typer.echo(json.dumps(result.to_dict(), indent=2) if as_json else _as_text(result))

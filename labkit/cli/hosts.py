@@ -40,7 +40,8 @@ def serve(
 
     if content:
         Content.load(content)
-    from labkit.app.server import Options, run_server
+    from labkit.app.options import Options
+    from labkit.app.server import run_server
 
     options = Options(port, content, group, address, host or [], allow or [])
     run_server(Home.default(), options, open_browser=not no_browser, announce=typer.echo)

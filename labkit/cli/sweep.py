@@ -68,6 +68,6 @@ def sweep(
         findings = find(out, subject.model, subject.base, checked.budget, executor)
     typer.echo(findings)
     if report:
-        from labkit.views.pages import sweep_page
+        from labkit.views.reports import sweep_page
 
         write_output(report, sweep_page(findings, command_line()).encode(), overwrite=True)

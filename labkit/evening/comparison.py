@@ -19,7 +19,8 @@ from labkit.evening.run import Run
 from labkit.evening.scenario import Scenario
 from labkit.evening.setup import prepare
 from labkit.evening.why import Why, explain
-from labkit.experiments.matching import Matched, matched
+from labkit.experiments.matching import matched
+from labkit.experiments.paired import Matched
 
 
 class Comparison:

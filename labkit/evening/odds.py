@@ -3,7 +3,7 @@
 from labkit.core.table import Table
 from labkit.evening.measures import MEASURES, Measure
 from labkit.evening.setup import Setup
-from labkit.experiments.matching import Matched, sameness
+from labkit.experiments.paired import Matched, sameness
 from labkit.experiments.statistics import Interval, Verdict
 
 CAVEAT = (

@@ -2,8 +2,9 @@
 
 from labkit.core.luck import Luck
 from labkit.experiments.chunks import ChunkAccepted, WorkerJoined, WorkerLost, Working
-from labkit.experiments.matching import Matched, RunError, matched
+from labkit.experiments.matching import RunError, matched
 from labkit.experiments.model import Measure, Model, Observation
+from labkit.experiments.paired import Matched
 from labkit.experiments.sobol import sensitivity
 
 __all__ = [

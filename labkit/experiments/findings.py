@@ -9,8 +9,9 @@ import polars as pl
 from labkit.core.table import Table
 from labkit.core.units import counted, figure, money
 from labkit.experiments import frontier
-from labkit.experiments.matching import Matched, RunError, matched
+from labkit.experiments.matching import RunError, matched
 from labkit.experiments.model import Model
+from labkit.experiments.paired import Matched
 from labkit.experiments.sweeping import SavedSweep
 
 MOST_CONFIRMING_RUNS, MOST_ROWS_SHOWN = 1_000, 20

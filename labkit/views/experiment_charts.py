@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from labkit.experiments.findings import Findings
-from labkit.experiments.matching import Matched
+from labkit.experiments.paired import Matched
 from labkit.views.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
 
 MOST_DOTS, MOST_ROWS = 1_000, 40

@@ -6,6 +6,7 @@ import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.views.controls import classed, reveal, tag
+from labkit.views.transfer import Action
 
 
 class Remarks(widgets.HTML):  # type: ignore[misc]
@@ -33,3 +34,7 @@ class Remarks(widgets.HTML):  # type: ignore[misc]
                 self.say(*str(error).splitlines(), classes="lab-warning")
 
         return attempt
+
+    def within(self, action: Action) -> Action:
+        """The same action, but that what it refuses is shown here."""
+        return lambda work: action(self.catching(work))

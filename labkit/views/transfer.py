@@ -12,6 +12,8 @@ from labkit.core.files import File
 from labkit.core.shipped import shipped
 from labkit.views.esm import bundle
 
+PART_BYTES = 2**20  # a proxy closes a websocket on a message of over 10 MiB
+
 # Turns work into a callback that runs it where a view may change, and shows any error.
 Action = Callable[[Callable[[], object]], Callable[[], None]]
 
@@ -69,6 +71,9 @@ class Download(anywidget.AnyWidget):
 
         def send(view: str) -> None:
             file = make()
-            self.send({"view": view, "name": file.name}, [file.data])
+            starts = range(0, len(file.data) or 1, PART_BYTES)
+            for start in starts:
+                message = {"view": view, "name": file.name, "is_last": start == starts[-1]}
+                self.send(message, [file.data[start : start + PART_BYTES]])
 
         self.on_msg(lambda _widget, message, _buffers: action(lambda: send(message["view"]))())

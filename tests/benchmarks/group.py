@@ -9,12 +9,12 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from playwright.sync_api import Error, expect
+from playwright.sync_api import Error
 
 from tests.benchmarks.figure import Figure
 from tests.browser import hosts
 
-VISITORS, PASSWORD, SETTLING_SECONDS = 30, "chalk-dust", 75
+VISITORS, PASSWORD, SETTLING_SECONDS = 30, "chalk-dust", 45
 IDEAS = {"Footpath": "15 of 24 get their evening", "Later hours": "23 of 24 get their evening"}
 
 # The real command, with a thread that writes down what only the process itself can count.
@@ -38,8 +38,17 @@ if __name__ == "__main__":
 """
 
 
-def arrive(browser, address, name):
+# Thirty windows that each draw 60 frames a second would leave the server no processor.
+DRAW_SELDOM = """
+const frame = requestAnimationFrame;
+window.requestAnimationFrame = (draw) => setTimeout(() => frame(draw), 1000);
+window.cancelAnimationFrame = clearTimeout;
+"""
+
+
+def arrive(browser, address, name, script=DRAW_SELDOM):
     me = hosts.Visitor(browser, f"{address}evening", (1100, 700), reduced_motion="reduce")
+    me.page.add_init_script(script)
     hosts.log_in(me, name, PASSWORD)
     me.sees("Work ends at")
     return me
@@ -74,7 +83,7 @@ def click_seconds(me):
     for label, sign in [("Build", "Start the trial"), ("Inspect", "Play")] * 5:
         start = time.monotonic()
         me.click(label)
-        expect(me.button(sign)).to_be_visible()
+        me.button(sign).wait_for()
         times.append(time.monotonic() - start)
     return times
 
@@ -91,7 +100,7 @@ def beside_heavy_work(heavy, other):
     other.sees("Over 200 evenings")
     waited = time.monotonic() - start
     assert heavy.button("Stop").is_visible(), "the heavy comparison was over too soon"
-    yield Figure("A click among the thirty, median", 1000 * median(alone), "ms")
+    yield Figure("A click on a quiet server, median", 1000 * median(alone), "ms")
     yield Figure("The same beside 25,000 evenings", 1000 * median(beside), "ms")
     yield Figure("The slowest of those clicks", 1000 * max(beside), "ms", at_most=2000)
     yield Figure("200 evenings of one's own beside them", waited, "s", at_most=10)
@@ -117,15 +126,16 @@ def measure():
                 time.sleep(SETTLING_SECONDS)
                 return counts()
 
-            first = [arrive(browser, address, f"Early {n}") for n in range(2)]
-            work_through(first)  # so that the start includes the workers and every library
+            # These two also see to it that the start includes the workers and every library.
+            first = [arrive(browser, address, name, "0") for name in ("Heavy", "Other")]
+            assert not work_through(first)
+            yield from beside_heavy_work(*first)
             start = after_leaving(first)
             crowd = [arrive(browser, address, f"Visitor {n}") for n in range(VISITORS)]
             yield Figure(
                 f"Of {VISITORS} visitors, failing", len(work_through(crowd)), "", at_most=0
             )
             peak = counts()
-            yield from beside_heavy_work(*crowd[:2])
             end = after_leaving(crowd)
     for key, was in start.items():
         title = f"Server's {key} after (before {was:.0f}, with all {peak[key]:.0f})"

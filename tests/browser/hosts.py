@@ -74,12 +74,18 @@ def running(arguments, port, folder, environment):
     try:
         wait_for(port, process.is_alive, log)
         yield
-        assert "Traceback" not in log.read_text(), log.read_text()
+        _require_no_traceback(log)
     finally:
         process.terminate()
         process.join(30)
         process.kill()
         process.join()
+
+
+def _require_no_traceback(log):
+    """But for Jupyter's proxy, which logs one when it passes a reply to a page that has left."""
+    text = log.read_text()
+    assert text.count("Traceback") == text.count("raise WebSocketClosedError()"), text
 
 
 def wait_for(port, is_alive, log):
@@ -98,7 +104,7 @@ def started(command, port, log, **options):
     try:
         wait_for(port, lambda: process.poll() is None, log)
         yield process
-        assert "Traceback" not in log.read_text(), log.read_text()
+        _require_no_traceback(log)
     finally:
         process.terminate()
         process.wait(PATIENCE_MS / 1000)

@@ -1,7 +1,10 @@
 import json
 import re
+import shutil
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -13,6 +16,7 @@ from labkit.evening.setup import Setup
 from tests.browser import hosts
 from tests.workshop.samples import BAKER, write
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 GROUP = ("--group", "password")
 SCRIPT = "widgets/anywidget@1/dist/index"
 
@@ -42,9 +46,12 @@ def test_every_route_needs_a_login_and_a_name_needs_its_own_password(browser, tm
         assert "That name is taken" in log_in(other, " ADA  ng", own="a good guess").text()
         assert other.get(SCRIPT).status == 403
         assert log_in(other, "../../Ben").status == 303
-    accounts = list(tmp_path.glob("home/groups/password/accounts/*.json"))
-    assert len(accounts) == 2
-    assert all("my own words" not in each.read_text() for each in accounts)
+
+        accounts = tmp_path / "home/groups/password/accounts"
+        shutil.copy(FIXTURES / "account-1.json", accounts / "old-hand-f23766a06e2fda3f596e.json")
+        assert log_in(other, "Old Hand").status == 403
+        assert log_in(other, "Old Hand", own="from last term").status == 303
+    assert ["my own words" in each.read_text() for each in accounts.glob("*.json")] == [False] * 3
 
 
 def enter(visit, address, name):
@@ -63,6 +70,13 @@ def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, 
         ada = enter(visit, f"{address}evening?design={link_for(setup, None)}", "Ada")
         expect(ada.control("Footpath")).to_be_checked()
         ben = enter(visit, f"{address}evening", "Ben")
+        with ben.repainting():
+            ben.click("Turn")
+        ben.page.wait_for_timeout(500)
+        still = ben.pixels()
+        with ada.repainting():
+            ada.click("Turn")
+        assert ben.pixels() == still
         ada.click("Odds")
         ada.control("Evenings").select_option("25,000")
         ada.sees(re.compile("Leading|workers?"))
@@ -119,3 +133,20 @@ def test_oauth_lets_in_only_those_who_are_allowed(browser, provider, tmp_path):
             client.get("login", params={"code": who, "state": state}, max_redirects=0)
             assert client.get("tinkerer", max_redirects=0).status == 200
             assert any(tmp_path.glob(f"home/groups/generic/homes/{who[:3]}-*")) == is_let_in
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--address", "0.0.0.0"], "Add --group password"),
+        (["--group", "password", "--address", "0.0.0.0"], "Add --host"),
+        (["--port", "{taken}"], "Choose another with --port"),
+        (["--group", "github"], "Say who may come in"),
+        (["--group", "pasword", "--allow", "*"], "Did you mean 'password'"),
+    ],
+)
+def test_a_server_that_would_be_open_or_useless_does_not_start(tmp_path, options, message):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        filled = [each.format(taken=taken.getsockname()[1]) for each in options]
+        with pytest.raises(AssertionError, match=message), hosts.served(tmp_path, *filled):
+            pass

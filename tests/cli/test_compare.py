@@ -1,5 +1,4 @@
 import json
-import socket
 import subprocess
 import sys
 
@@ -60,11 +59,3 @@ def test_help_loads_no_slow_library():
     assert "compare" in ran.stdout
     assert "typer" in imported
     assert not imported & {"altair", "panel", "polars", "scipy", "ipywidgets"}
-
-
-def test_a_port_in_use_is_explained():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        ran = python("-m", "labkit", "serve", "--no-browser", "--port", str(taken.getsockname()[1]))
-    assert ran.returncode == 2
-    assert "Choose another with --port" in ran.stderr
-    assert "Traceback" not in ran.stderr

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from labkit import LabError
 from labkit.core.files import File
-from labkit.evening.files import residents
+from labkit.evening.files import resident_tables, residents
 from tests.evening.samples import CONTENT, mangled, played
 
 CLEAN = "name,household,work_end,pace\nZoë,1,17:30,1.4\nAli,1,18:05,1\nAli,2,,1\n"
@@ -164,7 +164,9 @@ def test_namesakes_stay_apart():
     assert len(set(roster.labels.values())) == len(roster.by_id) == 5
 
 
-@pytest.mark.parametrize("template", [residents.residents_csv, residents.residents_xlsx])
+@pytest.mark.parametrize(
+    "template", [resident_tables.residents_csv, resident_tables.residents_xlsx]
+)
 def test_a_template_reads_back_as_the_same_evening_and_keeps_text_as_text(template):
     again = reading(template(CONTENT.roster).data).roster
     assert played(residents=again).residents.equals(played().residents)
@@ -178,8 +180,8 @@ def test_a_template_reads_back_as_the_same_evening_and_keeps_text_as_text(templa
 
 def test_a_template_holds_no_live_formula():
     roster = reading("name,household,work_end\n=1+1,1,").roster
-    assert b"'=1+1,'=1+1" in residents.residents_csv(roster).data
-    book = openpyxl.load_workbook(io.BytesIO(residents.residents_xlsx(roster).data))
+    assert b"'=1+1,'=1+1" in resident_tables.residents_csv(roster).data
+    book = openpyxl.load_workbook(io.BytesIO(resident_tables.residents_xlsx(roster).data))
     assert book.active["B2"].data_type == "s"
 
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from polars.testing import assert_frame_equal
 
-from labkit import Home, LabError
-from labkit.catalogue import subject_of
+from labkit import LabError
+from labkit.catalogue import Setting, subject_of
 from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, executors, matched
 from labkit.experiments.plan import Plan
 from labkit.experiments.sweeping import run_sweep
@@ -32,7 +32,7 @@ def rows_in(folder):
 
 
 def sweep(folder, executor, listener=None):
-    subject = subject_of(PLAN, folder, Home(folder))
+    subject = subject_of(PLAN, Setting(folder))
     list(run_sweep(PLAN, subject.model, subject.base, folder, executor, listener))
     return rows_in(folder)
 

@@ -87,8 +87,10 @@ def use_binder(browser, folder, environment):
         try_later_hours(me)
         me.click("Save and share")
         assert me.control("Link to this design").input_value().startswith(f"{base}labkit/evening?")
-        held = ZipFile(me.download("Download all my work")).namelist()
-        assert {"evening/evening-1.json", "notebooks/00_start_here.ipynb"} <= set(held)
+        (clone / "notebooks/data.bin").write_bytes(large := os.urandom(15 * 2**20))
+        work = ZipFile(me.download("Download all my work"))
+        assert {"evening/evening-1.json", "notebooks/00_start_here.ipynb"} <= set(work.namelist())
+        assert work.read("notebooks/data.bin") == large
         assert me.faults == []
         notebook.context.close()
 

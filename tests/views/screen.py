@@ -100,7 +100,7 @@ class Screen:
         download, sent = self._transfer(label), []
         download.send = lambda _message, buffers: sent.extend(buffers)
         download._handle_custom_msg({"view": "first"}, [])
-        return sent[0]
+        return b"".join(sent)
 
     @property
     def picture(self):

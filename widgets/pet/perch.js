@@ -15,6 +15,7 @@ import { Words } from "./words.js";
 /** @import {Sheet} from "./types.d.ts" */
 /** @typedef {"cell" | "header" | "float" | "window"} Place */
 
+const REST_MS = 50; // only a walk needs every frame
 const HEIGHTS = { cell: 112, header: 56, float: 84, window: 112 };
 /** @type {Record<string, string>} For a sheet with no screen to draw a face on. */
 const BADGES = { needs_you: "?", error: "✕", new_message: "✉" };
@@ -73,7 +74,10 @@ export class Perch {
           if (!viewport) this.#step(null);
           onChange();
         },
-        draw: (viewport) => this.#draw(viewport),
+        draw: (viewport) => {
+          this.#draw(viewport);
+          return this.feet.goal ? 0 : REST_MS;
+        },
       },
       signal,
     );

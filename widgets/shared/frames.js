@@ -8,9 +8,10 @@ const STILL_MS = 1000;
 
 /**
  * Draw at the display's rate, or once a second for somebody who has asked for reduced motion.
+ * A scene that needs less can return how many milliseconds to rest, which spares the processor.
  *
  * @param {HTMLElement} element
- * @param {{draw(viewport: Viewport): void, onViewport(viewport: Viewport | null): void}} scene
+ * @param {{draw(viewport: Viewport): unknown, onViewport(viewport: Viewport | null): void}} scene
  * @param {AbortSignal} signal
  * @returns {() => void} Asks for the next frame to be drawn whatever the rate.
  */
@@ -18,30 +19,33 @@ export function runFrames(element, scene, signal) {
   /** @type {Viewport | null} */
   let viewport = null;
   const window = element.ownerDocument.defaultView ?? globalThis.window;
-  let request = 0;
-  let due = 0;
+  let [request, timer] = [0, 0];
 
-  /** @param {number} now */
-  function frame(now) {
+  function wake() {
+    window.clearTimeout(timer);
+    if (viewport && !signal.aborted) request ||= window.requestAnimationFrame(frame);
+  }
+
+  function frame() {
+    request = 0;
     if (!viewport) return;
-    request = window.requestAnimationFrame(frame);
-    if (now < due) return;
-    due = viewport.reduced_motion ? now + STILL_MS : 0;
-    scene.draw(viewport);
+    const isStill = viewport.reduced_motion;
+    timer = window.setTimeout(wake, STILL_MS); // even if drawing fails
+    const rest = scene.draw(viewport);
+    if (isStill || request) return;
+    window.clearTimeout(timer);
+    if (typeof rest === "number" && rest > 0) timer = window.setTimeout(wake, rest);
+    else wake();
   }
 
   watchViewport(
     element,
     (seen) => {
       viewport = seen;
-      due = 0;
-      window.cancelAnimationFrame(request);
       scene.onViewport(seen);
-      if (seen) request = window.requestAnimationFrame(frame);
+      wake();
     },
     signal,
   );
-  return () => {
-    due = 0;
-  };
+  return wake;
 }

@@ -1,6 +1,5 @@
-"""Residents from a CSV or xlsx file, and a template to fill in."""
+"""Residents from a CSV or xlsx file."""
 
-import io
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -8,12 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-import polars as pl
-
 from labkit.core import cells
 from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
 from labkit.core.errors import InputError, quote
-from labkit.core.exports import as_csv
 from labkit.core.faults import shortened
 from labkit.core.files import File, PathLike
 from labkit.core.sheets import MOST_TABLE_BYTES, Row, read_sheets
@@ -213,39 +209,3 @@ def _doubts(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
     ends = (each.work_end for each in roster.residents if each.work_end is not None)
     if mornings := sum(end < 12 * 60 for end in ends):
         yield f"Work ends before noon, so free from 16:00: {counted(mornings, 'resident')}."
-
-
-def residents_table(roster: Roster) -> pl.DataFrame:
-    """A roster in the columns and words that a person would type."""
-    return pl.DataFrame(
-        {
-            "id": each.id,
-            "name": each.name,
-            "household": each.household_name or str(each.household),
-            "work_end": "" if each.work_end is None else clock(each.work_end),
-            "pace": each.pace,
-            "shopper": "yes" if roster.shops(each) else "no",
-            "can_staff": "yes" if each.can_staff else "no",
-        }
-        for each in roster.residents
-    )
-
-
-def residents_csv(roster: Roster) -> File:
-    return File("residents.csv", as_csv(residents_table(roster)))
-
-
-def residents_xlsx(roster: Roster) -> File:
-    import openpyxl
-
-    table, book, data = residents_table(roster), openpyxl.Workbook(), io.BytesIO()
-    sheet = book.worksheets[0]
-    sheet.title = "Residents"
-    for values in (table.columns, *table.iter_rows()):
-        sheet.append(list(values))
-    for row in sheet.iter_rows():
-        for cell in row:
-            if isinstance(cell.value, str):
-                cell.data_type = "s"  # text, even if it begins with =
-    book.save(data)
-    return File("residents.xlsx", data.getvalue())

@@ -1,8 +1,5 @@
 """Files in and out: a character, a list of items, promises, and the tuned values."""
 
-from collections.abc import Callable
-from functools import partial
-
 import ipywidgets as widgets
 
 from labkit.balance import files
@@ -14,10 +11,9 @@ from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.table import Table
 from labkit.core.units import counted
 from labkit.views.balance.promising import promises_in
-from labkit.views.bindings import Bindings
-from labkit.views.controls import Confirming, box, button, classed, html, offer, reveal
+from labkit.views.column_pickers import ColumnPickers
+from labkit.views.controls import Confirming, box, button, classed, html
 from labkit.views.form import section
-from labkit.views.host import Callback
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
 from labkit.workshop import item_lists
@@ -26,32 +22,11 @@ from labkit.workshop.folder import PROMISES
 MAPPED = ("kind", "price", "reluctance", *item_lists.TIMES)
 
 
-def _told(action: Action, remarks: Remarks) -> Action:
-    def told(work: Callable[[], object]) -> Callback:
-        return action(remarks.catching(work))
-
-    return told
-
-
 class ItemsCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._table = draft, Remarks(), html("lab-table lab-long")
-        self._before = draft.tuned.items
-        self._file: File | None = None
-        self._columns: Columns | None = None
-        self._chosen: dict[str, str | None] = {}
-        told = _told(action, self._remarks)
-        self._bindings = Bindings(told)
-        self._pickers = {
-            field: self._bindings.bind(
-                widgets.Dropdown(
-                    description=f"Column for {field.removesuffix('_seconds').replace('_', ' ')}"
-                ),
-                partial(self._map, field),
-            )
-            for field in MAPPED
-        }
-        self._mapping = box("lab-form", *(box("lab-entry", e) for e in self._pickers.values()))
+        self._before, told = draft.tuned.items, self._remarks.within(action)
+        self._mapping = ColumnPickers(MAPPED, item_lists.find_item_columns, self._take, told)
         accept = ".csv,.tsv,.txt,.xlsx"
         upload = Upload(
             "Upload items", told, self._read, accept=accept, most_bytes=MOST_TABLE_BYTES
@@ -67,26 +42,16 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         super().__init__(section("Your items", *parts, note=note).children)
         classed(self, "lab-card")
 
-    def _map(self, field: str, header: str) -> None:
-        if self._file:
-            self._read(self._file, self._chosen | {field: header or None})
+    def _read(self, file: File) -> None:
+        self._before = self._draft.tuned.items  # so that no mapping inherits from an earlier one
+        self._mapping.read(file)
 
-    def _read(self, file: File, chosen: dict[str, str | None] | None = None) -> None:
-        self._columns = item_lists.find_item_columns(file, chosen or {})
-        self._file, self._chosen = file, chosen or {}
-        if chosen is None:  # another mapping must not inherit from the one before
-            self._before = self._draft.tuned.items
-        listed = item_lists.parse_item_list(self._columns, file.name, self._before)
+    def _take(self, columns: Columns, name: str) -> None:
+        listed = item_lists.parse_item_list(columns, name, self._before)
         self._draft.bring({"items": listed.goods})
-        self._remarks.say(f"Read {file.name}.", *listed.notices)
+        self._remarks.say(f"Read {name}.", *listed.notices)
 
     def show(self) -> None:
-        reveal(self._mapping, shown=self._columns is not None)
-        if self._columns:
-            headers = [(header, header) for header in dict.fromkeys(self._columns.headers)]
-            with self._bindings.refreshing():
-                for field, picker in self._pickers.items():
-                    offer(picker, [("None", ""), *headers], self._columns.mapping.get(field, ""))
         frame = item_lists.items_table(self._draft.tuned.items).select("name", *MAPPED[1:])
         header = ("Item", "Price", "Reluctance", "Level up, s", "Destroy, s")
         self._table.value = Table(header, frame.fill_null("usual").rows()).as_html()
@@ -95,10 +60,10 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
 class Desk(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._brought, self._taken = draft, Remarks(), Remarks()
-        self._items, taking = ItemsCard(draft, action), _told(action, self._taken)
+        self._items, taking = ItemsCard(draft, action), self._taken.within(action)
         upload = Upload(
             "Upload content",
-            _told(action, self._brought),
+            self._brought.within(action),
             self._bring,
             accept=".toml,.json",
             most_bytes=MEGABYTE,
@@ -151,7 +116,7 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._shown = draft, Remarks(), ""
         self._text = classed(widgets.Textarea(description=PROMISES), "lab-code lab-unlabelled")
-        told = _told(action, self._remarks)
+        told = self._remarks.within(action)
         row = box(
             "lab-row lab-wrap",
             button("Check these", told(lambda: self._take(self._text.value)), "lab-primary"),

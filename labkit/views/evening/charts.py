@@ -12,7 +12,7 @@ from labkit.evening.measures import MEASURES
 from labkit.evening.outcomes import timeline
 from labkit.evening.run import Run
 from labkit.evening.wording import describe_activity
-from labkit.experiments.matching import Matched
+from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
 from labkit.views.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
 from labkit.views.evening.story import ACTIVITY_STYLES

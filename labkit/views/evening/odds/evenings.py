@@ -11,8 +11,9 @@ from labkit.evening.design import Design
 from labkit.evening.experiment import evening_model
 from labkit.evening.roster import Roster
 from labkit.evening.setup import Setup
-from labkit.experiments.matching import Matched, refine
+from labkit.experiments.matching import refine
 from labkit.experiments.model import Model
+from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, button, classed, html, reveal, tag

@@ -9,7 +9,6 @@ from labkit.core.files import File
 from labkit.views.controls import box, classed
 from labkit.views.evening.player import Player
 from labkit.views.form import path_row
-from labkit.views.host import Callback
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download, Upload
 
@@ -28,9 +27,7 @@ class Bringer(widgets.Box):  # type: ignore[misc]
         most_bytes: int,
     ) -> None:
         self.remarks = Remarks()
-
-        def action(work: Callable[[], object]) -> Callback:
-            return player.action(self.remarks.catching(work))
+        action = self.remarks.within(player.action)
 
         def read(path: Path) -> None:
             on_file(File.read(path, most_bytes=most_bytes))

@@ -1,6 +1,5 @@
 """Check, install, list and remove packs."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import ipywidgets as widgets
@@ -13,7 +12,6 @@ from labkit.evening.pack import Pack
 from labkit.views.controls import box, button, classed, html, offer, reveal
 from labkit.views.evening.player import Player
 from labkit.views.form import section
-from labkit.views.host import Callback
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 
@@ -23,10 +21,7 @@ class PacksBench(widgets.Box):  # type: ignore[misc]
         self._player, self._game = player, player.game
         self._checked: list[Pack] = []
         self._added, self._removed = Remarks(), Remarks()
-
-        def adding(work: Callable[[], object]) -> Callback:
-            return player.action(self._added.catching(work))
-
+        adding = self._added.within(player.action)
         upload = Upload(
             "Upload packs",
             adding,

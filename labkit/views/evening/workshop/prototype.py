@@ -1,6 +1,5 @@
 """Remix a service, see what it would do, and take it away as a pack."""
 
-from collections.abc import Callable
 from functools import partial
 
 import ipywidgets as widgets
@@ -20,7 +19,6 @@ from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
 from labkit.views.form import Form, section
-from labkit.views.host import Callback
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
@@ -116,9 +114,7 @@ class PrototypeBench(widgets.Box):  # type: ignore[misc]
         namespace = widgets.Text(packs.DEFAULT_NAMESPACE, description="Namespace")
         version = widgets.Text(packs.DEFAULT_VERSION, description="Version")
         remarks = Remarks()
-
-        def action(work: Callable[[], object]) -> Callback:
-            return self._player.action(remarks.catching(work))
+        action = remarks.within(self._player.action)
 
         def export() -> File:
             service = self._sound_service()

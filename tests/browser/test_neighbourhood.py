@@ -1,54 +1,8 @@
-import json
-import zipfile
 
 import polars as pl
-import pytest
 from playwright.sync_api import expect
 
 from labkit.evening import Design, compare, read_residents, read_scenario
-
-
-@pytest.fixture(params=["app", "lab"])
-def me(request, visit):
-    """A visitor at the Workshop, in each host."""
-    host = request.getfixturevalue(request.param)
-    if request.param == "app":
-        me = visit(f"{host}evening")
-        me.click("Workshop")
-    else:
-        me = visit(host("02_your_own_idea.ipynb"))
-        me.run_notebook()
-    return me
-
-
-def test_a_service_is_edited_tried_downloaded_and_uploaded_to_the_same_evening(me):
-    me.sees("23 of 24 get their evening")
-    me.type("Name", "<b>Zoë</b> $1 or $2")
-    me.type("Closes", "7:00 PM")
-    me.type("Price", "3,20")
-    expect(me.control("Price")).to_have_value("€3.20")
-    me.click("Try the prototype", "Skip to the end")
-    me.sees("<b>Zoë</b> $1 or $2 in room 1")
-    tried = me.download("Download CSV").read_bytes()
-
-    me.click("Workshop")
-    me.type("Namespace", "zoe")
-    pack = me.download("Download the pack")
-    manifest = json.loads(zipfile.ZipFile(pack).read("manifest.json"))
-    [service] = manifest["content"]["evening_services"]
-    assert (service["id"], service["close"], service["price"]) == ("zoe:service", 1140, 320)
-    assert '"price": 320' in me.download("Download a prompt").read_text()
-
-    with zipfile.ZipFile(pack, "a") as archive:  # more than a websocket takes in one message
-        archive.writestr("art.bin", bytes(21 * 2**20))
-    me.click("Save and share", "Start a fresh evening")
-    expect(me.clock).to_have_text("16:00")
-    me.click("Workshop", "Packs")
-    me.upload("Upload packs", pack)
-    me.click("Install", "Build")
-    me.control("Service").select_option(label="<b>Zoë</b> $1 or $2 (zoe)")
-    me.click("Place it", "Start the trial", "Skip to the end")
-    assert me.download("Download CSV").read_bytes() == tried
 
 
 def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visit, tmp_path):

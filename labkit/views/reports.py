@@ -9,7 +9,7 @@ from labkit.core.table import Table
 from labkit.evening import odds, summary
 from labkit.evening.comparison import Comparison, matched_of, runs_of
 from labkit.evening.files.packs import as_json
-from labkit.evening.files.residents import residents_table
+from labkit.evening.files.resident_tables import residents_table
 from labkit.evening.files.scenarios import scenario_file
 from labkit.evening.measures import caveats
 from labkit.evening.setup import Setup

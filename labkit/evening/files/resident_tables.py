@@ -1,0 +1,46 @@
+"""A roster as a table, and as templates to fill in."""
+
+import io
+
+import polars as pl
+
+from labkit.core.exports import as_csv
+from labkit.core.files import File
+from labkit.core.units import clock
+from labkit.evening.roster import Roster
+
+
+def residents_table(roster: Roster) -> pl.DataFrame:
+    """A roster in the columns and words that a person would type."""
+    return pl.DataFrame(
+        {
+            "id": each.id,
+            "name": each.name,
+            "household": each.household_name or str(each.household),
+            "work_end": "" if each.work_end is None else clock(each.work_end),
+            "pace": each.pace,
+            "shopper": "yes" if roster.shops(each) else "no",
+            "can_staff": "yes" if each.can_staff else "no",
+        }
+        for each in roster.residents
+    )
+
+
+def residents_csv(roster: Roster) -> File:
+    return File("residents.csv", as_csv(residents_table(roster)))
+
+
+def residents_xlsx(roster: Roster) -> File:
+    import openpyxl
+
+    table, book, data = residents_table(roster), openpyxl.Workbook(), io.BytesIO()
+    sheet = book.worksheets[0]
+    sheet.title = "Residents"
+    for values in (table.columns, *table.iter_rows()):
+        sheet.append(list(values))
+    for row in sheet.iter_rows():
+        for cell in row:
+            if isinstance(cell.value, str):
+                cell.data_type = "s"  # text, even if it begins with =
+    book.save(data)
+    return File("residents.xlsx", data.getvalue())
