@@ -9,12 +9,28 @@
  * @typedef {{handle_comm_open(comm: Comm, message: object): Promise<WidgetModel>}} Manager
  */
 
+/** A page that has lost its server would take clicks and drop them, so it says so instead. */
+function offerReload() {
+  if (document.querySelector("body > dialog")) return;
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  const text = "The lab cannot be reached. What you did until now is saved.";
+  const reload = Object.assign(document.createElement("button"), { textContent: "Reload" });
+  dialog.append(Object.assign(document.createElement("p"), { textContent: text }), reload);
+  dialog.style.cssText = `padding: 8px 24px 24px; border: 2px solid #b4492d; border-radius: 12px;
+    color: #3d2f2a; background: #fffaf0; font: 15px system-ui, sans-serif`;
+  reload.style.cssText = "padding: 6px 14px; font: inherit";
+  reload.onclick = () => location.reload();
+  dialog.oncancel = (event) => event.preventDefault();
+  dialog.showModal();
+}
+
 /** @param {{model: {widget_manager: Manager, send(message: object): void}}} context */
 function initialize({ model }) {
   const manager = model.widget_manager;
 
   // The server would otherwise take half a minute to notice.
   addEventListener("pagehide", () => model.send({ left: true }));
+  Reflect.get(window, "Bokeh").documents[0].on_event("connection_lost", offerReload);
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 
   // Panel's bare page has no such tag, so a phone would lay it out as a shrunken desktop.

@@ -1,5 +1,6 @@
 """A group's shared password lets one in. A password of one's own keeps one's name."""
 
+import re
 import secrets
 import threading
 import time
@@ -36,9 +37,14 @@ class Accounts:
         self._lock = threading.Lock()
         self._failures: dict[str, list[float]] = {}
 
-    def admit(self, typed_name: str, shared_password: str, own_password: str) -> str:
+    def is_shared(self, password: str) -> bool:
+        """It is read off a board, so capitals, spaces and hyphens do not count."""
+        typed, right = (re.sub(r"[\s-]", "", each).casefold() for each in (password, self._shared))
+        return bool(typed) and compare_digest(typed.encode(), right.encode())
+
+    def admit(self, typed_name: str, shared_password: str, own_password: str, is_new: bool) -> str:
         """Returns the name in its one spelling. The first to give a name has it from then on."""
-        if not compare_digest(shared_password.encode(), self._shared.encode()):
+        if not self.is_shared(shared_password):
             raise LabError("That is not the group’s password.")
         name = " ".join(unicodedata.normalize("NFKC", typed_name).casefold().split())
         if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
@@ -48,14 +54,16 @@ class Accounts:
             try:
                 if file.path.exists():
                     self._check(file.read(), own_password)
-                else:
+                elif is_new:
                     file.write(self._new(name, own_password))
+                else:
+                    raise LabError("Nobody here has that name. Check it, or choose “I am new”.")
             except SaveError as error:
                 raise LabError("This name’s account cannot be read or saved here.") from error
         return name
 
     def _new(self, name: str, password: str) -> SavedAccount:
-        if len(password) < SHORTEST_PASSWORD or password == self._shared:
+        if len(password) < SHORTEST_PASSWORD or self.is_shared(password):
             raise LabError(
                 f"Choose a password of your own: {SHORTEST_PASSWORD} characters or more, "
                 "and not the group’s."

@@ -14,7 +14,7 @@ from typing import Any
 from panel.auth import AUTH_PROVIDERS, BasicAuthProvider, BasicLoginHandler, OAuthProvider
 from panel.config import config
 
-from labkit.app.accounts import Accounts
+from labkit.app.accounts import SHORTEST_PASSWORD, Accounts
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.shipped import shipped
 from labkit.views.controls import plain_page, tag
@@ -46,21 +46,22 @@ def _sayable_password() -> str:
     return "-".join("".join(secrets.choice(letters) for _ in range(4)) for _ in range(3))
 
 
-def _form(target: str, name: str = "", problem: str = "") -> str:
+def _form(target: str, name: str = "", shared: str = "", problem: str = "") -> str:
     fields = (
-        ("Your name", f'name="username" autocomplete="username" value="{escape(name)}" autofocus'),
-        ("The group’s password", 'name="password" type="password" autocomplete="off"'),
+        ("Your name", f'name="username" autocomplete="username" value="{escape(name)}"'),
+        ("The group’s password", f'name="password" autocomplete="off" value="{escape(shared)}"'),
         ("Your own password", 'name="own" type="password" autocomplete="current-password"'),
     )
     inputs = "".join(f"<label>{label}<input {how} required></label>" for label, how in fields)
     inputs += f'<input type="hidden" name="then" value="{escape(target)}">'
-    note = "New here? Choose your own password now. It keeps your name and your work yours."
+    note = f"New here? Make up your own password, of {SHORTEST_PASSWORD} characters or more."
     return plain_page(
         "Log in to labkit",
         f'<form method="post" action="login" class="lab-login">{tag("h1", "Welcome to the lab")}'
         f'<div role="alert">{tag("p", problem, "lab-warning")}</div>{inputs}'
         f"{tag('p', note, 'lab-faint')}"
-        '<button class="jupyter-button lab-primary">Come in</button></form>',
+        '<button class="jupyter-button lab-primary">Come in</button>'
+        '<button class="jupyter-button" name="new" value="yes">I am new</button></form>',
     )
 
 
@@ -76,14 +77,15 @@ def _by_password(accounts: Accounts, logout_page: str) -> BasicAuthProvider:
 
         async def post(self) -> None:
             name, shared = (self.get_argument(each, "") for each in ("username", "password"))
-            given = (name, shared, self.get_argument("own", "", strip=False))
+            own, is_new = self.get_argument("own", "", strip=False), self.get_argument("new", "")
+            given = (name, shared, own, bool(is_new))
             target = f"./{''.join(self.get_argument('then', '').split()).removeprefix('./')}"
             try:
                 user = await asyncio.wrap_future(hashing.submit(accounts.admit, *given))
             except LabError as error:
                 await asyncio.sleep(WRONG_PASSWORD_SECONDS)
                 self.set_status(403)
-                self.write(_form(target, name, str(error)))
+                self.write(_form(target, name, shared, str(error)))
             else:
                 self.set_current_user(user)
                 self.redirect(target, status=303)

@@ -54,7 +54,8 @@ def _header(current: str, visitor: Visitor) -> widgets.Box:
         if page.label
     ]
     if visitor.name:
-        links.append(f'<a href="logout">Log out {tag("span", visitor.name.title())}</a>')
+        name = tag("span", f" ({visitor.name})")
+        links.append(f'<a href="logout">Log out{name}</a>')
     pet = Figure(load_sheet(), visitor.operator, visitor.token, route=PET_ROUTE)
     return box("lab-nav", html(value=wrap("nav", links)), pet)
 

@@ -1,9 +1,11 @@
 """The routes beside the pages. Panel would leave them open, so each asks its log-in itself."""
 
+from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 
 from bokeh.server.views.auth_request_handler import AuthRequestHandler
+from tornado.web import RedirectHandler
 
 from labkit.app import bridge
 from labkit.app.visitors import Visitors
@@ -37,8 +39,25 @@ class _Pet(_LoggedIn, OperatorRoute):
             self.send_error(HTTPStatus.FORBIDDEN)
 
 
-def routes_for(visitors: Visitors) -> list[Any]:
+def _as_typed(pages: Iterable[str]) -> list[Any]:
+    """Addresses that people type, each of which only leads on to a page."""
+    meant = {each: each for each in pages if each} | {"bench": "balance"}
     return [
+        (
+            f"/{typed}{slash}",
+            RedirectHandler,
+            {"url": f".{'.' * len(slash)}/{page}", "permanent": False},
+        )
+        for name, page in meant.items()
+        for typed in (name, name.capitalize())
+        for slash in ("", "/")
+        if typed + slash != page
+    ]
+
+
+def routes_for(visitors: Visitors, pages: Iterable[str]) -> list[Any]:
+    return [
+        *_as_typed(pages),
         (r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript),
         (f"/{PET_ROUTE}", _Pet, {"visitors": visitors}),
     ]

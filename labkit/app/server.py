@@ -103,7 +103,7 @@ def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, An
             address=options.address,
             port=port,
             websocket_origin=options.origins(port),
-            extra_patterns=routes_for(visitors),
+            extra_patterns=routes_for(visitors, pages.PAGES),
             use_xheaders=bool(options.group),
             location=False,
             show=False,

@@ -18,6 +18,7 @@ __all__ = ["main"]
 app = typer.Typer(
     help="A lab for small living systems: play one, change one thing, see who gains and who loses.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -42,6 +42,7 @@ def balance(
     from labkit.promises import Checked, checking, prepare_file
 
     path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)
+    path = path / "promises.toml" if path.is_dir() else path
     results: list[Checked] = []
     lines = sys.stderr if as_json else sys.stdout
     # What a user's model prints must not get into the JSON.

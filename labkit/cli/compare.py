@@ -78,6 +78,7 @@ def compare(
         from labkit.views.reports import comparison_page
 
         write_output(report, comparison_page(result, command_line()).encode(), overwrite=True)
+        typer.echo(f"Wrote {report}", err=True)
     typer.echo(json.dumps(result.to_dict(), indent=2) if as_json else _as_text(result))
 
 

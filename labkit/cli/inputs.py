@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from labkit.core.errors import LabError, quote
+from labkit.core.errors import InputError, LabError, quote
 
 if TYPE_CHECKING:
     from labkit.core.home import Home
@@ -58,7 +58,7 @@ def scenario_named(name: str) -> "Scenario":
 def residents_in(name: str, mappings: Iterable[str]) -> "Roster":
     from labkit.core.files import File
     from labkit.core.sheets import MOST_TABLE_BYTES
-    from labkit.evening.files.residents import find_resident_columns, parse_residents
+    from labkit.evening.files.residents import REQUIRED, find_resident_columns, parse_residents
 
     chosen = {}
     for mapping in mappings:
@@ -67,6 +67,9 @@ def residents_in(name: str, mappings: Iterable[str]) -> "Roster":
             raise LabError(f"--column {quote(mapping)}: write it like --column work_end=Finish.")
         chosen[field.strip()] = header.strip() or None
     file = File.read(name, most_bytes=MOST_TABLE_BYTES)
-    reading = parse_residents(find_resident_columns(file, chosen), name)
+    columns = find_resident_columns(file, chosen)
+    if faults := list(columns.faults(REQUIRED)):
+        raise InputError(name, *(f"{each} To map: --column 'FIELD=HEADER'" for each in faults))
+    reading = parse_residents(columns, name)
     tell(name, reading.notices)
     return reading.roster

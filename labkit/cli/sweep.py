@@ -71,3 +71,4 @@ def sweep(
         from labkit.views.reports import sweep_page
 
         write_output(report, sweep_page(findings, command_line()).encode(), overwrite=True)
+        typer.echo(f"Wrote {report}", err=True)

@@ -248,4 +248,4 @@ def log_in(me, name, shared_password):
     fields = {"Your name": name, "The group’s password": shared_password}
     for label, text in (fields | {"Your own password": f"{name}'s own"}).items():
         me.page.get_by_label(label).fill(text)
-    me.page.get_by_role("button", name="Come in").click()
+    me.page.get_by_role("button", name="I am new").click()

@@ -27,7 +27,7 @@ def asker(browser, address):
 
 
 def log_in(client, name, shared="chalk-dust", own="my own words", **more):
-    form = {"username": name, "password": shared, "own": own, **more}
+    form = {"username": name, "password": shared, "own": own, "new": "yes", **more}
     return client.post("login", form=form, max_redirects=0)
 
 
@@ -44,8 +44,10 @@ def test_every_route_needs_a_login_and_a_name_needs_its_own_password(browser, tm
         assert "not the group’s password" in log_in(other, "Ben", shared="guess").text()
         assert "not the group’s." in log_in(other, "Ben", own="chalk-dust").text()
         assert "That name is taken" in log_in(other, " ADA  ng", own="a good guess").text()
+        assert "Nobody here has that name" in log_in(other, "Ada Gn", new="").text()
         assert other.get(SCRIPT).status == 403
-        assert log_in(other, "../../Ben").status == 303
+        assert log_in(other, "../../Ben", shared="Chalk Dust").status == 303
+        assert other.get("Bench/").url == f"{address}balance"
 
         accounts = tmp_path / "home/groups/password/accounts"
         shutil.copy(FIXTURES / "account-1.json", accounts / "old-hand-f23766a06e2fda3f596e.json")
@@ -85,11 +87,13 @@ def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, 
         expect(ben.view.get_by_role("img", name="Clankie: Idle")).to_be_visible()
         ada.click("Stop", "Start the trial", "+15 min")
         expect(ada.clock).to_have_text("16:15")
-        for me in (ada, ben):
-            me.page.goto("about:blank")
+        ben.page.close()
+        assert ada.faults == []
     with hosts.served(tmp_path, *options, port=port, LABKIT_PASSWORD="chalk-dust"):
-        ada.page.goto(f"{address}evening")
+        ada.page.get_by_role("button", name="Reload").click()
+        expect(ada.page.get_by_role("dialog")).to_be_hidden()
         expect(ada.clock).to_have_text("16:15")
+        ada.faults.clear()  # of the connections that were refused meanwhile
         ada.view.get_by_role("link", name="Log out").click()
         expect(ada.page.get_by_label("Your name")).to_be_visible()
     copies = tmp_path.glob("home/groups/password/homes/*/content/workshop/tinkerer.toml")

@@ -1,4 +1,3 @@
-
 import polars as pl
 from playwright.sync_api import expect
 

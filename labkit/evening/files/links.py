@@ -7,7 +7,7 @@ from typing import Any
 
 from labkit.core.authored import Authored
 from labkit.core.documents import MEGABYTE, decode, parse_json
-from labkit.core.errors import InputError, LabError
+from labkit.core.errors import LabError
 from labkit.core.fields import VersionOne
 from labkit.evening.content import Content
 from labkit.evening.saved import AffordableSetup
@@ -41,7 +41,7 @@ def link_for(setup: Setup, prototype: Service | None) -> str:
 def read_link(text: str) -> Linked:
     """From a whole address, or from only what follows ``design=``."""
     token = text.strip().rpartition("design=")[2].partition("&")[0]
-    damaged = InputError(SOURCE, "is damaged or cut short. Copy the whole of it again.")
+    damaged = LabError("The link is damaged or cut short. Copy the whole of it again.")
     unpacker = zlib.decompressobj()
     try:
         unpacked = unpacker.decompress(urlsafe_b64decode(token[:LONGEST] + "==="), MEGABYTE)
@@ -51,7 +51,7 @@ def read_link(text: str) -> Linked:
     if not isinstance(data, dict):
         raise damaged
     if data.get("version") != 1:
-        raise InputError(SOURCE, "was made by a newer labkit. Upgrade to open it.")
+        raise LabError("The link was made by a newer labkit. Upgrade to open it.")
     if isinstance(setup := data.get("setup"), dict):
         content = Content.shipped()
         setup.setdefault("roster", content.roster)

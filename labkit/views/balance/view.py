@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from labkit.balance.draft import Draft
 from labkit.balance.names import figures_of
-from labkit.balance.questions import QUESTIONS
+from labkit.balance.questions import ABOUT, QUESTIONS
 from labkit.balance.tools import Toiling
 from labkit.core.files import PathLike
 from labkit.core.home import Home
@@ -147,6 +147,8 @@ class BenchView(Framed):
             + (f" (today {show_figure(today[name].value)})" if name in today else "")
             for name, value in saved.changes.items()
         ]
+        supposed = saved.situations.get(self._tab, {}).items()
+        changes += [f"{name} {show_figure(value)}" for name, value in supposed if name not in ABOUT]
         text = f"Changed: {'; '.join(changes)}." if changes else "These are today’s figures."
         self._changes.value = tag("p", text)
         reveal(self._undo, shown=bool(changes or any(saved.situations.values())))
