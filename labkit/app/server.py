@@ -1,5 +1,6 @@
 """The web server."""
 
+import asyncio
 import gc
 import signal
 import socket
@@ -11,7 +12,6 @@ from typing import Any
 import panel as pn
 from bokeh.document import Document
 from bokeh.io import curdoc
-from tornado.ioloop import IOLoop
 
 from labkit.app import bridge, pages
 from labkit.app.host import PanelHost
@@ -28,7 +28,7 @@ from labkit.views.chart import load_chart_library
 from labkit.views.controls import html, tag
 from labkit.views.jobs import stop_workers
 
-TIDYING_SECONDS = 2  # by then Bokeh has collected what a page held
+TIDYING_SECONDS = 2  # once, for pages that close together
 
 
 class _Lab:
@@ -37,6 +37,7 @@ class _Lab:
     def __init__(self, visitors: Visitors, options: Options) -> None:
         self._visitors, self._options = visitors, options
         self._hosts: set[PanelHost] = set()
+        self._tidying: asyncio.TimerHandle | None = None
 
     def opener(self, key: str) -> Callable[[], bridge.WidgetPane]:
         return lambda: self._open(key)  # Panel calls only plain functions
@@ -56,7 +57,9 @@ class _Lab:
 
     def _forget(self, document: Document) -> None:
         bridge.free_widgets(document)
-        IOLoop.current().call_later(TIDYING_SECONDS, give_back_memory)
+        if self._tidying:
+            self._tidying.cancel()
+        self._tidying = asyncio.get_running_loop().call_later(TIDYING_SECONDS, give_back_memory)
 
     def close(self) -> None:
         for host in list(self._hosts):

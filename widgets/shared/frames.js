@@ -19,23 +19,24 @@ export function runFrames(element, scene, signal) {
   /** @type {Viewport | null} */
   let viewport = null;
   const window = element.ownerDocument.defaultView ?? globalThis.window;
-  let [request, timer] = [0, 0];
+  let [request, timer, isWanted] = [0, 0, false];
 
   function wake() {
     window.clearTimeout(timer);
-    if (viewport && !signal.aborted) request ||= window.requestAnimationFrame(frame);
+    isWanted = true;
+    request ||= window.requestAnimationFrame(frame);
   }
 
   function frame() {
-    request = 0;
-    if (!viewport) return;
+    [request, isWanted] = [0, false];
+    if (!viewport || signal.aborted) return;
+    request = window.requestAnimationFrame(frame);
     const isStill = viewport.reduced_motion;
-    timer = window.setTimeout(wake, STILL_MS); // even if drawing fails
-    const rest = scene.draw(viewport);
-    if (isStill || request) return;
-    window.clearTimeout(timer);
-    if (typeof rest === "number" && rest > 0) timer = window.setTimeout(wake, rest);
-    else wake();
+    const wished = scene.draw(viewport);
+    const rest = isStill ? STILL_MS : wished;
+    if (isWanted || !rest || typeof rest !== "number") return;
+    window.cancelAnimationFrame(request);
+    [request, timer] = [0, window.setTimeout(wake, rest)];
   }
 
   watchViewport(
