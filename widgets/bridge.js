@@ -29,7 +29,7 @@ function initialize({ model }) {
   const manager = model.widget_manager;
 
   // The server would otherwise take half a minute to notice.
-  addEventListener("pagehide", () => model.send({ left: true }));
+  addEventListener("pagehide", () => model.send({ page: "left" }));
   Reflect.get(window, "Bokeh").documents[0].on_event("connection_lost", offerReload);
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 
@@ -51,4 +51,13 @@ function initialize({ model }) {
   };
 }
 
-export default { initialize, render() {} };
+/**
+ * Views are made only once every model is, so from now on no message is lost.
+ *
+ * @param {{model: {send(message: object): void}}} context
+ */
+function render({ model }) {
+  model.send({ page: "ready" });
+}
+
+export default { initialize, render };

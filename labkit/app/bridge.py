@@ -55,10 +55,10 @@ class _OtherHalf(anywidget.AnyWidget):
     _esm = bundle(shipped("widgets") / "bridge.js")
 
 
-def pane(view: widgets.Widget, on_leave: Callable[[], None] = lambda: None) -> WidgetPane:
-    """Show an ipywidgets tree across the page."""
+def pane(view: widgets.Widget, **listeners: Callable[[], None]) -> WidgetPane:
+    """Show an ipywidgets tree across the page, which says when it is ``ready`` and ``left``."""
     other_half = _OtherHalf()
-    other_half.on_msg(lambda *_message: on_leave())
+    other_half.on_msg(lambda _widget, said, _buffers: listeners.get(said["page"], lambda: None)())
     whole = widgets.Box([view, other_half], layout={"overflow": "visible"})  # or nothing sticks
     return WidgetPane(whole, sizing_mode="stretch_width", margin=0)
 

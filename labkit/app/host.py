@@ -1,5 +1,6 @@
 """Time and lifetime for one visitor's views."""
 
+import threading
 import time
 
 from bokeh.document import Document
@@ -19,7 +20,16 @@ class PanelHost:
         self.is_shared, self.keeps_files = is_shared, keeps_files()
         self._on_close: list[Callback] = []
         self._closed = False
+        # A page that is still loading drops what it is sent, so results wait here until it begins.
+        self._held: list[Callback] | None = []
+        self._holding = threading.Lock()
         document.on_session_destroyed(lambda _context: self.close())
+
+    def begin(self) -> None:
+        with self._holding:
+            held, self._held = self._held or [], None
+            for callback in held:
+                self._document.add_next_tick_callback(callback)
 
     def now(self) -> float:
         return time.monotonic()
@@ -33,7 +43,7 @@ class PanelHost:
     def every(self, seconds: float, callback: Callback) -> Callback:
         def tick() -> None:
             # A page that was cut off lingers for half a minute, and must not play on and save.
-            if not self._closed and is_connected(self._document):
+            if self._held is None and not self._closed and is_connected(self._document):
                 with set_curdoc(self._document):
                     callback()
 
@@ -54,8 +64,11 @@ class PanelHost:
                 with set_curdoc(self._document):
                     callback()
 
-        if not self._closed:
-            self._document.add_next_tick_callback(in_document)
+        with self._holding:
+            if self._held is not None:
+                self._held.append(in_document)
+            elif not self._closed:
+                self._document.add_next_tick_callback(in_document)
 
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)

@@ -110,9 +110,8 @@ def login_for(way: str, folder: Path) -> Login:
         chosen = os.environ.get("LABKIT_PASSWORD", "").strip()
         shared = chosen or _kept_secret(folder / "password", _sayable_password)
         provider = _by_password(Accounts(folder, shared), goodbye)
-        secret = hmac.new(
-            secret.encode(), shared.encode(), "sha256"
-        ).hexdigest()  # a new one ends all
+        # So that a new password logs everybody out.
+        secret = hmac.new(secret.encode(), shared.encode(), "sha256").hexdigest()
         notice = f"The group’s password is {'in LABKIT_PASSWORD' if chosen else shared}"
     else:
         config.oauth_provider, notice = way, f"Visitors log in with {way}"  # type: ignore[misc]

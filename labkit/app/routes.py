@@ -5,11 +5,12 @@ from http import HTTPStatus
 from typing import Any
 
 from bokeh.server.views.auth_request_handler import AuthRequestHandler
-from tornado.web import RedirectHandler
+from tornado.web import RedirectHandler, RequestHandler
 
 from labkit.app import bridge
 from labkit.app.visitors import Visitors
 from labkit.presence.route import OperatorRoute
+from labkit.views.controls import plain_page, tag
 
 PET_ROUTE = "pet/operator"
 
@@ -37,6 +38,14 @@ class _Pet(_LoggedIn, OperatorRoute):
             await super().post()
         else:
             self.send_error(HTTPStatus.FORBIDDEN)
+
+
+class NoSuchPage(RequestHandler):
+    def prepare(self) -> None:
+        home = "../" * self.request.path.count("/", 1) or "./"  # relative, for the sake of proxies
+        way_back = f'<p><a href="{home}">Go to the lab’s home page</a></p>'
+        self.set_status(HTTPStatus.NOT_FOUND)
+        self.finish(plain_page("No such page", tag("h1", "There is no such page") + way_back))
 
 
 def _as_typed(pages: Iterable[str]) -> list[Any]:

@@ -18,7 +18,7 @@ from labkit.app.host import PanelHost
 from labkit.app.login import login_for
 from labkit.app.memory import give_back_memory
 from labkit.app.options import LOOPBACK, Options
-from labkit.app.routes import routes_for
+from labkit.app.routes import NoSuchPage, routes_for
 from labkit.app.visitors import Alone, Group, Visitors
 from labkit.core.errors import LabError
 from labkit.core.home import Home
@@ -53,7 +53,9 @@ class _Lab:
         host.on_close(leave)
         host.on_close(lambda: self._hosts.discard(host))
         query = {k: v[-1].decode(errors="replace") for k, v in pn.state.session_args.items()}
-        return bridge.pane(pages.build(key, host, visitor, query), host.close)
+        return bridge.pane(
+            pages.build(key, host, visitor, query), ready=host.begin, left=host.close
+        )
 
     def _forget(self, document: Document) -> None:
         bridge.free_widgets(document)
@@ -107,6 +109,7 @@ def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, An
             port=port,
             websocket_origin=options.origins(port),
             extra_patterns=routes_for(visitors, pages.PAGES),
+            default_handler_class=NoSuchPage,
             use_xheaders=bool(options.group),
             location=False,
             show=False,

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 from labkit.balance.names import figures_of, with_figures
+from labkit.core.arguments import look_up
 from labkit.core.authored import Authored
-from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
 from labkit.experiments.model import Measure, Model
 from labkit.workshop.content import Content
@@ -53,9 +53,7 @@ class Experiment:
 
 def experiment_for(measure: str, experiments: tuple[Experiment, ...]) -> Experiment:
     by_measure = {name: each for each in experiments for name in each.measures}
-    if measure not in by_measure:
-        raise LabError(f"There is no measure {quote(measure)}. {suggest(measure, by_measure)}")
-    return by_measure[measure]
+    return look_up(by_measure, measure, "measure")
 
 
 def model_of(case: type[Case], *experiments: Experiment) -> Model:

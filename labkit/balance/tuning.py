@@ -11,8 +11,9 @@ from labkit.balance import files, rivals
 from labkit.balance.answers import Answer, answers
 from labkit.balance.names import figures_of, with_figures
 from labkit.balance.questions import ABOUT, QUESTIONS
+from labkit.core.arguments import look_up
 from labkit.core.atomic import write_output
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.errors import LabError, quote
 from labkit.core.files import File, PathLike, as_path
 from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.workshop.content import Content, content_of
@@ -60,11 +61,7 @@ def ask(
     executor: Executor | None = None,
 ) -> Answer:
     """Put a question to today's ``content`` and to a change of it, on the same luck."""
-    if not isinstance(question, str) or question not in QUESTIONS:
-        raise LabError(
-            f"There is no question {quote(question)}. {suggest(str(question), QUESTIONS)}"
-        )
-    asked, today = QUESTIONS[question], content_of(content)
+    asked, today = look_up(QUESTIONS, question, "question"), content_of(content)
     tuned, changes = (change, {}) if isinstance(change, Content) else (today, _changes(change))
     changed = asked.case(content=tuned).varied(changes)
     about = {name: value for name, value in changes.items() if name in ABOUT}

@@ -37,8 +37,8 @@ def balance(
     """Check promises. Exits with 0 if all are kept, 1 if any is not, and 2 for a mistake."""
     from labkit.catalogue import BUILT_IN, Setting
     from labkit.core.shipped import shipped
-    from labkit.experiments.executors import Pool
     from labkit.experiments.mending import number_at
+    from labkit.experiments.pool import Pool
     from labkit.promises import Checked, checking, prepare_file
 
     path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)

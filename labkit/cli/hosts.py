@@ -1,13 +1,13 @@
 """``labkit serve`` and ``labkit lab``: the two places to play."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from labkit.core.atomic import write_atomically
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.core.shipped import shipped
@@ -58,7 +58,7 @@ def lab(
         folder.mkdir(parents=True, exist_ok=True)
         for notebook in shipped("notebooks").glob("*.ipynb"):
             if not (folder / notebook.name).exists():
-                shutil.copyfile(notebook, folder / notebook.name)
+                write_atomically(folder / notebook.name, notebook.read_bytes())
     except OSError as error:
         raise LabError(
             f"Could not copy the notebooks to {folder} ({error.strerror}). "

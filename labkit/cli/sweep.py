@@ -17,7 +17,8 @@ from labkit.core.home import Home
 def _executor(
     model: str, workers: int | None, scheduler: str | None
 ) -> AbstractContextManager[Executor]:
-    from labkit.experiments.executors import Pool, cluster
+    from labkit.experiments.cluster import cluster
+    from labkit.experiments.pool import Pool
 
     if scheduler is None:
         return Pool(workers)

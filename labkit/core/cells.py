@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from labkit.core.units import clock, parse_clock, parse_decimal
-
-DAY = 24 * 60
+from labkit.core.units import DAY_MINUTES, clock, parse_clock, parse_decimal
 
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "none", "null", "nan"}
 _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔", "on", "ja", "wahr", "oui", "vrai", "sí"}
@@ -41,7 +39,7 @@ def read_number(cell: str) -> float:
 def lacks_colons(cells: Iterable[str]) -> bool:
     """Does a column write 17:30 as 1730? A leading zero tells, or a number past 1,440 minutes."""
     digits = [cell for cell in cells if re.fullmatch(r"\d{3,4}", cell)]
-    tells = any(int(each) > DAY or each.startswith("0") for each in digits)
+    tells = any(int(each) > DAY_MINUTES or each.startswith("0") for each in digits)
     return tells and all(int(each) <= 2400 and int(each) % 100 < 60 for each in digits)
 
 
@@ -50,7 +48,7 @@ def read_time(cell: str, *, without_colons: bool = False) -> int:
     text = re.sub(r"(?i)\s*(uhr|hrs|h)$|(?<=:\d\d:00)\.0+$", "", _DATE.sub("", cell))
     if without_colons and re.fullmatch(r"\d{3,4}", text):
         text = f"{text[:-2]}:{text[-2:]}"
-    if re.fullmatch(r"1[.,]\d{3}", text) and int(text[2:]) <= DAY - 1000:
+    if re.fullmatch(r"1[.,]\d{3}", text) and int(text[2:]) <= DAY_MINUTES - 1000:
         text = text[0] + text[2:]
     if not re.match("0[.,]", text):
         with suppress(ValueError):
@@ -65,15 +63,15 @@ def read_time(cell: str, *, without_colons: bool = False) -> int:
 def _number_as_time(number: float) -> int:
     whole, fraction = divmod(number, 1)
     if 0 <= number < 1 or (fraction and 20_000 < number < 80_000):  # a spreadsheet counts in days
-        return round(fraction * DAY)
+        return round(fraction * DAY_MINUTES)
     if not fraction and 12 < whole <= 24:
         return int(whole) * 60
-    if not fraction and 24 < whole <= DAY:
+    if not fraction and 24 < whole <= DAY_MINUTES:
         return int(whole)
     if 1 <= number < 24:
         readings = [round(number * 60)]
         if not fraction:
-            readings.append((readings[0] + DAY // 2) % DAY)
+            readings.append((readings[0] + DAY_MINUTES // 2) % DAY_MINUTES)
         elif round(fraction * 100) < 60:
             readings.append(int(whole) * 60 + round(fraction * 100))
         raise ValueError(f"could mean {' or '.join(map(clock, readings))}; write it with a colon")

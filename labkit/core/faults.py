@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 
 from labkit.core.documents import Repeated
 from labkit.core.errors import quote, suggest
-from labkit.core.units import clock
+from labkit.core.units import DAY_MINUTES, clock
 
 MOST_FAULTS = 50
 
@@ -76,7 +76,7 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
         return f"{where}{quote(value)} is not in the right form.{hint}"
     shown = quote(value)
     if field and unit_of(field) == "clock":
-        if type(value) is int and 0 <= value <= 24 * 60:
+        if type(value) is int and 0 <= value <= DAY_MINUTES:
             shown = f"{clock(value)} ({value})"
         context = {
             key: f"{clock(bound)} ({bound})" if key in {"ge", "le"} else bound

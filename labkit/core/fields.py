@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConstraints
 
-from labkit.core.units import parse_clock
+from labkit.core.units import DAY_MINUTES, parse_clock
 
 
 def check_number(value: object) -> Real:
@@ -55,7 +55,7 @@ Whole = Annotated[int, BeforeValidator(_whole)]
 Cents = Annotated[int, Field(ge=0, json_schema_extra={"unit": "cents"}), BeforeValidator(_cents)]
 # Bounds reach the JSON Schema only if they stand before the validator, so times come in two parts.
 CLOCK_UNIT, FROM_CLOCK = Field(json_schema_extra={"unit": "clock"}), BeforeValidator(_minute)
-ClockTime = Annotated[int, Field(ge=0, le=24 * 60), CLOCK_UNIT, FROM_CLOCK]
+ClockTime = Annotated[int, Field(ge=0, le=DAY_MINUTES), CLOCK_UNIT, FROM_CLOCK]
 VersionOne = Annotated[Literal[1], BeforeValidator(_whole)]
 Switch = Annotated[bool, Strict()]
 Text = Annotated[

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
+DAY_MINUTES = 24 * 60
+
 _CLOCK = re.compile(
     r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>[0-5]\d)(?:[:.]00)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?",
     re.IGNORECASE,
@@ -23,7 +25,7 @@ def parse_clock(text: str) -> int:
         hour, minute = int(match["hour"]), int(match["minute"] or 0)
         if match["half"] and 1 <= hour <= 12:
             return (hour % 12 + (12 if match["half"].lower() == "p" else 0)) * 60 + minute
-        if not match["half"] and hour * 60 + minute <= 24 * 60:
+        if not match["half"] and hour * 60 + minute <= DAY_MINUTES:
             return hour * 60 + minute
     raise ValueError("is not a time of day; write it like 17:30")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from types import MappingProxyType
 
+from labkit.core.arguments import look_up
 from labkit.core.documents import read_document
-from labkit.core.errors import LabError, quote, suggest
 from labkit.core.home import Home
 from labkit.core.shipped import shipped
 from labkit.evening.library import Library
@@ -62,15 +62,10 @@ class Content:
         return {service.id: service for pack in packs for service in pack.services}
 
     def service(self, service_id: str) -> Service:
-        if service_id not in self.services:
-            hint = suggest(service_id, self.services)
-            raise LabError(f"There is no service {quote(service_id)}. {hint}")
-        return self.services[service_id]
+        return look_up(self.services, service_id, "service")
 
     def scenario(self, name: str) -> Scenario:
-        if name not in self.scenarios:
-            raise LabError(f"There is no scenario {quote(name)}. {suggest(name, self.scenarios)}")
-        return self.scenarios[name]
+        return look_up(self.scenarios, name, "scenario")
 
     def __repr__(self) -> str:
         return (

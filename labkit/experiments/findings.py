@@ -12,7 +12,7 @@ from labkit.experiments import frontier
 from labkit.experiments.matching import RunError, matched
 from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
-from labkit.experiments.sweeping import SavedSweep
+from labkit.experiments.sweep_folder import SavedSweep, read_manifest
 
 MOST_CONFIRMING_RUNS, MOST_ROWS_SHOWN = 1_000, 20
 
@@ -78,7 +78,7 @@ class Findings:
 def find(
     folder: Path, model: Model, base: object, budget: float | None, executor: Executor | None
 ) -> Findings:
-    saved = frontier.read_manifest(folder)
+    saved = read_manifest(folder)
     outcome = saved.plan.outcome or saved.measures[0]
     more_is_better = (saved.plan.better or model.measure(outcome).better) != "lower"
     designs, first_failure = frontier.summarise(

@@ -1,17 +1,14 @@
 """Read a sweep: each design's figures, the Pareto front, and the best within a budget."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from labkit.core.errors import LabError
-from labkit.core.saves import SaveFile
 from labkit.experiments.statistics import mean_interval
-from labkit.experiments.sweeping import (
+from labkit.experiments.sweep_folder import (
     IN_THE_ORIGINAL,
-    MANIFEST,
     UNREADABLE,
     WORST_OFF,
     SavedSweep,
@@ -19,12 +16,6 @@ from labkit.experiments.sweeping import (
 )
 
 FILES_AT_ONCE = 50
-
-
-def read_manifest(folder: Path) -> SavedSweep:
-    if not os.path.exists(folder / MANIFEST):  # noqa: PTH110 (this one never raises)
-        raise LabError(f"{folder} holds no sweep. Give the folder that followed --out.")
-    return SaveFile(folder / MANIFEST, SavedSweep).read()
 
 
 def summarise(

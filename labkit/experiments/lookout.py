@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future, wait
 from typing import Any
 
 from labkit.core.crews import Onlooker
-from labkit.experiments.executors import busy_dask_workers
+from labkit.experiments.cluster import busy_dask_workers
 
 LOOK_SECONDS = 0.2
 

@@ -5,11 +5,12 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from numbers import Integral, Real
+from numbers import Real
 from warnings import warn
 
 import numpy as np
 
+from labkit.core.arguments import whole
 from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
@@ -133,10 +134,7 @@ def refine(
     chunk_runs: int = LARGEST_CHUNK,
 ) -> Generator[Matched, None, None]:
     """Yield the result so far after each chunk."""
-    if isinstance(runs, bool) or not isinstance(runs, Integral) or not 1 <= runs <= MOST_RUNS:
-        raise LabError(f"runs must be a whole number from 1 to {MOST_RUNS:,}, not {quote(runs)}.")
-    if not isinstance(seed, Integral):
-        raise LabError(f"seed must be a whole number, not {quote(seed)}.")
+    runs, seed = whole("runs", runs, 1, MOST_RUNS), whole("seed", seed)
     arms, result = (model.checked(original), model.checked(changed)), None
     work = partial(_run_pairs, model, arms, seed)
     try:

@@ -12,6 +12,7 @@ from pydantic import Discriminator, Field, JsonValue, Tag, field_validator, mode
 
 from labkit.core.authored import Authored
 from labkit.core.fields import Number, Text, VersionOne, Whole
+from labkit.experiments.chunks import MOST_RUNS
 from labkit.experiments.ranges import Range
 
 MOST_DESIGNS = 10_000
@@ -35,7 +36,7 @@ def dotted(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str,
 class Plan(Authored):
     version: VersionOne = 1
     model: Text = Field(description='Such as "evening", or "my_module:my_function".')
-    runs: Whole = Field(default=200, ge=1, le=10_000_000)
+    runs: Whole = Field(default=200, ge=1, le=MOST_RUNS)
     seed: Whole = 0
     params: dict[str, JsonValue] = Field(default_factory=dict, description="The original arm.")
     vary: dict[str, Choices] = Field(min_length=1, description="Lists of values, or ranges.")

@@ -11,8 +11,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from labkit.core.arguments import look_up
 from labkit.core.authored import Authored
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.errors import LabError, suggest
 from labkit.core.fields import Key, Number, Text, Whole
 from labkit.core.luck import Luck
 from labkit.core.units import counted, figure
@@ -118,9 +119,7 @@ def measure_once(model: Model, params: object, measure: str, seed: int) -> float
                 f" If that is a parameter, it is not given. {suggest(str(error.args[0]), params)}"
             )
         raise LabError(f"With seed {seed}: {describe_failure(error).rstrip('.')}.{hint}") from error
-    if measure not in measures:
-        raise LabError(f"There is no measure {quote(measure)}. {suggest(measure, measures)}")
-    return measures[measure]
+    return look_up(measures, measure, "measure")
 
 
 def _measure(model: Model, params: object, name: str, seeds: Sequence[int]) -> dict[int, float]:

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.arguments import look_up
+from labkit.core.errors import LabError, quote
 from labkit.core.luck import Luck
 from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Function, Model, Values, as_model, describe_failure
@@ -33,9 +34,7 @@ def _differences(
             raise LabError(
                 f"The model failed with {dict(values)}: {describe_failure(error)}"
             ) from error
-        if measure not in new:
-            raise LabError(f"There is no measure {quote(measure)}. {suggest(measure, new)}")
-        differences.append(new[measure] - old[measure])
+        differences.append(look_up(new, measure, "measure") - old[measure])
     return differences
 
 

@@ -2,9 +2,9 @@
 
 import inspect
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -12,39 +12,25 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from filelock import FileLock, Timeout
-from pydantic import JsonValue
 from pydantic_core import to_json
 
+from labkit.core.arguments import one_of
 from labkit.core.atomic import write_output
-from labkit.core.errors import InfeasibleError, LabError, quote, suggest
+from labkit.core.errors import InfeasibleError, LabError, quote
 from labkit.core.exports import as_parquet
-from labkit.core.fields import Text
 from labkit.core.luck import Luck
-from labkit.core.saves import Saved, SaveFile
 from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Model, Observation, describe_failure
 from labkit.experiments.plan import Plan, designs_frame
 from labkit.experiments.ranges import Range
-
-MANIFEST = "sweep.json"
-CHUNK_ROWS = 1_000
-WORST_OFF = "worst_off"
-UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
-IN_THE_ORIGINAL = "in the original arm, "
-
-
-class SavedSweep(Saved):
-    """What a folder's chunks belong to. ``base`` is the original arm, where it can be stored."""
-
-    FORMAT = "labkit.sweep"
-    VERSION = 1
-
-    plan: Plan
-    designs: tuple[dict[str, JsonValue], ...]
-    measures: tuple[Text, ...]
-    base: JsonValue
-    fingerprint: Text
+from labkit.experiments.sweep_folder import (
+    IN_THE_ORIGINAL,
+    WORST_OFF,
+    SavedSweep,
+    chunk_files,
+    claim,
+    is_whole,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,10 +110,7 @@ def _measures(model: Model, base: object, plan: Plan) -> tuple[str, ...]:
         seen = _try(model, base, Luck(plan.seed, run), ())
         if isinstance(seen, Observation):
             for name in filter(None, (plan.outcome, plan.cost)):
-                if name not in seen.measures:
-                    raise LabError(
-                        f"There is no measure {quote(name)}. {suggest(name, seen.measures)}"
-                    )
+                one_of(seen.measures, name, "measure")
             model.require_measures(seen.measures)
             return tuple(seen.measures)
     raise LabError(f"The model fails with the plan's own params, in every run tried: {seen}.")
@@ -154,47 +137,6 @@ def _fingerprint(plan: Plan, base: object, arms: list[object]) -> str:
     return digest.hexdigest()
 
 
-@contextmanager
-def _claim(folder: Path, saved: SavedSweep) -> Iterator[None]:
-    """Take a folder for one coordinator, if it is new or holds this very sweep."""
-    file, lock = SaveFile(folder / MANIFEST, SavedSweep), FileLock(folder / ".sweep.lock")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise LabError(
-            f"Another sweep is writing to {folder}. Wait, or choose another --out."
-        ) from None
-    except OSError as error:
-        raise LabError(f"Cannot write to {folder} ({error.strerror}).") from error
-    try:
-        known = file.read().fingerprint if file.path.exists() else None
-        if known != saved.fingerprint and (known or any(folder.glob("*.parquet"))):
-            raise LabError(
-                f"{folder} holds results of another plan, model or content. "
-                "They are untouched; choose another --out."
-            )
-        file.write(saved)
-        yield
-    finally:
-        lock.release()
-
-
-def chunk_files(plan: Plan, designs: int, folder: Path) -> dict[Path, range]:
-    """Which runs each file holds. It depends on the plan alone, never on the workers."""
-    step = max(1, min(CHUNK_ROWS // designs, plan.runs // 16))
-    return {
-        folder / f"runs-{start:08}.parquet": range(start, min(start + step, plan.runs))
-        for start in range(0, plan.runs, step)
-    }
-
-
-def _is_whole(path: Path, rows: int) -> bool:
-    with suppress(*UNREADABLE):
-        return pl.read_parquet(path, glob=False).height == rows
-    return False
-
-
 def run_sweep(
     plan: Plan,
     model: Model,
@@ -214,12 +156,12 @@ def run_sweep(
         fingerprint=_fingerprint(plan, base, arms),
     )
     schema = _schema(saved)
-    with _claim(folder, saved):
+    with claim(folder, saved):
         files = chunk_files(plan, len(designs), folder)
         to_do = {
             p: runs
             for p, runs in files.items()
-            if not (p.exists() and _is_whole(p, len(runs) * len(designs)))
+            if not (p.exists() and is_whole(p, len(runs) * len(designs)))
         }
         total = plan.runs * len(designs)
         done = total - sum(map(len, to_do.values())) * len(designs)

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from labkit.core.arguments import from_zero
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.arguments import from_zero, one_of
+from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.presence.asking import ask_at
 from labkit.presence.cells import Cells
@@ -67,10 +67,7 @@ def emote(animation: str, *, seconds: float = 5) -> None:
 
 
 def emote_one_of(known: Collection[str], animation: str, seconds: float) -> None:
-    if not isinstance(animation, str) or animation not in known:
-        raise LabError(
-            f"There is no animation {quote(animation)}. {suggest(str(animation), known)}"
-        )
+    one_of(known, animation, "animation")
     this_program().station.presence.express(seconds, kind="emote", animation=animation)
 
 

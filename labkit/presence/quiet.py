@@ -12,10 +12,8 @@ from labkit.core.errors import LabError, SaveError, quote
 from labkit.core.fields import ClockTime
 from labkit.core.home import Home
 from labkit.core.saves import Saved, SaveFile
-from labkit.core.units import clock
+from labkit.core.units import DAY_MINUTES, clock
 from labkit.presence.protocol import Label, Quiet
-
-DAY_MINUTES = 24 * 60
 
 
 def _known_zone(name: str) -> str:

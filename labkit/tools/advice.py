@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.tools import progress, smithy, toolbox, using
-from labkit.tools.content import look_up
 from labkit.tools.definitions import COINS, Deed, Stat, Task
 from labkit.tools.state import YardState
 

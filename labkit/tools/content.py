@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.documents import read_document
-from labkit.core.errors import InputError, LabError, quote, suggest
+from labkit.core.errors import InputError, suggest
 from labkit.core.faults import shortened
 from labkit.core.fields import Key
 from labkit.core.files import PathLike, content_path
@@ -17,8 +17,6 @@ from labkit.core.shipped import shipped
 from labkit.tools import definitions as kinds
 from labkit.tools.reach import unreachable
 from labkit.tools.references import faults_of
-
-Entry = TypeVar("Entry")
 
 
 class Content(Authored):
@@ -69,12 +67,6 @@ class Content(Authored):
         """2 timber, 15 coins."""
         names = (key if key == kinds.COINS else self.goods[key].name.lower() for key in goods)
         return ", ".join(f"{n:,} {name}" for name, n in zip(names, goods.values(), strict=True))
-
-
-def look_up(table: Mapping[str, Entry], key: str, what: str) -> Entry:
-    if not isinstance(key, str) or key not in table:
-        raise LabError(f"There is no {what} {quote(key)}. {suggest(str(key), table)}")
-    return table[key]
 
 
 def documents_in(folder: Path) -> list[tuple[str, Any]]:

@@ -2,6 +2,7 @@
 
 from string import ascii_lowercase, digits
 
+from labkit.core.arguments import one_of
 from labkit.core.errors import LabError, quote, suggest
 from labkit.tools.state import HOTBAR_SLOTS, Tool, YardState
 
@@ -56,8 +57,7 @@ def name_of_key(key: str) -> str:
 
 def rebind(yard: YardState, command: str, key: str) -> None:
     """A command has one key and one button. If another had this one, the two swap."""
-    if command not in COMMANDS:
-        raise LabError(f"There is no command {quote(command)}. {suggest(str(command), COMMANDS)}")
+    one_of(COMMANDS, command, "command")
     key = next((each for each in KEYS if name_of_key(each) == key), key)
     if key not in KEYS + BUTTONS:
         raise LabError(f"{quote(key)} cannot be bound. Use a letter, a digit, an arrow or 'Pad 0'.")

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from statistics import fmean, quantiles
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.tools import smithy, toolbox, using
-from labkit.tools.content import Content, look_up
+from labkit.tools.content import Content
 from labkit.tools.definitions import Stat
 from labkit.tools.figures import values_of
 from labkit.tools.forecast import alone, forecast

@@ -1,8 +1,8 @@
 """Buying and selling. Nothing sells for more than went into it, so no round trip can gain."""
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.tools import progress, smithy, toolbox
-from labkit.tools.content import look_up
 from labkit.tools.definitions import COINS, Deed
 from labkit.tools.exchange import MARKET, exchange, lack_of_goods, require
 from labkit.tools.state import Tool, YardState

@@ -1,8 +1,8 @@
 """The other people in the yard, who borrow, lend a hand, teach and form guilds."""
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.tools import progress, toolbox
-from labkit.tools.content import look_up
 from labkit.tools.definitions import COINS, Deed, Neighbour
 from labkit.tools.exchange import exchange, lack_of_goods, lack_of_skill, require
 from labkit.tools.state import POINT, Loan, Tool, YardState

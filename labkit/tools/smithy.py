@@ -2,9 +2,9 @@
 
 from math import ceil
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.tools import progress, toolbox, using
-from labkit.tools.content import look_up
 from labkit.tools.definitions import COINS, Deed, Exchange, Repair, Stat
 from labkit.tools.exchange import BENCH, added, exchange, lack_of_goods, lack_of_skill, require
 from labkit.tools.figures import figures_of

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
 from labkit.core.luck import Luck
 from labkit.tools import progress, toolbox
-from labkit.tools.content import look_up
 from labkit.tools.definitions import Stat, Task
 from labkit.tools.exchange import LAND, added, exchange, lack_of_goods, lack_of_skill, require
 from labkit.tools.figures import Figure, figures_of, guards

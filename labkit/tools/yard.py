@@ -6,12 +6,12 @@ from typing import Self
 
 import polars as pl
 
-from labkit.core.arguments import whole
+from labkit.core.arguments import look_up, whole
 from labkit.core.authored import Authored
 from labkit.core.fields import Colour, Name
 from labkit.core.files import PathLike
 from labkit.tools import advice, forecast, hotbar, market, neighbours, progress, smithy, using
-from labkit.tools.content import Content, look_up
+from labkit.tools.content import Content
 from labkit.tools.definitions import Stat
 from labkit.tools.exchange import MissingError
 from labkit.tools.figures import Figure, figures_of

@@ -63,6 +63,12 @@ def wrap(name: str, markup: Iterable[str], classes: str = "") -> str:
     return f'<{name} class="mathjax_ignore {classes}">{"".join(markup)}</{name}>'
 
 
+def headline(kicker: str, answer: str, note: str = "", classes: str = "") -> str:
+    """What was asked, the answer as a sentence, and what to bear in mind."""
+    lead = tag("p", kicker, "lab-kicker") + tag("h2", answer, classes)
+    return lead + (tag("p", note, "lab-faint") if note else "")
+
+
 def set_class(widget: widgets.DOMWidget, name: str, *, on: bool) -> None:
     (widget.add_class if on else widget.remove_class)(name)
 
@@ -111,3 +117,12 @@ class Confirming(widgets.Box):  # type: ignore[misc]
         reveal(self.button, shown=not asking)
         for answer in self._answers:
             reveal(answer, shown=asking)
+
+
+def section(title: str, *children: widgets.Widget, note: str = "") -> widgets.Box:
+    heading = tag("h3", title) + (tag("p", note, "lab-faint") if note else "")
+    return box("lab-card", html(value=heading), *children)
+
+
+def meter(share: float) -> str:
+    return wrap("div", [f'<i style="width:{share:.1%}"></i>'], "lab-strip lab-meter")

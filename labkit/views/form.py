@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,14 +10,11 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from labkit.core.cells import read_time
-from labkit.core.errors import InputError, LabError, quote
+from labkit.core.errors import InputError, quote
 from labkit.core.faults import unit_of
-from labkit.core.files import as_path
 from labkit.core.units import clock, money, parse_decimal, parse_money
-from labkit.views.controls import box, button, classed, html, reveal, tag
-from labkit.views.host import Host
+from labkit.views.controls import classed, html, reveal, tag
 from labkit.views.sketch import Colour
-from labkit.views.transfer import Action
 
 LONGEST_SLIDER = 200
 
@@ -148,26 +144,3 @@ class Form(widgets.Box):  # type: ignore[misc]
     def _complain(self, faults: dict[str, str]) -> None:
         for name, entry in self._entries.items():
             entry.complain(faults.get(name))
-
-
-def section(title: str, *children: widgets.Widget, note: str = "") -> widgets.Box:
-    heading = tag("h3", title) + (tag("p", note, "lab-faint") if note else "")
-    return box("lab-card", html(value=heading), *children)
-
-
-def path_row(
-    host: Host, label: str, hint: str, verb: str, action: Action, take: Callable[[Path], object]
-) -> widgets.Box:
-    """A place to name a path. On a shared server there is none, not even a hidden one."""
-    if host.is_shared:
-        return box("lab-stack")
-    field = widgets.Text(description=label, placeholder=hint)
-
-    def read() -> None:
-        # File managers put quotes around a path that they copy.
-        if not (name := field.value.strip().strip("\"'")):
-            raise LabError("Type the path first.")
-        take(as_path(name))
-
-    parts = (classed(field, "lab-unlabelled lab-grow"), button(verb, action(read)))
-    return box("lab-row lab-grow lab-roomy", *parts)

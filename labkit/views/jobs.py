@@ -1,5 +1,6 @@
 """Long work for the hosts: a thread that coordinates, and one pool of processes that computes."""
 
+import logging
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Executor
@@ -10,7 +11,8 @@ from typing import Any
 
 from labkit.core.crews import OWN_ONLOOKERS, Watcher
 from labkit.core.errors import LabError
-from labkit.experiments.executors import Pool, usable_bytes, usable_cores
+from labkit.experiments.machine import usable_bytes, usable_cores
+from labkit.experiments.pool import Pool
 
 MOST_WORKERS = 8
 BYTES_FOR_A_WORKER = 1_500_000_000  # far more than it takes: each open notebook has a pool
@@ -59,6 +61,9 @@ def start(job: Job, post: Callable[[Callback], object], *watchers: Watcher) -> C
                     post(show_newest)
         except LabError as error:
             failure = error
+        except Exception as error:  # or its progress bar would wait for ever
+            logging.getLogger("labkit").exception("A job failed")
+            failure = LabError(f"labkit itself failed here ({type(error).__name__}). See its log.")
         post(lambda: None if cancelled.is_set() else job.on_end(failure))
 
     threading.Thread(target=work, daemon=True).start()

@@ -8,7 +8,7 @@ from typing import TypeVar
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
-from labkit.views.controls import button, classed, html, reveal, tag, wrap
+from labkit.views.controls import button, classed, html, meter, reveal, tag
 from labkit.views.host import Callback, Host
 from labkit.views.jobs import Job
 
@@ -48,7 +48,7 @@ class Progress(widgets.Box):  # type: ignore[misc]
         self._cancel = self._host.run(Job(steps, lambda step: self._show(on_step(step)), end))
 
     def _show(self, share: float) -> None:
-        self._bar.value = wrap("div", [f'<i style="width:{share:.0%}"></i>'], "lab-strip lab-meter")
+        self._bar.value = meter(share)
         reveal(self, shown=True)
         reveal(self._stop, shown=True)
 

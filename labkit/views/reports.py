@@ -16,7 +16,7 @@ from labkit.evening.setup import Setup
 from labkit.experiments.findings import Findings
 from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
-from labkit.views.controls import plain_page, tag, wrap
+from labkit.views.controls import headline, plain_page, tag, wrap
 from labkit.views.evening import charts
 from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
 from labkit.views.evening.report import most_affected
@@ -31,7 +31,7 @@ def _svg(make: Callable[[int], Chart]) -> str:
 def _page(title: str, answer: str, sections: dict[str, str], command: str) -> str:
     sections |= {"To make this page again": tag("pre", command)}
     cards = (wrap("section", [tag("h3", name), body]) for name, body in sections.items())
-    lead = tag("p", title, "lab-kicker") + tag("h2", answer, "lab-answer")
+    lead = headline(title, answer, classes="lab-answer")
     return plain_page(title, "".join([lead, *cards]))
 
 

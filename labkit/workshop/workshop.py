@@ -11,8 +11,8 @@ from typing import Self, TypeVar
 
 import polars as pl
 
-from labkit.core.arguments import from_zero, whole
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.arguments import from_zero, one_of, whole
+from labkit.core.errors import LabError
 from labkit.core.files import PathLike, as_path
 from labkit.core.saves import SaveFile
 from labkit.tools import Yard
@@ -289,9 +289,7 @@ class Workshop:
 
 
 def _choice(kind: type[Choice], name: str, what: str) -> Choice:
-    if name not in list(kind):
-        raise LabError(f"There is no {what} {quote(name)}. {suggest(str(name), map(str, kind))}")
-    return kind(name)
+    return kind(one_of(list(map(str, kind)), name, what))
 
 
 def _unix(now: float | None) -> float:

@@ -5,7 +5,7 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -48,6 +48,10 @@ def test_every_route_needs_a_login_and_a_name_needs_its_own_password(browser, tm
         assert other.get(SCRIPT).status == 403
         assert log_in(other, "../../Ben", shared="Chalk Dust").status == 303
         assert other.get("Bench/").url == f"{address}balance"
+        for typed in ("evenin", "evening/odds/"):
+            lost = other.get(typed)
+            way_back = re.search(r'<a href="(.*?)">Go to', lost.text())[1]
+            assert (lost.status, urljoin(lost.url, way_back)) == (404, address)
 
         accounts = tmp_path / "home/groups/password/accounts"
         shutil.copy(FIXTURES / "account-1.json", accounts / "old-hand-f23766a06e2fda3f596e.json")

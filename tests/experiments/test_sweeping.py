@@ -13,8 +13,9 @@ from polars.testing import assert_frame_equal
 from labkit import LabError
 from labkit.experiments import Luck, Model, Observation
 from labkit.experiments.findings import find
-from labkit.experiments.frontier import read_manifest, undominated
+from labkit.experiments.frontier import undominated
 from labkit.experiments.plan import Plan
+from labkit.experiments.sweep_folder import read_manifest
 from labkit.experiments.sweeping import run_sweep
 from labkit.views.chart import themed
 from labkit.views.experiment_charts import front_chart

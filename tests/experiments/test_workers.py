@@ -14,8 +14,10 @@ from polars.testing import assert_frame_equal
 
 from labkit import LabError
 from labkit.catalogue import Setting, subject_of
-from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, executors, matched
+from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, matched
+from labkit.experiments.cluster import cluster
 from labkit.experiments.plan import Plan
+from labkit.experiments.pool import Pool
 from labkit.experiments.sweeping import run_sweep
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
@@ -51,7 +53,7 @@ def dask():
 
 
 def test_presence_counts_only_the_dask_workers_that_are_working(dask, home, tmp_path):
-    with Station(Presence(home)) as station, executors.cluster(dask) as executor:
+    with Station(Presence(home)) as station, cluster(dask) as executor:
         assert count_seats(station, executor, tmp_path) == ("idle", 0, "worker_report")
 
 
@@ -71,22 +73,22 @@ class Assassin(list):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_pool_gives_the_same_table(tmp_path, unbroken, workers):
-    with executors.Pool(workers) as pool:
+    with Pool(workers) as pool:
         assert_frame_equal(sweep(tmp_path, pool), unbroken, check_exact=True)
 
 
 def test_a_pool_that_loses_a_worker_gives_the_same_table(tmp_path, unbroken):
     events = Assassin()
-    with executors.Pool(2) as pool:
+    with Pool(2) as pool:
         assert_frame_equal(sweep(tmp_path, pool, events), unbroken, check_exact=True)
     assert events.heard(WorkerLost)
 
 
 def test_dask_gives_the_same_table_with_or_without_a_loss(tmp_path, unbroken, dask):
     events = Assassin()
-    with executors.cluster(dask) as cluster:
-        assert_frame_equal(sweep(tmp_path / "a", cluster), unbroken, check_exact=True)
-        assert_frame_equal(sweep(tmp_path / "b", cluster, events), unbroken, check_exact=True)
+    with cluster(dask) as executor:
+        assert_frame_equal(sweep(tmp_path / "a", executor), unbroken, check_exact=True)
+        assert_frame_equal(sweep(tmp_path / "b", executor, events), unbroken, check_exact=True)
     assert events.heard(WorkerLost)
 
 
@@ -100,9 +102,9 @@ def test_dask_workers_need_no_copy_of_a_users_module(tmp_path, dask, home, monke
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):
-    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.2)
-    cluster = executors.cluster(f"tcp://127.0.0.1:{free_port()}")
-    with pytest.raises(LabError, match="No Dask scheduler answers"), cluster:
+    monkeypatch.setattr("labkit.experiments.cluster.CONNECT_SECONDS", 0.2)
+    nowhere = cluster(f"tcp://127.0.0.1:{free_port()}")
+    with pytest.raises(LabError, match="No Dask scheduler answers"), nowhere:
         pass
 
 
@@ -111,7 +113,7 @@ def test_a_model_that_kills_every_worker_is_given_up_on():
         def __reduce__(self):
             return os._exit, (1,)
 
-    with executors.Pool(1) as pool, pytest.raises(RunError, match="workers keep dying"):
+    with Pool(1) as pool, pytest.raises(RunError, match="workers keep dying"):
         matched(Model(max), Fatal(), 0, runs=1, executor=pool)
 
 

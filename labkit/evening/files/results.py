@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from labkit.core.errors import LabError, quote, suggest
+from labkit.core.arguments import one_of
+from labkit.core.errors import LabError, quote
 from labkit.core.exports import FORMATS
 from labkit.core.files import File
 from labkit.evening.comparison import Comparison, runs_of
@@ -12,8 +13,7 @@ TABLES = ("residents", "totals", "timelines", "events", "ledger")
 
 def results_file(result: Comparison, table: str, kind: str) -> File:
     """``kind`` is ``csv`` or ``parquet``."""
-    if table not in TABLES:
-        raise LabError(f"There is no table {quote(table)}. {suggest(table, TABLES)}")
+    one_of(TABLES, table, "table")
     if kind not in FORMATS:
         raise LabError(f"Results are written as .csv or .parquet, not {quote('.' + kind)}.")
     frame: pl.DataFrame = getattr(result, table)

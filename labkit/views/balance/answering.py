@@ -14,7 +14,7 @@ from labkit.balance.tools import Toiling
 from labkit.core.table import Table
 from labkit.views.balance.charts import answer_chart, rivals_chart
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.controls import box, classed, html, reveal, tag
+from labkit.views.controls import box, classed, headline, html, reveal, tag
 from labkit.views.host import Host
 from labkit.views.progress import Progress
 
@@ -34,7 +34,7 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-stack")
 
     def _say(self, kicker: str, sentence: str) -> None:
-        self._words.value = tag("p", kicker, "lab-kicker") + tag("h2", sentence)
+        self._words.value = headline(kicker, sentence)
 
     def show(self, answer: Answer, *, draws: bool = True) -> None:
         self._say(answer.question.title, answer.answer)

@@ -12,8 +12,7 @@ from labkit.core.table import Table
 from labkit.core.units import counted
 from labkit.views.balance.promising import promises_in
 from labkit.views.column_pickers import ColumnPickers
-from labkit.views.controls import Confirming, box, button, classed, html
-from labkit.views.form import section
+from labkit.views.controls import Confirming, box, button, classed, html, section
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
 from labkit.workshop import item_lists

@@ -10,7 +10,18 @@ from labkit.evening.design import Utility
 from labkit.evening.hours import START
 from labkit.evening.service import Offer, Service
 from labkit.evening.setup import Placed, Setup
-from labkit.views.controls import box, button, classed, close_tree, html, offer, reveal, tag, wrap
+from labkit.views.controls import (
+    box,
+    button,
+    classed,
+    close_tree,
+    html,
+    meter,
+    offer,
+    reveal,
+    tag,
+    wrap,
+)
 from labkit.views.evening.player import Player, Step
 
 
@@ -235,9 +246,8 @@ def _budget(setup: Setup) -> str:
     }
     detail = ", ".join(f"{name} {money(cents, currency)}" for name, cents in parts.items() if cents)
     total = f"{money(budget.total_cents, currency)} of {money(budget.funds_cents, currency)}"
-    share = min(100, 100 * budget.total_cents / (budget.funds_cents or 1))
     return (
         wrap("div", [tag("b", total), tag("span", "nothing spent yet")], "lab-spread")
-        + wrap("div", [f'<i style="width:{share:.1f}%"></i>'], "lab-strip lab-meter")
+        + meter(min(1, budget.total_cents / (budget.funds_cents or 1)))
         + tag("small", detail.capitalize(), "lab-faint")
     )

@@ -110,9 +110,8 @@ class Player:
 
     def _close(self) -> None:
         self.pause()
-        if (
-            self.unsaved or not self.game.shelf.is_overtaken
-        ):  # or a left page would bury the new one
+        # A page that was left must not bury the save of the one that followed it.
+        if self.unsaved or not self.game.shelf.is_overtaken:
             self.save()
 
     # Looking

@@ -11,7 +11,17 @@ from labkit.evening.measures import caveats
 from labkit.evening.run import Run
 from labkit.evening.why import explain
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, classed, close_tree, html, offer, stylesheet, tag, wrap
+from labkit.views.controls import (
+    box,
+    classed,
+    close_tree,
+    headline,
+    html,
+    offer,
+    stylesheet,
+    tag,
+    wrap,
+)
 from labkit.views.evening import charts, story
 from labkit.views.evening.inspector import neighbours
 from labkit.views.host import Host
@@ -59,11 +69,9 @@ class Report(widgets.Box):  # type: ignore[misc]
         is_new = self._shown != (before, after, arms)
         if is_new:
             self._shown = (before, after, arms)
-            headline, *others = caveats(after.setup.scenario)
-            self._answer.value = (
-                tag("p", after.setup.title, "lab-kicker")
-                + tag("h2", summary.answer(before, after), "lab-answer")
-                + tag("p", headline, "lab-faint")
+            first, *others = caveats(after.setup.scenario)
+            self._answer.value = headline(
+                after.setup.title, summary.answer(before, after), first, "lab-answer"
             )
             self._table.value = summary.measures_table(before, after, arms).as_html()
             self._notes.value = "".join(tag("p", note) for note in others)

@@ -7,9 +7,8 @@ from labkit.core.files import File
 from labkit.core.home import Home
 from labkit.core.saves import Saved
 from labkit.evening.saved import SavedGame
-from labkit.views.controls import box, classed
+from labkit.views.controls import box, classed, section
 from labkit.views.evening.allowance import require_few_enough
-from labkit.views.form import section
 from labkit.views.frame import download_all, told_by
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks

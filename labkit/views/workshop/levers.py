@@ -5,8 +5,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.views.bindings import Bindings
-from labkit.views.controls import Confirming, box, button, classed
-from labkit.views.form import section
+from labkit.views.controls import Confirming, box, button, classed, section
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
 from labkit.workshop.kept import KeptWorkshop

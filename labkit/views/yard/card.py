@@ -5,11 +5,7 @@ from labkit.tools import forecast
 from labkit.tools.definitions import Stat, Task
 from labkit.tools.figures import Figure, figures_of
 from labkit.tools.state import POINT, Tool, YardState
-from labkit.views.controls import tag, wrap
-
-
-def meter(share: float) -> str:
-    return wrap("div", [f'<i style="width:{share:.0%}"></i>'], "lab-strip lab-meter")
+from labkit.views.controls import meter, tag, wrap
 
 
 def _explained(each: Figure) -> str:

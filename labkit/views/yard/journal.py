@@ -2,8 +2,7 @@
 
 from labkit.tools import progress
 from labkit.tools.state import YardState
-from labkit.views.controls import tag, wrap
-from labkit.views.yard.card import meter
+from labkit.views.controls import meter, tag, wrap
 from labkit.views.yard.offer import effect_of
 
 

@@ -7,14 +7,13 @@ import ipywidgets as widgets
 
 from labkit.core.files import PathLike
 from labkit.core.home import Home
-from labkit.core.units import clock
+from labkit.core.units import DAY_MINUTES, clock
 from labkit.tools import Yard, advice, progress, using
 from labkit.tools.state import YardState
 from labkit.views.controls import (
     box,
     button,
     classed,
-    close_tree,
     html,
     offer,
     reveal,
@@ -106,12 +105,8 @@ class YardView(Framed):
         )
         play.on_change.append(self._refresh)
         play.refresh()
-        for callback in (
-            host.every(TICK_SECONDS, self._tick),
-            play.shop.close,
-            partial(close_tree, self),
-        ):
-            host.on_close(callback)
+        host.on_close(host.every(TICK_SECONDS, self._tick))
+        host.on_close(play.shop.close)
 
     @property
     def yard(self) -> Yard:
@@ -138,7 +133,7 @@ class YardView(Framed):
     def _refresh(self) -> None:
         play, yard = self._play, self._play.state
         self._shown = (play.shop.world.finished, dict(play.shop.problems))
-        time = clock((DAWN_MINUTE + yard.now % yard.day_seconds // 60) % (24 * 60))
+        time = clock((DAWN_MINUTE + yard.now % yard.day_seconds // 60) % DAY_MINUTES)
         status = [f"Day {yard.day}, {time}", f"stamina {yard.stamina}"]
         status += [each.name for key in yard.prepared if (each := yard.content.tasks[key].prepares)]
         self._title.value = tag("h1", "The yard") + tag("p", " · ".join(status))

@@ -105,8 +105,7 @@ def along(points: list[Point], share: float) -> Point:
     for a, b in pairwise(points):
         length = math.dist(a, b)
         if 0 < length >= remaining:
-            return a[0] + (b[0] - a[0]) * remaining / length, a[1] + (
-                b[1] - a[1]
-            ) * remaining / length
+            part = remaining / length
+            return a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part
         remaining -= length
     return points[-1]

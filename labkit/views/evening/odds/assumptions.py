@@ -11,7 +11,7 @@ from labkit.evening.experiment import OUTCOME, doubts_about, evening_model
 from labkit.evening.setup import Setup
 from labkit.experiments.sobol import rank
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import classed, html, reveal, tag
+from labkit.views.controls import classed, headline, html, reveal
 from labkit.views.evening.allowance import require_modest
 from labkit.views.evening.player import Player
 from labkit.views.experiment_charts import ranking_chart
@@ -56,8 +56,7 @@ class AssumptionsBench(widgets.Box):  # type: ignore[misc]
         self._progress.start(steps, partial(self._show, labels))
 
     def _say(self, answer: str) -> None:
-        title = tag("p", self._asked.title if self._asked else "", "lab-kicker")
-        self._answer.value = title + tag("h2", answer) + tag("p", NOTE, "lab-faint")
+        self._answer.value = headline(self._asked.title if self._asked else "", answer, NOTE)
 
     def _show(self, labels: dict[str, str], step: float | pl.DataFrame) -> float:
         if not isinstance(step, pl.DataFrame):

@@ -16,15 +16,15 @@ from labkit.evening import odds
 from labkit.evening.experiment import COST, OUTCOME, evening_model
 from labkit.evening.setup import Setup
 from labkit.experiments.findings import MOST_CONFIRMING_RUNS, Findings, find
-from labkit.experiments.frontier import read_manifest
 from labkit.experiments.plan import Plan
+from labkit.experiments.sweep_folder import read_manifest
 from labkit.experiments.sweeping import run_sweep
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import box, button, classed, headline, html, offer, reveal, section, tag
 from labkit.views.evening.allowance import require_modest
 from labkit.views.evening.player import Player, Step
 from labkit.views.experiment_charts import front_chart
-from labkit.views.form import path_row, section
+from labkit.views.paths import path_row
 from labkit.views.progress import Progress
 
 
@@ -121,15 +121,11 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         if findings.best is None or findings.confirmed is None:
             self._answer.value = tag("h2", best_title(findings, base))
         else:
-            self._answer.value = (
-                tag("p", best_title(findings, base), "lab-kicker")
-                + tag("h2", best_answer(findings, base))
-                + tag(
-                    "p",
-                    "These figures come from fresh luck, not from the runs that picked it. "
-                    "Pick any dot to load its design.",
-                    "lab-faint",
-                )
+            self._answer.value = headline(
+                best_title(findings, base),
+                best_answer(findings, base),
+                "These figures come from fresh luck, not from the runs that picked it. "
+                "Pick any dot to load its design.",
             )
         self._answer.value += "".join(tag("p", each, "lab-warning") for each in findings.failures)
         reveal(self._chart, shown=findings.designs.height > 0)
@@ -150,7 +146,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         setup = self._model.varied(self._findings.base, self._findings.saved.designs[design])
         assert isinstance(setup, Setup)
         if (setup.scenario, setup.roster) != (game.setup.scenario, game.setup.roster):
-            game.start_fresh(setup.scenario, setup.roster)
+            game.start_fresh(setup.scenario, setup.roster, seed=game.setup.seed)
             player.look_afresh()
         player.try_another()
         game.edit(setup.design)

@@ -16,12 +16,11 @@ from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.controls import box, button, classed, html, reveal, tag
+from labkit.views.controls import box, button, classed, headline, html, reveal, section
 from labkit.views.evening import charts
 from labkit.views.evening.allowance import chunk_runs, require_modest
 from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.player import Player
-from labkit.views.form import section
 from labkit.views.jobs import Job
 from labkit.views.progress import Progress
 
@@ -104,11 +103,7 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
             self._player.host.run(Job(steps, lambda _step: None, lambda _error: None))
 
     def _say(self, setup: Setup, answer: str) -> None:
-        self._answer.value = (
-            tag("p", setup.title, "lab-kicker")
-            + tag("h2", answer)
-            + tag("p", odds.CAVEAT, "lab-faint")
-        )
+        self._answer.value = headline(setup.title, answer, odds.CAVEAT)
 
     def _show(self, setup: Setup, result: Matched) -> float:
         is_first, self._result = self._result is None, result

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from labkit.core.files import File
 from labkit.views.controls import box, classed
 from labkit.views.evening.player import Player
-from labkit.views.form import path_row
+from labkit.views.paths import path_row
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download, Upload
 

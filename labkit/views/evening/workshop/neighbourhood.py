@@ -7,7 +7,7 @@ from labkit.evening.hours import END
 from labkit.evening.run import Run
 from labkit.evening.saved import Neighbourhood
 from labkit.evening.setup import Setup
-from labkit.views.controls import box, button, classed, html, tag
+from labkit.views.controls import box, button, classed, headline, html
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.place import PlaceCard
 from labkit.views.evening.workshop.residents import ResidentsCard
@@ -59,15 +59,8 @@ class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
             hint = "This is the neighbourhood that you are playing. Change it below."
         else:
             hint = "Playing it starts a fresh evening, and keeps the present one as a backup."
-        self._summary.value = (
-            tag(
-                "p",
-                f"{draft.scenario.name}: {counted(totals.residents, 'resident')} in {homes}",
-                "lab-kicker",
-            )
-            + tag(
-                "h2",
-                f"As it stands, {totals.reached:,} get their evening and {totals.fed:,} are fed.",
-            )
-            + tag("p", hint, "lab-faint")
+        self._summary.value = headline(
+            f"{draft.scenario.name}: {counted(totals.residents, 'resident')} in {homes}",
+            f"As it stands, {totals.reached:,} get their evening and {totals.fed:,} are fed.",
+            hint,
         )

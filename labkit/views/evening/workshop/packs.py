@@ -9,9 +9,8 @@ from labkit.core.table import Table
 from labkit.evening.files.packs import MOST_PACK_BYTES, read_pack
 from labkit.evening.library import Library
 from labkit.evening.pack import Pack
-from labkit.views.controls import box, button, classed, html, offer, reveal
+from labkit.views.controls import box, button, classed, html, offer, reveal, section
 from labkit.views.evening.player import Player
-from labkit.views.form import section
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 

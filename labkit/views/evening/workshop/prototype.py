@@ -14,11 +14,11 @@ from labkit.evening.pack import PROTOTYPE
 from labkit.evening.run import Run
 from labkit.evening.service import Service
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import box, button, classed, html, offer, reveal, section, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
-from labkit.views.form import Form, section
+from labkit.views.form import Form
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
