@@ -36,6 +36,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the lab as a web app: for you, on this computer only, or for a group that logs in."""
+    if group:
+        _restart_with_the_system_allocator()
     from labkit.workshop import Content
 
     if content:
@@ -45,6 +47,20 @@ def serve(
 
     options = Options(port, content, group, address, host or [], allow or [])
     run_server(Home.default(), options, open_browser=not no_browser, announce=typer.echo)
+
+
+def _restart_with_the_system_allocator() -> None:
+    """Python's own keeps a whole megabyte for one live object, so a class's peak would stay.
+
+    It can be chosen only as Python starts, and only a process that is this command starts over.
+    """
+    arguments, chosen = sys.argv[1:], os.environ.get("PYTHONMALLOC")
+    is_the_command = arguments[:1] == ["serve"] and sys.orig_argv[-len(arguments) :] == arguments
+    if chosen == "malloc":
+        os.environ["PYTHONMALLOC"] = "default"  # for the workers, since it is faster
+    elif chosen is None and is_the_command and sys.platform == "linux":
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONMALLOC": "malloc"})
 
 
 def lab(

@@ -24,7 +24,7 @@ if __name__ == "__main__":
     from labkit.app import server
     from labkit.cli import main
     import ipywidgets.widgets.widget, panel
-    def count(path=pathlib.Path(sys.argv.pop())):
+    def count(path=pathlib.Path(__file__).with_name("counts.json")):
         while not time.sleep(1):
             for running, *_ in list(panel.state._servers.values()):
                 due = list(running.io_loop.asyncio_loop._scheduled)
@@ -111,7 +111,7 @@ def measure():
         folder, port = Path(name), hosts.free_port()
         (folder / "server.py").write_text(SERVER)
         serve = ["serve", "--no-browser", f"--port={port}", "--group=password"]
-        command = [sys.executable, folder / "server.py", *serve, folder / "counts.json"]
+        command = [sys.executable, folder / "server.py", *serve]
         environment = os.environ | {"LABKIT_HOME": name, "LABKIT_PASSWORD": PASSWORD}
         with hosts.started(command, port, folder / "log", env=environment) as process:
             address, server = f"http://127.0.0.1:{port}/", psutil.Process(process.pid)
