@@ -1,6 +1,7 @@
 """The pet with a real kernel, under a base URL."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -23,7 +24,7 @@ def nap(params, luck):
 CELLS = {
     "load": "%load_ext labkit\nimport ctypes, labkit, sys\npet = labkit.pet()\npet",
     "light": "print('loaded:', {'altair', 'panel', 'polars', 'scipy'} & set(sys.modules))",
-    "hold": "ctypes.PyDLL(None).sleep(3)",
+    "hold": "ctypes.PyDLL(None).system(b'sleep 3; until [ -e seen ]; do sleep 0.1; done')",
     "fail": f"raise ValueError('{SECRET}')",
     "say": "pet.say('<b>Hello</b> there', seconds=2)",
     "ask": "print('Heard', pet.ask('Go on?', ['Yes', 'No']), pet.ask('Who?'))",
@@ -86,13 +87,15 @@ def test_the_pet_follows_a_real_kernel_through_the_proxy(notebook):
     notebook.shows(mood="idle")
     assert "/user/ada/proxy/" in replies[-1].url
 
+    page.wait_for_timeout(1000)  # for its next poll to arrive: none can while the GIL is held
     notebook.run("hold")
-    expect(pet).to_have_attribute("data-mood", "thinking", timeout=2500)
+    notebook.shows(mood="thinking")
     pictures = set()
     while len(pictures) < 2:
         assert pet.get_attribute("data-mood") == "thinking"
         pictures.add(pet.locator(".pet-body").evaluate("canvas => canvas.toDataURL()"))
-    pet.get_by_role("button", name="A cell finished in 3 s").click()
+    (notebook.folder / "seen").touch()
+    pet.get_by_role("button", name=re.compile(r"A cell finished in \d+ s")).click()
     expect(pet.locator(".pet-markers button")).to_have_count(0)
 
     notebook.run("fail")
