@@ -19,6 +19,7 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="labkit-")
     config.add_cleanup(home.cleanup)
     os.environ["LABKIT_HOME"] = home.name
+    os.environ["XDG_CACHE_HOME"] = f"{home.name}/cache"
     paths = [str(config.rootpath / "tests/left_out"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 

@@ -24,7 +24,7 @@ from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
-from labkit.views.chart import load_chart_library
+from labkit.views.chart_library import load_chart_library
 from labkit.views.controls import html, tag
 from labkit.views.jobs import stop_workers
 

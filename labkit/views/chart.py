@@ -1,11 +1,11 @@
 """One chart theme, and a place to show a chart that fits its width."""
 
-import threading
 from collections.abc import Callable
 
 import altair as alt
 import ipywidgets as widgets
 
+from labkit.views.chart_library import load_chart_library
 from labkit.views.host import Host
 from labkit.views.surface import Surface
 
@@ -14,15 +14,8 @@ GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe f
 REDRAW_SECONDS = 1.5  # while runs come in: a chart takes longer to draw than a chunk to run
 PICK, HIGHLIGHT = "pick", "highlight"
 FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
-_LOADING = threading.Lock()
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.VConcatChart
-
-
-def load_chart_library() -> None:
-    """Bundle Vega for use with no network. The first call takes a second or two."""
-    with _LOADING:
-        alt.JupyterChart.enable_offline()
 
 
 def pick() -> alt.Parameter:

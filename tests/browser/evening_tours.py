@@ -61,7 +61,7 @@ def play_the_whole_loop(me):
     me.control("Original beside").check()
     expect(me.view.get_by_role("application")).to_have_count(2)
     me.control("Speed").select_option(label="Normal")
-    me.click(*["+15 min"] * 6)
+    me.click(*["+15 min"] * 8)
     with me.repainting():
         me.click("Play")
         me.sees("Sits down to a meal")
