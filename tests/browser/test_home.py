@@ -31,3 +31,15 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
         me.sees("Later hours")
         expect(me.button("Skip to the end")).to_be_visible()
         me.page.goto("about:blank")
+
+
+def test_pages_fit_a_phone(app, visit):
+    me = visit("about:blank", (390, 844), reduced_motion="reduce")
+    for page, words in {"": "Your work", "yard": "Colour", "balance": "100 runs"}.items():
+        me.page.goto(f"{app}{page}")
+        me.sees(words)
+        assert me.page.evaluate("document.documentElement.scrollWidth") <= 390, page
+    first, *_, last = (link.bounding_box() for link in me.view.locator("nav a").all())
+    assert last["y"] < first["y"] + first["height"], "the header takes two lines"
+    form, table = (me.view.locator(part).first.bounding_box() for part in (".lab-knobs", "table"))
+    assert form["y"] < table["y"]

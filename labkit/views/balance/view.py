@@ -70,7 +70,7 @@ class BenchView(Framed):
         subtabs = box("lab-tabs lab-subtabs lab-wrap", *self._questions.values())
         self._asking = box("lab-stack", box("lab-row lab-wrap", subtabs, self._effort), self._card)
         self._table = box("lab-stack", self._card.table)
-        results = box("lab-stack", self._asking, self._promises, self._table)
+        results = box("lab-stack lab-results", self._asking, self._promises, self._table)
         self._body = box("lab-aside", results, self._knobs, self._editor)
         title = tag("h1", "The balance bench") + tag("p", "Change a figure, and see what follows")
         page = box(
