@@ -1,23 +1,23 @@
 """All of one person's work as one zip file, and back again without losing what is there."""
 
 import io
-import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from labkit.balance import files as tuned_files
 from labkit.balance.draft import SavedBench
 from labkit.core.archives import MOST_ENTRIES, MOST_UNPACKED_BYTES, is_zip, open_zip
 from labkit.core.atomic import write_atomically
 from labkit.core.documents import MEBIBYTE, size_text
 from labkit.core.errors import InputError, LabError, SaveError, quote
 from labkit.core.fields import Text
-from labkit.core.files import File
+from labkit.core.files import File, PathLike, content_path
 from labkit.core.home import Home
 from labkit.core.saves import Saved, SaveFile
 from labkit.core.shelf import Shelf
@@ -25,6 +25,8 @@ from labkit.core.units import counted
 from labkit.evening.library import SavedPacks
 from labkit.evening.saved import SavedGame
 from labkit.presence.quiet import QuietHours
+from labkit.workshop.content import Content
+from labkit.workshop.folder import PROMISES, files_in
 from labkit.workshop.saved import SavedWorkshop
 
 MANIFEST, MOST_BYTES = "work.json", 64 * MEBIBYTE
@@ -35,13 +37,13 @@ SHELVES: dict[str, type[Saved]] = {
 }
 SINGLES: dict[str, type[Saved]] = {"packs.json": SavedPacks, "quiet-hours.json": QuietHours}
 CONTENT, NOTEBOOKS = "content", "notebooks"
+NOT_IN_USE = "from-home"  # the home's own content, while another folder is played
 _STEP = r"[^/\\:\x00-\x1f.][^/\\:\x00-\x1f]{0,199}"
 _OWN_FILE = re.compile(rf"({CONTENT}|{NOTEBOOKS})(/{_STEP}){{1,16}}")
 
 
 class SavedWork(Saved):
     FORMAT = "labkit.work"
-    VERSION = 1
 
     files: tuple[Text, ...]  # of each shelf, the current save comes last
 
@@ -50,36 +52,68 @@ def _shelf(home: Home, name: str) -> Shelf[Saved]:
     return Shelf(home.folder / name, name, SHELVES[name])
 
 
-def _files_of(home: Home) -> Iterator[Path]:
+def _content_in_use(home: Home, content: PathLike | None) -> Path:
+    own = home.folder / CONTENT
+    found = own if content is None else content_path(content)
+    return own if found.resolve() == own.resolve() else found
+
+
+def _walk(top: Path, prefix: str) -> dict[str, Path]:
+    found = {}
+    for folder, inner, names in os.walk(top):
+        inner[:] = sorted(each for each in inner if not each.startswith((".", "__pycache__")))
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            if path.is_file():
+                found[f"{prefix}/{path.relative_to(top).as_posix()}"] = path
+    return found
+
+
+def _content_files(home: Home, folder: Path) -> dict[str, Path]:
+    """A folder outside the home may be a whole project, of which only the content is ours."""
+    if folder == home.folder / CONTENT:
+        return _walk(folder, CONTENT)
+    paths = [path for path in (*files_in(folder), folder / PROMISES) if path.is_file()]
+    return {f"{CONTENT}/{path.relative_to(folder).as_posix()}": path for path in paths}
+
+
+def _files_of(home: Home, folder: Path) -> dict[str, Path | bytes]:
+    """By their names in the zip. The content in use is ``content/`` there, wherever it is here."""
+    found: dict[str, Path | bytes] = {}
     for name in SHELVES:
         shelf = _shelf(home, name)
-        yield from (shelf.path(slot.number) for slot in reversed(shelf.slots()))
-    yield from (path for name in SINGLES if (path := home.folder / name).is_file())
-    for top in (CONTENT, NOTEBOOKS):
-        for folder, inner, names in os.walk(home.folder / top):
-            inner[:] = sorted(each for each in inner if not each.startswith((".", "__pycache__")))
-            paths = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-            yield from filter(Path.is_file, paths)
+        paths = (shelf.path(slot.number) for slot in reversed(shelf.slots()))
+        found |= {f"{name}/{path.name}": path for path in paths}
+    found |= {name: path for name in SINGLES if (path := home.folder / name).is_file()}
+    if folder.is_file():
+        parts = tuned_files.folder_files(Content.shipped(), Content.load(folder))
+        found |= {f"{CONTENT}/{name}": data for name, data in parts.items()}
+    else:
+        found |= _content_files(home, folder)
+    if folder != home.folder / CONTENT:
+        for earlier in sorted([*folder.glob("before-[0-9]*"), folder / NOT_IN_USE]):
+            found |= _walk(earlier, f"{CONTENT}/{earlier.name}")
+        found |= _walk(home.folder / CONTENT, f"{CONTENT}/{NOT_IN_USE}")
+    return found | _walk(home.folder / NOTEBOOKS, NOTEBOOKS)
 
 
-def pack(home: Home) -> File:
-    paths = {path.relative_to(home.folder).as_posix(): path for path in _files_of(home)}
+def pack(home: Home, content: PathLike | None = None) -> File:
+    """``content`` is the folder or the file that is played, if that is not the home's own."""
+    files = _files_of(home, _content_in_use(home, content))
     too_much = LabError(
         f"That is more than one file can hold ({MOST_ENTRIES - 1:,} files, {size_text(MOST_BYTES)} "
         "packed). Download the largest files among your notebooks apart, and delete them."
     )
     data = io.BytesIO()
     try:
-        sizes = (path.stat().st_size for path in paths.values())
-        if len(paths) >= MOST_ENTRIES or sum(sizes) > MOST_UNPACKED_BYTES - MEBIBYTE:
+        sizes = (each.stat().st_size for each in files.values() if isinstance(each, Path))
+        if len(files) >= MOST_ENTRIES or sum(sizes) > MOST_UNPACKED_BYTES - MEBIBYTE:
             raise too_much
         with ZipFile(data, "w", ZIP_DEFLATED) as archive:
-            header = {"format": SavedWork.FORMAT, "version": SavedWork.VERSION}
-            archive.writestr(MANIFEST, json.dumps(header | {"files": list(paths)}, indent=1))
-            for name, path in paths.items():
+            for name, each in files.items():
                 if name.startswith((CONTENT, NOTEBOOKS)) and not _OWN_FILE.fullmatch(name):
                     raise LabError(f"{quote(name)} has a name that some systems refuse. Rename it.")
-                archive.writestr(name, path.read_bytes())
+                archive.writestr(name, each.read_bytes() if isinstance(each, Path) else each)
+            archive.writestr(MANIFEST, SavedWork(files=tuple(files)).to_json())
     except OSError as error:
         raise LabError(f"{error.filename} cannot be read ({error.strerror}).") from error
     if data.tell() > MOST_BYTES:
@@ -129,6 +163,7 @@ def _unpack(file: File, check: Callable[[Saved], object]) -> _Unpacked:
 def restore(
     home: Home,
     file: File,
+    content: PathLike | None = None,
     *,
     with_notebooks: bool = True,
     check: Callable[[Saved], object] = lambda _saved: None,
@@ -138,43 +173,40 @@ def restore(
     files = {
         n: d for n, d in unpacked.files.items() if with_notebooks or not n.startswith(NOTEBOOKS)
     }
+    folder, remarks = _content_in_use(home, content), unpacked.damaged
+    if not tuned_files.is_writable(folder):
+        played, folder = folder, home.folder / CONTENT
+        if any(name.startswith(f"{CONTENT}/") for name in files):
+            remarks.append(f"Your content is in {folder}. Play it without --content {played}.")
     attic = next(p for n in count(1) if not (p := home.folder / f"before-restore-{n}").exists())
     try:
         for name in SHELVES:
-            saves = [data for key, data in files.items() if key.startswith(f"{name}/")]
-            _shelve(_shelf(home, name), saves)
+            if saves := [data for key, data in files.items() if key.startswith(f"{name}/")]:
+                _shelf(home, name).add(saves)
         loose = {n: data for n, data in files.items() if n.partition("/")[0] not in SHELVES}
-        _place(home, loose, attic)
+        _place(home, folder, loose, attic)
     except OSError as error:
         raise SaveError(
             f"Could not restore all of it ({error.strerror}). Nothing is lost; try again."
         ) from error
     lines = [f"Restored {counted(len(files), 'file')}. Open each page again to go on from there."]
     lines += [f"The files that were in the way are kept in {attic.name}."] * attic.exists()
-    return lines + unpacked.damaged
+    return lines + remarks
 
 
-def _shelve(shelf: Shelf[Saved], saves: list[bytes]) -> None:
-    present = [shelf.path(slot.number).read_bytes() for slot in shelf.slots()]
-    new = [data for data in saves[:-1] if data not in present]
-    if saves and (new or present[:1] != saves[-1:]):
-        new.append(saves[-1])
-    highest = max((slot.number for slot in shelf.slots()), default=0)
-    for number, data in enumerate(new, highest + 1):
-        shelf.path(number).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(shelf.path(number), data)
-
-
-def _place(home: Home, files: dict[str, bytes], attic: Path) -> None:
+def _place(home: Home, folder: Path, files: dict[str, bytes], attic: Path) -> None:
     """Content files overlay each other, so those that the work does not have are in the way too."""
-    has_content = any(name.startswith(f"{CONTENT}/") for name in files)
-    for path in list(_files_of(home)):
-        name = path.relative_to(home.folder).as_posix()
-        is_stray = has_content and name.startswith(f"{CONTENT}/") and name not in files
-        if is_stray or (name in files and files[name] != path.read_bytes()):
+    inside = f"{CONTENT}/"
+    paths = {
+        name: folder / name.removeprefix(inside) if name.startswith(inside) else home.folder / name
+        for name in files
+    }
+    strays = _content_files(home, folder) if any(n.startswith(inside) for n in files) else {}
+    for name, path in (strays | paths).items():
+        if path.is_file() and files.get(name) != path.read_bytes():
             (attic / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, attic / name)
-    for name, data in files.items():
-        if not (path := home.folder / name).exists():
+    for name, path in paths.items():
+        if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, data)
+            write_atomically(path, files[name])

@@ -55,9 +55,10 @@ def _on_the_bench(name: str, params: Params, measure: str | None, setting: Setti
     return Subject(model_of(case, one), base, read=case.read, tell=one.tell)
 
 
+ON_THE_BENCH = ("tinkerer", "familiar", "tools")
 BUILT_IN: dict[str, Callable[[Params, str | None, Setting], Subject]] = {
     "evening": _evening,
-    **{name: partial(_on_the_bench, name) for name in ("tinkerer", "familiar", "tools")},
+    **{name: partial(_on_the_bench, name) for name in ON_THE_BENCH},
 }
 
 

@@ -1,5 +1,6 @@
 """Promises: say what must stay true of a model, and check it like a test."""
 
+import warnings
 from collections import deque
 from collections.abc import Generator, Mapping
 from concurrent.futures import Executor
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from labkit.catalogue import Setting, subject_named
+from labkit.catalogue import ON_THE_BENCH, Setting, subject_named
 from labkit.core.authored import Authored
 from labkit.core.documents import read_document
 from labkit.core.errors import InputError, LabError, quote
@@ -178,13 +179,37 @@ class PromisesFile(Authored):
         return self
 
 
-def prepare_file(path: Path, setting: Setting) -> list[tuple[Promise, Subject]]:
+@dataclass(frozen=True, slots=True)
+class PreparedFile:
+    """``checked`` says whose figures are checked. ``doubt`` says why those may be wrong."""
+
+    promises: list[tuple[Promise, Subject]]
+    checked: str | None
+    doubt: str | None
+
+
+def _content_for(path: Path, named: str | None) -> tuple[Path | None, str | None]:
+    """The content that a promises file names, and a doubt about it."""
+    from labkit.workshop.folder import TUNED, files_in
+
+    own, tuned = None if named is None else path.parent / as_path(named), path.parent / TUNED
+    if own and not own.exists():
+        raise InputError(str(path), f"content: {own} is not there. Put it there, or use --content.")
+    if not tuned.is_file() or (own and own.resolve() == tuned.resolve()):
+        return own, None
+    if own and own.resolve() == path.parent.resolve() and not files_in(own):
+        return tuned, None  # the folder's only content
+    return own, f'{tuned} is not what is checked. To check it, write content = "{TUNED}".'
+
+
+def prepare_file(path: Path, setting: Setting) -> PreparedFile:
     """Every mistake in the file is reported at once. A setting's content outranks the file's."""
-    from labkit.workshop.content import content_of
+    from labkit.workshop.content import Content, content_of
 
     file = PromisesFile.from_data(read_document(path), source=str(path))
-    own = None if file.content is None else path.parent / as_path(file.content)
-    setting = Setting(path.parent, setting.home, content_of(setting.content or own))
+    source, doubt = (setting.content, None) if setting.content else _content_for(path, file.content)
+    content = content_of(source)
+    setting = Setting(path.parent, setting.home, content)
     ready, faults = [], []
     for promise in file.promise:
         try:
@@ -193,14 +218,17 @@ def prepare_file(path: Path, setting: Setting) -> list[tuple[Promise, Subject]]:
             faults += [f"{error.source}: {fault}" for fault in error.faults]
     if faults:
         raise InputError(str(path), *faults)
-    return ready
+    if not any(promise.model in ON_THE_BENCH for promise in file.promise):
+        return PreparedFile(ready, None, None)
+    checked = "the shipped content" if content == Content.shipped() else f"the content in {source}"
+    return PreparedFile(ready, checked, doubt)
 
 
 def check_promises(
     path: PathLike, *, content: "Content | PathLike | None" = None, executor: Executor | None = None
 ) -> list[Checked]:
     """Check every promise in a file."""
-    return [
-        deque(checking(promise, subject, executor), maxlen=1)[0]
-        for promise, subject in prepare_file(as_path(path), Setting(None, content=content))
-    ]
+    file = prepare_file(as_path(path), Setting(None, content=content))
+    if file.doubt:
+        warnings.warn(file.doubt, stacklevel=2)
+    return [deque(checking(*each, executor), maxlen=1)[0] for each in file.promises]

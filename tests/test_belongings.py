@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from labkit import Home, LabError
+from labkit.balance import export, tune
 from labkit.balance.draft import Draft
 from labkit.belongings import pack, restore
 from labkit.core.files import File
@@ -109,3 +110,29 @@ def test_a_damaged_save_is_named_and_the_rest_restored(home):
     lines = restore(home, zipped({"evening/evening-1.json": "{", "notebooks/a.py": "1"}))
     assert lines[1].startswith("Left out: evening/evening-1.json")
     assert [path.name for path in home.folder.rglob("*.*")] == ["a.py"]
+
+
+def test_the_content_folder_in_use_is_downloaded_and_restored_into(home, tmp_path):
+    mine, theirs = write(tmp_path / "mine", "tinkerer", BAKER), tmp_path / "theirs"
+    (mine / "game.exe").write_text("not content")
+    write(tmp_path / "there/content", "familiar", "name = 'At home'")
+    work = pack(Home(tmp_path / "there"), mine)
+    assert ZipFile(io.BytesIO(work.data)).namelist() == [
+        "content/workshop/tinkerer.toml",
+        "content/from-home/workshop/familiar.toml",
+        "work.json",
+    ]
+    write(theirs, "familiar", "name = 'Crumb'")
+    (theirs / "notes.txt").write_text("not content")
+    restore(home, work, theirs)
+    assert Draft(home, theirs).today == Draft(home, mine).today
+    assert (theirs / "notes.txt").exists()
+    assert "Crumb" in (home.folder / "before-restore-1/content/workshop/familiar.toml").read_text()
+
+
+def test_content_in_one_file_is_downloaded_and_that_file_never_replaced(home, tmp_path):
+    tuned = tune({"refund": 0.25, "tools.axe.price": 55})
+    export(tuned, path := tmp_path / "tuned.toml")
+    lines = restore(home, pack(Home(tmp_path / "there"), path), path)
+    assert Draft(home, None).today == tuned
+    assert "Play it without --content" in lines[-1]

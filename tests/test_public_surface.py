@@ -42,7 +42,7 @@ SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 def parameters(name, function):
     yield name
     for each in inspect.signature(function).parameters.values():
-        if each.name != "self":
+        if each.name != "self" and not each.name.startswith("_"):
             default = "" if each.default is each.empty else f"={each.default!r}"
             yield f"{name}({each.name}{default}) {each.kind.description}"
 

@@ -20,7 +20,6 @@ MOST_TRIES, LOCKED_SECONDS = 5, 60
 
 class SavedAccount(Saved):
     FORMAT = "labkit.account"
-    VERSION = 1
 
     name: Text
     salt: Text

@@ -38,7 +38,7 @@ def _with_content(
 
 
 PAGES = {
-    "": Page("labkit", "labkit", lambda host, who, _query: HomeView(host, who.presence.home)),
+    "": Page("labkit", "labkit", _with_content(HomeView)),
     "evening": Page("An evening back", "Evening", _evening),
     "tinkerer": Page("The tinkerer", "Tinkerer", _with_content(RoomView)),
     "yard": Page("The yard", "Yard", _with_content(YardView)),

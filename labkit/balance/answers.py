@@ -154,7 +154,7 @@ class Answer:
 
 
 def _with_rows_of(today: Content, changed: Content) -> Content:
-    """What only the change has is played under today's rules, so that each row has both arms."""
+    """What only ``changed`` has is played under today's rules, so that each row has both arms."""
 
     def padded(old: Any, new: Any, tables: tuple[str, ...]) -> Any:  # noqa: ANN401
         update = {
@@ -175,14 +175,18 @@ def _with_rows_of(today: Content, changed: Content) -> Content:
 def answers(
     question: Question,
     today: Content,
+    brought: Content,
     changed: Case,
     about: Mapping[str, object],
     runs: int,
     seed: int = 0,
     executor: Executor | None = None,
 ) -> Generator[Answer, None, None]:
-    """Yield the answer so far. ``about`` are the fields of the case that both arms share."""
-    fields = {"content": _with_rows_of(today, changed.content), **about}
+    """Yield the answer so far. ``about`` are the fields of the case that both arms share.
+
+    ``brought`` is the changed content as it was uploaded, before any figure of it was changed.
+    """
+    fields = {"content": _with_rows_of(today, brought), **about}
     original = question.case.from_data(fields, source="Today's content")
     arms = (changed if original == changed else original, changed)
     names, chunk_runs = probe(lambda: question.play(changed, Luck(seed)))

@@ -10,11 +10,15 @@ from labkit.core.arguments import look_up
 from labkit.core.authored import Authored
 from labkit.core.luck import Luck
 from labkit.experiments.model import Measure, Model
+from labkit.tools.version import RULES as YARD_RULES
 from labkit.workshop.content import Content
+from labkit.workshop.version import RULES as WORKSHOP_RULES
 
 
 class Case(Authored):
     SYSTEM: ClassVar[str]
+    # The tinkerer works with tools, so a change of either set of rules counts.
+    RULES_VERSION: ClassVar[int] = WORKSHOP_RULES.version + YARD_RULES.version - 1
 
     content: Content
 
@@ -59,7 +63,9 @@ def experiment_for(measure: str, experiments: tuple[Experiment, ...]) -> Experim
 def model_of(case: type[Case], *experiments: Experiment) -> Model:
     measures = {name: each for one in experiments for name, each in one.measures.items()}
     play = partial(_play_all, [each.play for each in experiments])
-    return Model(play, parameters=case, measures=measures, vary=case.varied)
+    return Model(
+        play, parameters=case, measures=measures, vary=case.varied, rules_version=case.RULES_VERSION
+    )
 
 
 def _play_all(

@@ -1,55 +1,74 @@
 """A designer's work on the bench: what they brought and changed, saved as they go."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field, JsonValue
 
-from labkit.balance import files
+from labkit.balance import files, promises_text
 from labkit.balance.answers import Question
 from labkit.balance.case import Case
-from labkit.balance.names import figures_of, with_figures
+from labkit.balance.names import figures_of, show_figure, with_figures
 from labkit.core.documents import decode, read_bytes
 from labkit.core.errors import LabError
-from labkit.core.files import PathLike, content_path
+from labkit.core.files import File, PathLike, content_path
 from labkit.core.home import Home
 from labkit.core.saves import Saved
 from labkit.core.shelf import Shelf
 from labkit.core.shipped import shipped
+from labkit.core.units import counted
 from labkit.workshop.content import Content
-from labkit.workshop.folder import PROMISES, stamp_of
+from labkit.workshop.folder import PROMISES, TUNED, stamp_of, write_content
+
+MOST_NAMED = 4
 
 
 class SavedBench(Saved):
     FORMAT = "labkit.bench"
-    VERSION = 1
 
     brought: dict[str, JsonValue] = Field(description="Whole parts of the content, by name.")
     changes: dict[str, JsonValue] = Field(description="Figures, by their dotted names.")
     situations: dict[str, dict[str, JsonValue]] = Field(description="Cases' fields, by system.")
-    promises: str | None = Field(description="A promises file, if it is not the content's own.")
+    promises: str | None = Field(description="A promises file that is not in the content folder.")
+
+    @property
+    def description(self) -> str:
+        supposed = (pair for each in self.situations.values() for pair in each.items())
+        work = [
+            *(f"your own {part}" for part in self.brought),
+            *(f"{n} {show_figure(value)}" for n, value in (*self.changes.items(), *supposed)),
+            *["promises of its own"] * (self.promises is not None),
+        ]
+        more = [f"{len(work) - MOST_NAMED:,} more"] * (len(work) > MOST_NAMED)
+        return "; ".join(work[:MOST_NAMED] + more) or "No change"
 
 
 BLANK = SavedBench(brought={}, changes={}, situations={}, promises=None)
 
 
 class Draft:
-    """``today`` is what the room and the yard play. ``tuned`` is that with the work applied."""
+    """``today`` is what the room and the yard play.
+
+    ``base`` is that with the uploaded files, and ``tuned`` has the changed figures as well.
+    """
 
     def __init__(self, home: Home, content: PathLike | None) -> None:
         self.folder = home.folder / "content" if content is None else content_path(content)
-        self._shelf = Shelf(home.folder / "bench", "bench", SavedBench)
-        saved, self.notice = self._shelf.resume()
+        self.shelf = Shelf(home.folder / "bench", "bench", SavedBench)
+        saved, self.notice = self.shelf.resume()
         self.saved, self.problem = saved or BLANK, ""
-        self.today = self.tuned = self._base = Content.shipped()
+        self.today = self.tuned = self.base = Content.shipped()
         self._folder_fault = ""
         self._stamp: object = None
+        self._undo: Callable[[], object] | None = None
+        self._promises_written: bytes | None = None
         self.follow()
 
     def follow(self) -> bool:
         """Take up edits to the folder, and another window's work. Was there any?"""
-        stamp, saved = stamp_of(self.folder), self._shelf.follow()
+        stamp, saved = [*map(stamp_of, (self.folder, self.folder / PROMISES))], self.shelf.follow()
         if stamp == self._stamp and saved is None:
             return False
         self._stamp, self.saved, self._folder_fault = stamp, saved or self.saved, ""
@@ -62,10 +81,10 @@ class Draft:
 
     def _apply(self) -> None:
         """A change that today's content no longer allows is left out, but stays saved."""
-        faults, self.tuned, self._base = [self._folder_fault], self.today, self.today
+        faults, self.tuned, self.base = [self._folder_fault], self.today, self.today
         try:
-            self.tuned = self._base = self._with(self.saved.brought)
-            self.tuned = with_figures(self._base, self.saved.changes)
+            self.tuned = self.base = _with(self.today, self.saved.brought)
+            self.tuned = with_figures(self.base, self.saved.changes)
         except LabError as error:
             faults.append(f"{error} That is left out for now.")
             for name, value in self.saved.changes.items():
@@ -73,41 +92,81 @@ class Draft:
                     self.tuned = with_figures(self.tuned, {name: value})
         self.problem = "\n".join(filter(None, faults))
 
-    def _with(self, parts: Mapping[str, object]) -> Content:
-        return Content.from_data(dict(self.today) | dict(parts), source="With what was brought")
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Start from the latest that any window has saved, and keep the others out meanwhile."""
+        with self.shelf.locked():
+            self.follow()
+            yield
 
     def _keep(self, **fields: Any) -> None:  # noqa: ANN401
-        self.saved = self.saved.replace(**fields)
+        self.saved, self._undo = self.saved.replace(**fields), None
         self._apply()
         try:
-            self.notice = self._shelf.write(self.saved)
+            self.notice = self.shelf.write(self.saved)
         except LabError as error:
             self.notice = str(error)
 
+    def _keep_in_a_new_save(self, **fields: Any) -> None:  # noqa: ANN401
+        """For a step that drops some work, which stays in the save before."""
+        before = self.shelf.number
+        self.shelf.let_go()
+        self._keep(**fields)
+        self._undo = None if before is None else lambda: self.reopen(before)
+
+    @property
+    def can_undo(self) -> bool:
+        """Was the last step an upload, a fresh start or a change of the promises?"""
+        return self._undo is not None
+
+    def undo(self) -> None:
+        undo, self._undo = self._undo, None
+        if undo:
+            undo()
+            self._undo = None
+
+    def reopen(self, number: int) -> None:
+        self.saved, self._undo = self.shelf.reopen(number), None
+        self._apply()
+
+    # Figures
+
     def change(self, figures: Mapping[str, object]) -> None:
         """A range is one change however its ends were set. One that makes no difference is none."""
-        old, new = figures_of(self._base), figures_of(with_figures(self.tuned, figures))
-        changes: dict[str, object] = dict(self.saved.changes)
-        for name in (each.removesuffix(".least").removesuffix(".most") for each in figures):
-            changes[name] = new[name].value
-            others = {n: new[n].value for n in changes if n != name and n in new}
-            with suppress(LabError):
-                if new[name] == old[name] == figures_of(with_figures(self._base, others))[name]:
-                    del changes[name]
-        self._keep(changes=changes)
+        with self._changing():
+            old, new = figures_of(self.base), figures_of(with_figures(self.tuned, figures))
+            changes: dict[str, object] = dict(self.saved.changes)
+            for name in (each.removesuffix(".least").removesuffix(".most") for each in figures):
+                changes[name] = new[name].value
+                others = {n: new[n].value for n in changes if n != name and n in new}
+                with suppress(LabError):
+                    if new[name] == old[name] == figures_of(with_figures(self.base, others))[name]:
+                        del changes[name]
+            self._keep(changes=changes)
 
-    def bring(self, parts: Mapping[str, Any]) -> None:
-        """A part that is brought replaces the changes that were made to it."""
-        figures = figures_of(self.tuned)
-        self._with(self.saved.brought | dict(parts))  # for its refusal
-        self._keep(
-            brought=self.saved.brought | {n: e.model_dump(mode="json") for n, e in parts.items()},
-            changes={
-                name: value
-                for name, value in self.saved.changes.items()
-                if name in figures and figures[name].steps[0] not in parts
-            },
-        )
+    def bring(self, read: Callable[[Content], Mapping[str, Any]]) -> list[str]:
+        """Take up the parts that ``read`` makes of some content, and say what that changed.
+
+        A changed figure stays unless the upload states another value for it, or removes it.
+        """
+        with self._changing():
+            parts, earlier = read(self.base), self.saved
+            _with(self.base, parts)  # for its refusal
+            before, after = figures_of(self.tuned), figures_of(_with(self.tuned, read(self.tuned)))
+            replaced = [n for n in earlier.changes if n in before and before[n] != after.get(n)]
+            self._keep_in_a_new_save(
+                brought=earlier.brought | {n: e.model_dump(mode="json") for n, e in parts.items()},
+                changes={n: value for n, value in earlier.changes.items() if n not in replaced},
+            )
+            self._undo = self._undo or (lambda: self._keep(**dict(earlier)))
+        lines = [
+            f"Your change of {name} to {show_figure(before[name].value)} is "
+            + (f"replaced by {show_figure(after[name].value)}." if name in after else "dropped.")
+            for name in replaced
+        ]
+        if kept := len(self.saved.changes):
+            lines.append(f"Kept {counted(kept, 'change')} that the upload does not touch.")
+        return lines
 
     def case(self, question: Question) -> Case:
         """If the content no longer allows what was supposed, the usual case."""
@@ -117,9 +176,29 @@ class Draft:
         return usual
 
     def suppose(self, question: Question, fields: Mapping[str, object]) -> None:
-        case = self.case(question).varied(fields)
-        stated = case.model_dump(mode="json", exclude={"content"}, exclude_defaults=True)
-        self._keep(situations=self.saved.situations | {question.system: stated})
+        with self._changing():
+            case = self.case(question).varied(fields)
+            stated = case.model_dump(mode="json", exclude={"content"}, exclude_defaults=True)
+            self._keep(situations=self.saved.situations | {question.system: stated})
+
+    def start_over(self) -> None:
+        """In a new save. The old one stays."""
+        with self._changing():
+            self._keep_in_a_new_save(brought={}, changes={}, situations={})
+
+    def adopt(self) -> list[str]:
+        """Make the tuned content today's. Returns the folders that hold the files it replaced."""
+        with self._changing():
+            if self.problem:
+                raise LabError("Mend the fault above first, or go back to today.")
+            attics = [files.adopt(self.folder, self.today, self.tuned)]
+            if self.saved.promises is not None:
+                attics.append(self.promise(self.saved.promises))
+            self.start_over()
+            self._undo = None
+        return [attic.name for attic in attics if attic]
+
+    # Promises
 
     @property
     def promises(self) -> str:
@@ -128,21 +207,44 @@ class Draft:
         path = next(p for f in (self.folder, shipped("content")) if (p := f / PROMISES).is_file())
         return decode(read_bytes(path), path.name)
 
-    def promise(self, text: str | None) -> None:
-        self._keep(promises=text)
+    @property
+    def has_promises_apart(self) -> bool:
+        """Does this save hold promises that the content folder could hold, and does not?"""
+        return self.saved.promises is not None and files.is_writable(self.folder)
 
-    def start_over(self) -> None:
-        """In a new save. The old one stays."""
-        self._shelf.let_go()
-        self._keep(brought={}, changes={}, situations={})
-        self._stamp = None
-        self.follow()
+    def promise(self, text: str) -> Path | None:
+        """Write the folder's promises file. Returns where one that somebody else wrote went."""
+        with self._changing():
+            before, attic = self.promises, None
+            if files.is_writable(self.folder):
+                attic = self._write_promises(text)
+                self.drop_own_promises()
+            else:
+                self._keep(promises=text)
+            self._undo = lambda: self.promise(before)
+        return attic
 
-    def adopt(self) -> str | None:
-        """Make the tuned content today's. Returns where the files that it replaced went."""
-        if self.problem:
-            raise LabError("Mend the fault above first, or go back to today.")
-        attic = files.adopt(self.folder, self.today, self.tuned)
-        self.today = self.tuned
-        self.start_over()
-        return attic.name if attic else None
+    def _write_promises(self, text: str) -> Path | None:
+        if promises_text.content_named_in(text) in (None, TUNED):
+            text = promises_text.with_content(text, ".")
+        path, data = self.folder / PROMISES, text.encode()
+        is_foreign = path.is_file() and read_bytes(path) not in (data, self._promises_written)
+        attic = files.keep_copies(self.folder, [path] * is_foreign)
+        write_content(path, data)
+        self._promises_written = data
+        return attic
+
+    def drop_own_promises(self) -> None:
+        """Go by the folder's promises again."""
+        if self.saved.promises is not None:
+            self._keep_in_a_new_save(promises=None)
+
+    def promises_file(self, text: str) -> File:
+        """To take away, beside the tuned content that the bench checks it against."""
+        if self.tuned != Content.shipped():
+            text = promises_text.with_content(text, TUNED)
+        return File(PROMISES, text.encode())
+
+
+def _with(content: Content, parts: Mapping[str, object]) -> Content:
+    return Content.from_data(dict(content) | dict(parts), source="With what was brought")

@@ -14,10 +14,11 @@ from labkit.core.files import File
 from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.shipped import shipped
 from labkit.tools import content as yard_content
-from labkit.workshop.content import PARTS, Content, file_of, item_list_in, part_from, parts_within
-from labkit.workshop.folder import write_content
+from labkit.workshop.content import PARTS, Content, item_list_in, part_from, parts_within
+from labkit.workshop.folder import TUNED, write_content
 
 KINDS: dict[str, type[Authored]] = {**PARTS, "tools": yard_content.Content}
+FOLDER_NAMES = {part: f"workshop/{part}.toml" for part in PARTS} | {"tools": "tools/tuned.toml"}
 HEADING = "# Tuned on labkit's bench. Play it with: labkit serve --content THIS_FILE\n"
 
 
@@ -32,7 +33,7 @@ def _whole(content: Content) -> dict[str, Any]:
 
 
 def as_toml(content: Content) -> File:
-    return File("tuned.toml", (HEADING + tomlkit.dumps(_whole(content))).encode())
+    return File(TUNED, (HEADING + tomlkit.dumps(_whole(content))).encode())
 
 
 def part_file(content: Content, part: str) -> File:
@@ -53,18 +54,26 @@ def as_json(content: Content) -> File:
     return File("tuned.json", json.dumps(document, indent=2, ensure_ascii=False).encode())
 
 
-def parts_in(file: File) -> dict[str, Any]:
-    """What one content file holds, by part. Its fields say which it is, whatever its name."""
-    document = parse_document(file.data, file.name)
+def parts_in(file: File, beneath: Content) -> dict[str, Any]:
+    """What one content file makes of ``beneath``, by part. What it leaves unsaid stays as it is.
+
+    Its fields say which part it is, whatever its name.
+    """
+    document, base = parse_document(file.data, file.name), _plain(beneath)
     if not isinstance(document, dict) or not document.keys() - {"version", "whole"}:
         raise InputError(file.name, "holds no content.")
     if document.get("format") == "labkit.tuned":
         raise InputError(file.name, "is for a game engine. The lab loads the content file.")
+
+    def laid_over(part: str, own: dict[str, Any], source: str) -> Authored:
+        if part == "tools":
+            return yard_content.overlaid([("Your content", base[part]), (source, own)])
+        return part_from(part, own, source, base[part])
+
     if document.keys() & {"tinkerer", "familiar", "room"}:
         parts = parts_within(document, file.name)
-        own = {part: part_from(part, each, f"{file.name}, {part}") for part, each in parts.items()}
-        tools = yard_content.documents_within(document, file.name)
-        return own | ({"tools": yard_content.overlaid(tools)} if tools else {})
+        parts |= {"tools": document["tools"]} if "tools" in document else {}
+        return {part: laid_over(part, own, f"{file.name}, {part}") for part, own in parts.items()}
     part = max(
         KINDS,
         key=lambda part: (
@@ -72,38 +81,49 @@ def parts_in(file: File) -> dict[str, Any]:
             part in file.name.lower(),
         ),
     )
-    if part == "tools":
-        return {part: yard_content.overlaid([(file.name, document)])}
-    return {part: part_from(part, document, file.name)}
+    return {part: laid_over(part, document, file.name)}
+
+
+def folder_files(today: Content, tuned: Content) -> dict[str, bytes]:
+    """The files of a content folder, by their paths in it, for each part that differs."""
+    data, usual = _whole(tuned), _plain(Content.shipped())["tools"]
+    data["tools"] = {
+        table: {key: each for key, each in entries.items() if each != usual[table].get(key)}
+        for table, entries in data["tools"].items()
+        if entries != usual[table]
+    }
+    return {
+        name: tomlkit.dumps(data[part]).encode()
+        for part, name in FOLDER_NAMES.items()
+        if getattr(today, part) != getattr(tuned, part)
+    }
+
+
+def is_writable(folder: Path) -> bool:
+    return not folder.is_file() and folder.resolve() != shipped("content")
 
 
 def adopt(folder: Path, today: Content, tuned: Content) -> Path | None:
     """Write what differs into a content folder. Returns where the files that it replaces went."""
-    if folder.is_file() or folder.resolve() == shipped("content"):
+    if not is_writable(folder):
         raise LabError(f"{folder} is not a folder of your own. Download the content file instead.")
-    data = _whole(tuned)
-    changed = [p for p in (*PARTS, "tools") if getattr(today, p) != getattr(tuned, p)]
-    paths = {
-        p: folder / "tools/tuned.toml" if p == "tools" else file_of(folder, p) for p in changed
-    }
-    old = [path for path in paths.values() if path.exists()]
-    old += filter(None, [item_list_in(folder)] if "items" in changed else [])
-    if "tools" in changed:
-        old += [path for path in sorted(folder.glob("tools/[!.]*.toml")) if path not in old]
-        usual = _plain(Content.shipped())["tools"]
-        data["tools"] = {
-            table: {key: each for key, each in entries.items() if each != usual[table].get(key)}
-            for table, entries in data["tools"].items()
-            if entries != usual[table]
-        }
-    attic = next(path for n in count(1) if not (path := folder / f"before-{n}").exists())
+    new = {folder / name: data for name, data in folder_files(today, tuned).items()}
+    outranking = [item_list_in(folder)] if today.items != tuned.items else []
+    outranking += sorted(folder.glob("tools/[!.]*.toml")) if today.tools != tuned.tools else []
+    old = [path for path in dict.fromkeys([*new, *outranking]) if path and path.exists()]
+    attic = keep_copies(folder, old)
+    for path, data in new.items():
+        write_content(path, data)
     for path in old:
-        write_content(
-            attic / path.relative_to(folder), read_bytes(path, most_bytes=MOST_TABLE_BYTES)
-        )
-    for part, path in paths.items():
-        write_content(path, tomlkit.dumps(data[part]).encode())
-    for path in old:
-        if path not in paths.values():
+        if path not in new:
             path.unlink()
-    return attic if old else None
+    return attic
+
+
+def keep_copies(folder: Path, paths: list[Path]) -> Path | None:
+    """Copy files that are about to be replaced into a new ``before-N``, and return that."""
+    attic = next(path for n in count(1) if not (path := folder / f"before-{n}").exists())
+    for path in paths:
+        data = read_bytes(path, most_bytes=MOST_TABLE_BYTES)
+        write_content(attic / path.relative_to(folder), data)
+    return attic if paths else None

@@ -22,6 +22,11 @@ class Figure(NamedTuple):
     end: int | None = None
 
 
+def show_figure(value: object) -> str:
+    ends = value if isinstance(value, list) else [] if value is None else [value]
+    return " to ".join(each if isinstance(each, str) else f"{each:.10g}" for each in ends)
+
+
 def figures_of(content: Content) -> dict[str, Figure]:
     return _figures(_spelt_out(content))
 

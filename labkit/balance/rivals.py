@@ -1,11 +1,12 @@
 """Which tools no sensible player would pick. New tools in a beginner's hands, so without luck."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from labkit.core.units import counted
+from labkit.core.units import counted, listed
 from labkit.tools import toolbox
 from labkit.tools.content import Content
 from labkit.tools.definitions import Stat, Task, ToolKind
@@ -27,12 +28,25 @@ class Showing:
     quality: float
     harm: float
 
-    def outdoes(self, other: "Showing") -> bool:
-        """On sale, usable as early, no worse in any way, and better in one."""
-        mine, theirs = ((e.pace, -e.cost, e.quality, -e.harm) for e in (self, other))
-        gaps = [round(a - b, 9) for a, b in zip(mine, theirs, strict=True)]
-        is_as_early = self.kind.level <= other.kind.level and self.kind.hands <= other.kind.hands
-        return self.is_sold and is_as_early and min(gaps) >= 0 < max(gaps)
+
+def cheapest_rivals(contest: list[Showing]) -> list[Showing | None]:
+    """For each tool, the cheapest on sale that is usable as early, no worse and partly better."""
+    merits = np.array([(e.pace, -e.cost, e.quality, -e.harm) for e in contest])
+    demands = np.array([(e.kind.level, e.kind.hands) for e in contest])
+    rivals: list[Showing | None] = [None] * len(contest)
+    unbeaten, tried = np.arange(len(contest)), set[bytes]()
+    for index in sorted(range(len(contest)), key=lambda index: contest[index].price):
+        figures = merits[index].tobytes() + demands[index].tobytes()
+        # A tool that a cheaper one equals or beats can beat nothing that is still unbeaten.
+        if contest[index].is_sold and rivals[index] is None and figures not in tried:
+            tried.add(figures)
+            gaps = (merits[index] - merits[unbeaten]).round(9)
+            beats = (gaps >= 0).all(axis=1) & (gaps > 0).any(axis=1)
+            beats &= (demands[index] <= demands[unbeaten]).all(axis=1)
+            for beaten in unbeaten[beats]:
+                rivals[beaten] = contest[index]
+            unbeaten = unbeaten[~beats]
+    return rivals
 
 
 def _showing(yard: YardState, tool: Tool, action: str, task: Task | None) -> Showing:
@@ -54,9 +68,10 @@ def _showing(yard: YardState, tool: Tool, action: str, task: Task | None) -> Sho
     )
 
 
-def _every_tool(yard: YardState) -> Iterator[Tool]:
+def _tools_for(yard: YardState, action: str) -> Iterator[Tool]:
     for key, kind in yard.content.tools.items():
-        for material in yard.content.materials if kind.stuff else [None]:
+        materials: Iterable[str | None] = yard.content.materials if kind.stuff else [None]
+        for material in materials if action in kind.modes else ():
             yield toolbox.forge(yard, key, key, material, yard.content.price_of(key, material))
 
 
@@ -67,8 +82,8 @@ def showings_at(content: Content, task: Task) -> list[Showing]:
 def _contest(yard: YardState, action: str, task: Task | None) -> list[Showing]:
     return [
         _showing(yard, tool, action, task)
-        for tool in _every_tool(yard)
-        if action in yard.kind_of(tool).modes and (not task or yard.tier_of(tool) >= task.tier)
+        for tool in _tools_for(yard, action)
+        if not task or yard.tier_of(tool) >= task.tier
     ]
 
 
@@ -88,10 +103,9 @@ def outdone(content: Content) -> pl.DataFrame:
     """
     beaten: dict[str, list[tuple[Showing, Showing | None]]] = {}
     for contest in _contests(content):
-        for each in (e for e in contest if not (e.kind.protects or e.kind.grows)):
-            rivals = (rival for rival in contest if rival.outdoes(each))
-            best = min(rivals, key=lambda rival: rival.price, default=None)
-            beaten.setdefault(each.name, []).append((each, best))
+        for each, rival in zip(contest, cheapest_rivals(contest), strict=True):
+            if not (each.kind.protects or each.kind.grows):
+                beaten.setdefault(each.name, []).append((each, rival))
     rows = []
     for name, pairs in beaten.items():
         rivals_by_name = {rival.name: rival.price for _, rival in pairs if rival}
@@ -102,9 +116,29 @@ def outdone(content: Content) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row").sort("cheaper_to_buy", "tool")
 
 
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """The outdone tools, and how all of them do at one task: today, and with a change."""
+
+    outdone_today: pl.DataFrame
+    outdone: pl.DataFrame
+    showings_today: list[Showing]
+    showings: list[Showing]
+
+
+def survey(today: Content, tuned: Content, task: str) -> Survey:
+    before = outdone(today)
+    return Survey(
+        before,
+        before if tuned == today else outdone(tuned),
+        showings_at(today, today.tasks[task]) if task in today.tasks else [],
+        showings_at(tuned, tuned.tasks[task]),
+    )
+
+
 def sentence(today: pl.DataFrame, changed: pl.DataFrame) -> str:
     never = changed.filter(~pl.col("cheaper_to_buy"))["tool"].to_list()
-    text = f"No sensible player picks: {', '.join(never)}." if never else "Every tool has a use."
+    text = f"No sensible player picks: {listed(never)}." if never else "Every tool has a use."
     if cheap := changed.height - len(never):
         text += f" {counted(cheap, 'tool')} would be picked only for being cheaper to buy."
     if not today.equals(changed):

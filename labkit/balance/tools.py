@@ -19,12 +19,14 @@ from labkit.tools.definitions import Stat, Task
 from labkit.tools.exchange import MARKET, added, exchange
 from labkit.tools.figures import values_of
 from labkit.tools.state import Tool, YardState
+from labkit.tools.version import RULES
 
 MOST_USES = 20_000
 
 
 class Toiling(Case):
     SYSTEM = "tools"
+    RULES_VERSION = RULES.version
 
     tool: Key = Field(default="pickaxe", title="Tool")
     material: Key | None = Field(default=None, title="Material", description="Default: the first.")

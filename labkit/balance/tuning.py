@@ -66,7 +66,7 @@ def ask(
     changed = asked.case(content=tuned).varied(changes)
     about = {name: value for name, value in changes.items() if name in ABOUT}
     steps = answers(
-        asked, today, changed, about, asked.runs if runs is None else runs, seed, executor
+        asked, today, tuned, changed, about, asked.runs if runs is None else runs, seed, executor
     )
     return deque(steps, maxlen=1)[0]
 

@@ -43,7 +43,8 @@ def main() -> None:
         typer.echo(f"labkit: {error}", err=True)
         sys.exit(2)
     except OSError as error:
-        if error.filename is None:
+        if error.strerror is None:
             raise
-        typer.echo(f"labkit: {error.filename}: cannot be used ({error.strerror}).", err=True)
+        what = f"{error.filename}: cannot be used" if error.filename else "could not go on"
+        typer.echo(f"labkit: {what} ({error.strerror}).", err=True)
         sys.exit(2)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from labkit.cli.following import follow, shown_at_the_pet
+from labkit.cli.inputs import tell
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 
@@ -47,7 +48,9 @@ def balance(
     lines = sys.stderr if as_json else sys.stdout
     # What a user's model prints must not get into the JSON.
     with redirect_stdout(sys.stderr), shown_at_the_pet("check"), Pool(workers) as pool:
-        ready = prepare_file(path, Setting(None, Home.default(), content))
+        file = prepare_file(path, Setting(None, Home.default(), content))
+        ready = file.promises
+        tell(str(path), filter(None, [file.checked and f"Checking {file.checked}.", file.doubt]))
         if mend and all(subject.read(subject.base, mend) is None for _, subject in ready):
             number_at(ready[0][1], mend)  # for its refusal
         for promise, subject in ready:

@@ -3,23 +3,54 @@
 import os
 import secrets
 import time
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from labkit.core.errors import LabError
 
+ABANDONED_AFTER_SECONDS = 60
+RENAME_PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write beside ``path``, flush, then rename."""
+    _tidy_once(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        stamp(draft)
-        draft.replace(path)
+        # File systems use a clock too coarse for anybody who watches the file to see quick writes.
+        os.utime(draft, ns=(now := time.time_ns(), now))
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses to replace a file while somebody reads it, which is seldom for long."""
+    for pause in RENAME_PAUSES_SECONDS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
+
+
+def remove_drafts(folder: Path, *, older_than_seconds: float | None = None) -> None:
+    """Remove what killed writers left. Without an age, hold the lock that all writers take."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 16}.tmp"):
+        with suppress(OSError):
+            age = time.time() - draft.stat().st_mtime
+            if older_than_seconds is None or age > older_than_seconds:
+                draft.unlink()
+
+
+@lru_cache(maxsize=1024)
+def _tidy_once(folder: Path) -> None:
+    remove_drafts(folder, older_than_seconds=ABANDONED_AFTER_SECONDS)
 
 
 def write_output(path: Path, data: bytes, *, overwrite: bool) -> None:
@@ -30,9 +61,3 @@ def write_output(path: Path, data: bytes, *, overwrite: bool) -> None:
         write_atomically(path, data)
     except (OSError, ValueError) as error:
         raise LabError(f"Could not write {path} ({getattr(error, 'strerror', error)}).") from error
-
-
-def stamp(path: Path) -> None:
-    """Mark a file as written now. File systems use a clock too coarse to order quick writes."""
-    now = time.time_ns()
-    os.utime(path, ns=(now, now))

@@ -57,6 +57,7 @@ Cents = Annotated[int, Field(ge=0, json_schema_extra={"unit": "cents"}), BeforeV
 CLOCK_UNIT, FROM_CLOCK = Field(json_schema_extra={"unit": "clock"}), BeforeValidator(_minute)
 ClockTime = Annotated[int, Field(ge=0, le=DAY_MINUTES), CLOCK_UNIT, FROM_CLOCK]
 VersionOne = Annotated[Literal[1], BeforeValidator(_whole)]
+RulesVersion = Annotated[Whole, Field(ge=1)]
 Switch = Annotated[bool, Strict()]
 Text = Annotated[
     str, StringConstraints(strict=True, max_length=400), AfterValidator(check_printable)

@@ -1,8 +1,9 @@
 """Versioned JSON saves that never overwrite what they cannot read or did not see."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from filelock import FileLock
 
@@ -14,11 +15,50 @@ from labkit.core.errors import InputError, LabError, SaveError, quote
 MOST_SAVE_BYTES = 64 * MEGABYTE
 
 
+Fields = dict[str, Any]
+
+
 class Saved(Authored):
-    """The contents of one kind of save. On disk, ``format`` and ``version`` stand beside them."""
+    """The contents of one kind of save. On disk, ``format`` and ``version`` stand beside them.
+
+    To change a format, add a function to ``UPGRADES``. The first turns the fields of version 1
+    into those of version 2, and so on.
+    """
 
     FORMAT: ClassVar[str]
-    VERSION: ClassVar[int]
+    UPGRADES: ClassVar[tuple[Callable[[Fields], Fields], ...]] = ()
+
+    @classmethod
+    def format_version(cls) -> int:
+        return len(cls.UPGRADES) + 1
+
+    @classmethod
+    def from_any_version(cls, fields: Fields, *, source: str) -> Self:
+        """Bring stored fields, with their ``version``, up to today's format and check them."""
+        version = fields.pop("version", None)
+        if type(version) is not int or version < 1:
+            raise InputError(source, f"has no usable version (found {quote(version)}).")
+        if version > cls.format_version():
+            raise InputError(
+                source,
+                f"was saved by a newer labkit (format version {version}; this one reads up to "
+                f"{cls.format_version()}). Upgrade labkit to open it.",
+            )
+        try:
+            for upgrade in cls.UPGRADES[version - 1 :]:
+                fields = upgrade(fields)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise InputError(source, f"is a damaged save of format version {version}.") from error
+        try:
+            return cls.from_data(fields, source=source)
+        except InputError:
+            raise
+        except LabError as error:  # sound fields that describe something impossible
+            raise InputError(source, str(error)) from error
+
+    def to_json(self) -> bytes:
+        header = {"format": self.FORMAT, "version": self.format_version()}
+        return json.dumps(header | self.model_dump(mode="json"), ensure_ascii=False).encode()
 
 
 Contents = TypeVar("Contents", bound=Saved)
@@ -98,9 +138,7 @@ class SaveFile(Generic[Contents]):
         )
 
     def _encode(self, contents: Contents) -> bytes:
-        header = {"format": self._kind.FORMAT, "version": self._kind.VERSION}
-        data = json.dumps(header | contents.model_dump(mode="json"), ensure_ascii=False).encode()
-        if len(data) > MOST_SAVE_BYTES:
+        if len(data := contents.to_json()) > MOST_SAVE_BYTES:
             raise SaveError(f"{self.path} would pass the limit of 64 MB, so it was not written.")
         return data
 
@@ -109,18 +147,4 @@ class SaveFile(Generic[Contents]):
         fields = parse_json(decode(data, source), source)
         if not isinstance(fields, dict) or fields.pop("format", None) != kind.FORMAT:
             raise InputError(source, f"is not a save of the format {kind.FORMAT}.")
-        version = fields.pop("version", None)
-        if type(version) is not int or version < 1:
-            raise InputError(source, f"has no usable version (found {quote(version)}).")
-        if version > kind.VERSION:
-            raise InputError(
-                source,
-                f"was saved by a newer labkit (format version {version}; this one reads up to "
-                f"{kind.VERSION}). Upgrade labkit to open it.",
-            )
-        try:
-            return kind.from_data(fields, source=source)
-        except InputError:
-            raise
-        except LabError as error:  # sound fields that describe something impossible
-            raise InputError(source, str(error)) from error
+        return kind.from_any_version(fields, source=source)

@@ -34,4 +34,6 @@ class Table:
             f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in self.rows
         )
         lead = f"<p><strong>{escape(caption)}</strong></p>" if caption else ""
-        return f"{lead}<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        # JupyterLab would take what stands between two dollar signs for a formula.
+        return f'<div class="mathjax_ignore">{lead}{table}</div>'

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 
 DAY_MINUTES = 24 * 60
@@ -75,6 +76,12 @@ def duration(seconds: float) -> str:
 def counted(count: int, noun: str) -> str:
     """1 minute, 2 minutes."""
     return f"{count:,} {noun}{'' if abs(count) == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Ana, Ben and Cy. Of many, the first few and how many more."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
 
 
 def divide_up(numerator: int, denominator: int) -> int:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+FOOTPATH, LATE_HOURS = "Footpath", "Later hours"  # as the subjects of events
+
 
 class Kind(StrEnum):
     BUILT = "built"

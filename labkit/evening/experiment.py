@@ -19,6 +19,7 @@ from labkit.evening.rules.opening import open_evening
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
 from labkit.evening.variations import varied
+from labkit.evening.version import RULES
 from labkit.experiments.model import Measure, Model, Observation, Values
 
 OUTCOME, COST = "reached", COMMITTED.key
@@ -32,8 +33,9 @@ def observe(setup: Setup, luck: Luck | None) -> Observation:
     measures = {each.key: getattr(totals, each.key) for each in MEASURES}
     measures[COST] = setup.budget.total_cents
     people = {each.resident.id: courtyard_minutes(evening, each) for each in evening.people}
+    hungry = [each.resident.id for each in evening.people if each.fed_at is None]
     evening.dissolve()
-    return Observation(measures, people)
+    return Observation(measures, people, _deprived=hungry)
 
 
 def _title(services: Mapping[str, Service], base: Setup, changes: Values) -> str:
@@ -51,7 +53,10 @@ def evening_model(content: Content) -> Model:
     """``content`` gives the services that a variation can name."""
     measures = {
         each.key: Measure(
-            unit=each.unit, margin=each.margin, better="higher" if each.more_is_better else "lower"
+            unit=each.unit,
+            margin=each.margin,
+            better="higher" if each.more_is_better else "lower",
+            essential=each.key == "fed",
         )
         for each in (*MEASURES, COMMITTED)
     }
@@ -61,6 +66,7 @@ def evening_model(content: Content) -> Model:
         measures=measures,
         vary=partial(varied, content.services),
         title=partial(_title, content.services),
+        rules_version=RULES.version,
     )
 
 

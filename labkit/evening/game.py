@@ -1,7 +1,5 @@
 """The loop: build a design, try it beside the original, keep the report, try another."""
 
-from contextlib import suppress
-
 from labkit.core.errors import LabError
 from labkit.core.home import Home
 from labkit.core.shelf import Shelf
@@ -9,6 +7,7 @@ from labkit.evening.budget import require_affordable
 from labkit.evening.content import DEFAULT_SCENARIO, Content
 from labkit.evening.design import Design, DesignError
 from labkit.evening.hours import END, START
+from labkit.evening.ideas import fit
 from labkit.evening.migration import Migration, fingerprints, plan_migration
 from labkit.evening.pack import PROTOTYPE
 from labkit.evening.roster import Roster
@@ -17,6 +16,7 @@ from labkit.evening.saved import MOST_HISTORY, MOST_REPORTS, Report, SavedGame
 from labkit.evening.scenario import Scenario
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup, define
+from labkit.evening.version import RULES
 
 
 class Game:
@@ -26,6 +26,7 @@ class Game:
         self.content = content
         self.prototype: Service | None = None
         self.shelf = Shelf(home.folder / "evening", "evening", SavedGame)
+        self.left_save: int | None = None  # where the change that the notice tells of began
         saved, self.notice = self.shelf.resume()
         scenario = content.scenario(DEFAULT_SCENARIO)
         self._restore(
@@ -34,6 +35,7 @@ class Game:
 
     def _fresh(self, setup: Setup) -> SavedGame:
         return SavedGame(
+            rules=RULES.version,
             setup=setup,
             on_trial=False,
             minute=START,
@@ -49,7 +51,9 @@ class Game:
         self.draft = saved.draft
         self.done = list(saved.history)
         self.undone: list[Design] = []
-        self._stored = saved
+        self._stored, self.left_save = saved, None
+        notices = (self.notice, RULES.notice("This evening", saved.rules))
+        self.notice = " ".join(filter(None, notices)) or None
         if self.migration:
             self.shelf.let_go()  # a save made with other packs is never overwritten
 
@@ -71,6 +75,12 @@ class Game:
     @property
     def minute(self) -> int:
         return self.original.evening.now
+
+    @property
+    def neighbourhood(self) -> Setup:
+        """The place and its people as authored, with no design and no run's luck."""
+        setup = self.original.setup
+        return setup if setup.run is None else setup.replace(run=None)
 
     @property
     def shown(self) -> Run:
@@ -123,6 +133,15 @@ class Game:
         if not self.trial:
             self._follow_prototype()
 
+    def replace_prototype(self, service: Service) -> None:
+        """Start from another service. An edited prototype stays behind, in the save before."""
+        old, new = self.prototype, service.replace(id=PROTOTYPE)
+        unedited = [new, *(each.replace(id=PROTOTYPE) for each in self.content.services.values())]
+        if old and old not in unedited:
+            notice = f"The prototype is now {new.name}. Your edited one is kept in the save before."
+            self._move_to(self._snapshot(), notice)
+        self.set_prototype(new)
+
     def _follow_prototype(self) -> None:
         for room, service in self.setup.definitions.items():
             if service.id == PROTOTYPE and self.prototype:
@@ -154,12 +173,15 @@ class Game:
         self.original.seek(minute)
         if self.trial:
             self.trial.seek(minute)
-            tried = (self.design, self.setup.run)
-            is_reported = self.reports and (self.reports[-1].design, self.reports[-1].run) == tried
-            if self.minute == END and not is_reported:
-                number = max((report.number for report in self.reports), default=0) + 1
-                report = Report(number=number, design=self.design, run=self.setup.run)
-                self.reports = (*self.reports, report)[-MOST_REPORTS:]
+            if self.minute == END:
+                self._report()
+
+    def _report(self) -> None:
+        tried = [(each.design, each.run) for each in self.reports[-1:]]
+        if tried != [(self.design, self.setup.run)]:
+            number = max((report.number for report in self.reports), default=0) + 1
+            new = Report(number=number, design=self.design, run=self.setup.run, rules=RULES.version)
+            self.reports = (*self.reports, new)[-MOST_REPORTS:]
 
     def try_another(self) -> None:
         """Back to 16:00 with the same people and funds, keeping the design and the reports."""
@@ -170,37 +192,53 @@ class Game:
     # Saving
 
     def start_fresh(
-        self, scenario: Scenario, roster: Roster, *, keep_design: bool = False, seed: int = 0
+        self, scenario: Scenario, roster: Roster, *, design: Design | None = None, seed: int = 0
     ) -> None:
-        """Start over in a new save. The old one is brought up to date first, and stays."""
-        setup = Setup(design=Design(), scenario=scenario, roster=roster, seed=seed)
+        """Start over in a new save, with as much of ``design`` as fits. The old save stays."""
+        place = Setup(design=Design(), scenario=scenario, roster=roster, seed=seed)
+        setup, changes = fit(design or Design(), place)
         fresh = self._fresh(setup)
-        if keep_design and not self.migration:
-            with suppress(LabError):  # it may not fit the new place or its people
-                fresh = self._fresh(setup.replace(design=self.design))
-        self._move_to(fresh)
+        if design == self.design:  # its services still come from the packs that they came from
+            fresh = fresh.replace(packs=self._stored.packs)
+        self._move_to(fresh, " ".join(changes))
 
-    def take_up(self, setup: Setup, prototype: Service | None) -> None:
+    def take_up(self, setup: Setup, prototype: Service | None, notice: str = "") -> None:
         """Somebody's design, in a new save, unless it is the very one on the table."""
         if (setup, prototype) != (self.setup, self.prototype):
             on_trial = setup.run is not None
-            self._move_to(self._fresh(setup).replace(prototype=prototype, on_trial=on_trial))
+            saved = self._fresh(setup).replace(prototype=prototype, on_trial=on_trial)
+            self._move_to(saved, notice)
 
-    def _move_to(self, saved: SavedGame) -> None:
+    def _move_to(self, saved: SavedGame, notice: str = "") -> None:
+        """Go on in a new save. With a notice of what that changed, ``go_back`` is offered."""
         self.save()
+        if notice and self.shelf.number is None:
+            self.shelf.start_anew(self._snapshot())
+        left, saved = self.shelf.number, saved.replace(rules=RULES.version)
         self.shelf.start_anew(saved)
+        self.notice = notice
         self._restore(saved)
+        self.left_save = left if notice else None
+
+    def go_back(self) -> None:
+        """Undo the change that the notice tells of."""
+        if self.left_save is not None:
+            self.reopen(self.left_save)
+
+    def dismiss_notice(self) -> None:
+        self.notice = self.left_save = None
 
     def reopen(self, number: int) -> None:
         """Go on with another save on the shelf."""
         self.save()
-        saved = self.shelf.open(number)
-        self.shelf.touch()
+        saved = self.shelf.reopen(number)
+        self.dismiss_notice()
         self._restore(saved)
 
     def save(self) -> None:
         """Store whatever has changed. Merely looking writes nothing."""
         if (saved := self._snapshot()) != self._stored:
+            saved = saved.replace(rules=RULES.version)
             self.notice = self.shelf.write(saved) or self.notice
             self._stored = saved
 

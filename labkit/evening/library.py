@@ -14,7 +14,6 @@ _RESERVED = {*BASE, PROTOTYPE.partition(":")[0]}
 
 class SavedPacks(Saved):
     FORMAT = "labkit.evening.packs"
-    VERSION = 1
 
     packs: tuple[Pack, ...]
 

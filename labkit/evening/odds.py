@@ -1,7 +1,11 @@
 """Many matched evenings, told as a sentence and as a table."""
 
+from collections import Counter
+
 from labkit.core.table import Table
+from labkit.core.units import counted, figure
 from labkit.evening.measures import MEASURES, Measure
+from labkit.evening.notes import setup_notes
 from labkit.evening.setup import Setup
 from labkit.experiments.paired import Matched, sameness
 from labkit.experiments.statistics import Interval, Verdict
@@ -17,21 +21,46 @@ def _spread(measure: Measure, low: float, high: float, count: int, currency: str
     return sameness(Interval(low, high), count) or " to ".join(ends).replace("same", "0")
 
 
+def lost_dinners(result: Matched) -> Counter[str]:
+    """By ID, in how many evenings each is fed as things are, and not with the design."""
+    return result._deprived  # noqa: SLF001
+
+
+def hunger(result: Matched, setup: Setup) -> str:
+    if not (lost := lost_dinners(result)):
+        return ""
+    who, evenings = max(sorted(lost.items()), key=lambda each: each[1])
+    name, often = setup.roster.labels[who], f"{evenings:,} of {counted(result.count, 'evening')}"
+    if len(lost) == 1:
+        return f"{name} loses their dinner in {often}."
+    mean = figure(float(f"{lost.total() / result.count:.2g}"))
+    return (
+        f"{len(lost):,} lose their dinner in some evenings ({mean} an evening on average); "
+        f"{name} does in {often}."
+    )
+
+
+def _time_lost(result: Matched, setup: Setup) -> str:
+    worst = result.individuals.sort("difference", maintain_order=True).row(0, named=True)
+    if worst["difference"] >= 0:
+        return "Nobody loses time on average."
+    return (
+        f"{setup.roster.labels[worst['id']]} loses time in {worst['loses']:.0%} "
+        f"of them, {-worst['difference']:.0f} minutes on average."
+    )
+
+
 def answer(result: Matched, setup: Setup) -> str:
+    """A lost dinner comes before all else."""
     _, old, new, _, low, high, verdict = result.summary.row(0)
     trend = {Verdict.HIGHER: "up from", Verdict.LOWER: "down from"}.get(verdict, "against")
     spread = _spread(MEASURES[0], low, high, result.count, "")
-    text = (
+    reached = (
         f"Over {result.count:,} evenings, {new:,.1f} of {len(setup.roster.residents):,} get their "
         f"evening, {trend} {old:,.1f} (difference: {spread})."
     )
-    worst = result.individuals.sort("difference", maintain_order=True).row(0, named=True)
-    if worst["difference"] < 0:
-        return (
-            f"{text} {setup.roster.labels[worst['id']]} loses time in {worst['loses']:.0%} "
-            f"of them, {-worst['difference']:.0f} minutes on average."
-        )
-    return f"{text} Nobody loses time on average."
+    sentences = (hunger(result, setup), reached, _time_lost(result, setup), *setup_notes(setup))
+    return " ".join(filter(None, sentences))
 
 
 def table(result: Matched, currency: str) -> Table:
@@ -48,13 +77,16 @@ def table(result: Matched, currency: str) -> Table:
 
 
 def residents_table(result: Matched, setup: Setup) -> Table:
+    lost = lost_dinners(result)
     rows = [
         (
             setup.roster.labels[row["id"]],
             f"{row['gains']:.0%}",
             f"{row['loses']:.0%}",
             f"{row['difference']:+.1f}",
+            *[f"{lost[row['id']]:,}" if lost[row["id"]] else ""] * bool(lost),
         )
         for row in result.individuals.iter_rows(named=True)
     ]
-    return Table(("Resident", "Gains in", "Loses in", "Mean minutes"), rows)
+    header = ("Resident", "Gains in", "Loses in", "Mean minutes", *["Dinners lost"] * bool(lost))
+    return Table(header, rows)

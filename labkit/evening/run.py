@@ -1,5 +1,6 @@
 """One setup being played, forwards or back."""
 
+from labkit.evening.design import Design
 from labkit.evening.hours import END, START
 from labkit.evening.outcomes import Outcome, Totals, outcomes_of, totals_of
 from labkit.evening.rules.engine import run_until
@@ -16,6 +17,7 @@ class Run:
         self.evening = open_evening(setup, setup.luck)
         self._order = {each.id: index for index, each in enumerate(setup.roster.residents)}
         self._tally: tuple[list[Outcome], Totals] | None = None
+        self._variants: dict[Design, Run] = {}
         self.seek(minute)
 
     def seek(self, minute: int) -> None:
@@ -25,6 +27,12 @@ class Run:
             if minute < self.evening.now:
                 self.evening = open_evening(self.setup, self.setup.luck)
             run_until(self.evening, minute)
+
+    def with_design(self, design: Design) -> "Run":
+        """The whole evening on the same luck under another design, played only once."""
+        if design not in self._variants:
+            self._variants[design] = Run(self.setup.replace(design=design), END)
+        return self._variants[design]
 
     def person(self, resident_id: str) -> Person:
         return self.evening.people[self._order[resident_id]]

@@ -5,8 +5,9 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from labkit.core.authored import Authored
-from labkit.core.fields import Switch, Text, Whole
-from labkit.core.saves import Saved
+from labkit.core.fields import RulesVersion, Switch, Text, Whole
+from labkit.core.saves import Fields, Saved
+from labkit.core.units import clock, counted
 from labkit.evening.budget import require_affordable
 from labkit.evening.design import Design
 from labkit.evening.hours import EveningTime
@@ -33,12 +34,23 @@ class Report(Authored):
     number: Whole = Field(ge=1)
     design: Design
     run: Annotated[Whole, Field(ge=0)] | None = None
+    rules: RulesVersion
+
+
+def add_rules(fields: Fields) -> Fields:
+    """The first formats did not say which rules made them. There was only one version."""
+    return fields | {"rules": 1}
+
+
+def _add_rules_to_reports(fields: Fields) -> Fields:
+    return add_rules(fields) | {"reports": [add_rules(each) for each in fields["reports"]]}
 
 
 class SavedTrial(Saved):
     FORMAT = "labkit.evening.trial"
-    VERSION = 1
+    UPGRADES = (add_rules,)
 
+    rules: RulesVersion
     setup: AffordableSetup
     minute: EveningTime
 
@@ -52,8 +64,9 @@ class SavedGame(Saved):
     """The whole loop: the design, whether it is on trial, the clock, reports, prototype."""
 
     FORMAT = "labkit.evening.game"
-    VERSION = 1
+    UPGRADES = (_add_rules_to_reports,)
 
+    rules: RulesVersion
     setup: AffordableSetup
     on_trial: Switch
     minute: EveningTime
@@ -70,3 +83,16 @@ class SavedGame(Saved):
         for report in self.reports:
             require_affordable(self.setup.replace(design=report.design))
         return self
+
+    @property
+    def description(self) -> str:
+        setup = self.setup
+        details = [
+            setup.scenario.name,
+            counted(len(setup.roster.residents), "resident"),
+            *[f"seed {setup.seed}"] * bool(setup.seed),
+            *[f"on trial at {clock(self.minute)}"] * self.on_trial,
+            *[counted(len(self.reports), "report")] * bool(self.reports),
+            *([f"prototype {self.prototype.name}"] if self.prototype else []),
+        ]
+        return f"{setup.title} ({', '.join(details)})"

@@ -1,11 +1,13 @@
 """Two finished evenings, told as a sentence and as tables."""
 
 from labkit.core.table import Table
-from labkit.core.units import clock, counted, money
+from labkit.core.units import clock, counted, listed, money
 from labkit.evening.measures import MEASURES
+from labkit.evening.notes import setup_notes
 from labkit.evening.run import Run
 
 ARMS = ("Original", "Changed")
+MOST_NAMED = 3
 
 
 def gains(before: Run, after: Run) -> dict[str, int]:
@@ -16,22 +18,44 @@ def gains(before: Run, after: Run) -> dict[str, int]:
     }
 
 
+def lost_dinners(before: Run, after: Run) -> list[str]:
+    """The IDs of those who are fed in the first evening and not in the second."""
+    pairs = zip(before.outcomes, after.outcomes, strict=True)
+    return [new.id for old, new in pairs if old.fed and not new.fed]
+
+
 def answer(before: Run, after: Run) -> str:
-    """For example: 23 of 24 get their evening, up from 12. Jules loses 75 minutes."""
-    old, new = before.totals, after.totals
+    """For example: 23 of 24 get their evening, up from 12. Jules loses 75 minutes.
+
+    A lost dinner comes before all else.
+    """
+    old, new, labels = before.totals, after.totals, after.setup.roster.labels
     if new.reached == old.reached:
         trend = "the same as before"
     else:
         trend = f"{'up' if new.reached > old.reached else 'down'} from {old.reached:,}"
     verb = "gets" if new.reached == 1 else "get"
-    sentences = [f"{new.reached:,} of {new.residents:,} {verb} their evening, {trend}."]
-    sentences.append(_losses(before, after))
-    hungry = [after.setup.roster.labels[each.id] for each in after.outcomes if not each.fed]
-    if len(hungry) == 1:
-        sentences.append(f"{hungry[0]} goes without dinner.")
-    elif hungry:
-        sentences.append(f"{len(hungry):,} go without dinner.")
-    return " ".join(sentences)
+    lost = dict.fromkeys(lost_dinners(before, after))
+    still_hungry = [each.id for each in after.outcomes if not each.fed and each.id not in lost]
+    sentences = [
+        _who([labels[each] for each in lost], "loses their dinner.", "lose their dinner."),
+        f"{new.reached:,} of {new.residents:,} {verb} their evening, {trend}.",
+        _losses(before, after),
+        _who(
+            [labels[each] for each in still_hungry],
+            "goes without dinner, as before.",
+            "go without dinner, as before.",
+        ),
+        *setup_notes(after.setup),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _who(names: list[str], singular: str, plural: str) -> str:
+    if not names:
+        return ""
+    subject = listed(names) if len(names) <= MOST_NAMED else f"{len(names):,}"
+    return f"{subject} {singular if len(names) == 1 else plural}"
 
 
 def _losses(before: Run, after: Run) -> str:

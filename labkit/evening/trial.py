@@ -1,5 +1,6 @@
 """One evening, played a few minutes at a time."""
 
+import warnings
 from numbers import Integral
 from pathlib import Path
 from typing import Self
@@ -19,6 +20,7 @@ from labkit.evening.run import Run
 from labkit.evening.saved import SavedTrial
 from labkit.evening.scenario import Scenario
 from labkit.evening.setup import prepare
+from labkit.evening.version import RULES
 
 
 class Trial:
@@ -77,7 +79,7 @@ class Trial:
     def save(self, path: PathLike) -> None:
         """Store the trial, keeping the save that it replaces as ``<path>.bak``."""
         file = _file_at(path)
-        saved = SavedTrial(setup=self._run.setup, minute=self.minute)
+        saved = SavedTrial(rules=RULES.version, setup=self._run.setup, minute=self.minute)
         self._files.setdefault(file.path, file).write(saved, replace_unseen=True)
 
     @classmethod
@@ -85,6 +87,8 @@ class Trial:
         """Open a saved trial, with the definitions that it started with."""
         file = _file_at(path)
         saved = file.read()
+        if notice := RULES.notice(str(path), saved.rules):
+            warnings.warn(notice, stacklevel=2)
         setup = saved.setup
         trial = cls(setup.design, scenario=setup.scenario, residents=setup.roster, seed=setup.seed)
         trial._run = Run(setup, saved.minute)

@@ -1,13 +1,13 @@
 """Why one resident's two evenings differ, told from the event records."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from itertools import zip_longest
 
 from labkit.core.units import clock, counted
+from labkit.evening.attribution import Attribution, Lot, attribute, lot_of
 from labkit.evening.events import Event, Kind, Reason
-from labkit.evening.outcomes import courtyard_minutes
 from labkit.evening.run import Run
 from labkit.evening.wording import describe_event, describe_rejection
 
@@ -19,18 +19,23 @@ LONGEST_CHAIN = 8
 
 @dataclass(frozen=True, slots=True)
 class Why:
-    """Sentences: the outcome, where the evenings part, the chain of causes, and what failed."""
+    """Sentences: the outcome, where the evenings part, the chain of causes, and what failed.
+
+    ``checks`` say how it would have gone without each idea, if the design has several.
+    """
 
     outcome: str
     parting: list[str]
     causes: list[str]
     failures: list[str]
+    checks: list[str] = field(default_factory=list)
 
     @property
     def sections(self) -> dict[str, list[str]]:
         titled = {
             "Where the evenings part": self.parting,
             "What led to it": self.causes,
+            "Leaving each idea out": self.checks,
             "What did not work": self.failures,
         }
         return {title: lines for title, lines in titled.items() if lines}
@@ -93,6 +98,31 @@ def _causes(before: Run, after: Run, who: str, seen: set[str]) -> list[Event]:
     return []
 
 
+def _chain(after: Run, who: str, attribution: Attribution) -> list[Event]:
+    """From the ideas that were shown to be causes, and from no others, to this resident."""
+    subjects = [idea.subject_in(after.setup) for idea in attribution.causes]
+    chain = _causes(attribution.without, after, who, {who})
+    if not chain or chain[0].subject not in subjects:
+        return []
+    steps = [each for each in chain[:-1] if each.kind not in _ROUTINE] + chain[-1:]
+    if attribution.are_needed:
+        roots = (e for e in after.evening.events if e.kind in _ROOTS and e.subject in subjects)
+        steps[:0] = [each for each in roots if each is not chain[0]]
+    shifts = (each for each in after.evening.events if each.kind is Kind.BEGAN_SHIFT)
+    return steps + [each for each in shifts if each.resident == who and each.id > chain[-1].id]
+
+
+def _outcome(name: str, old: Lot, new: Lot) -> str:
+    change = f"{counted(abs(new.minutes - old.minutes), 'minute')}, from {old.minutes} to "
+    time = f"{'gains' if new.minutes > old.minutes else 'loses'} {change}{new.minutes}"
+    if old.is_fed != new.is_fed:
+        dinner = "gets dinner, which they did not before" if new.is_fed else "loses their dinner"
+        return f"{name} {dinner}{f', and {time}' * (new.minutes != old.minutes)}."
+    if not new.is_fed:
+        return f"{name} goes without dinner, as before."
+    return f"{name} keeps {new}." if new == old else f"{name} {time}."
+
+
 def explain(before: Run, after: Run, who: str) -> Why:
     labels, currency = after.setup.roster.labels, after.setup.scenario.currency
 
@@ -106,24 +136,13 @@ def explain(before: Run, after: Run, who: str) -> Why:
         )
         return f"{clock(event.minute)} {actor}{describe_event(event, currency)}"
 
-    old, new = (courtyard_minutes(run.evening, run.person(who)) for run in (before, after))
-    change = f"{counted(abs(new - old), 'minute')}, from {old} to {new}"
-    if new == old:
-        outcome = f"{labels[who]} keeps {counted(new, 'courtyard minute')}."
-    else:
-        outcome = f"{labels[who]} {'gains' if new > old else 'loses'} {change}."
+    outcome = _outcome(labels[who], lot_of(before, who), lot_of(after, who))
     parting = _parting(before, after, who)
     if parting is None:
         return Why(f"{outcome} Their two evenings are the same.", [], [], [])
 
-    if chain := _causes(before, after, who, {who}):
-        steps = [each for each in chain[:-1] if each.kind not in _ROUTINE] + chain[-1:]
-        for shop in after.evening.outlets:  # the way to a later shop may be new as well
-            if shop.built_event == chain[0].id and shop.footpath_event is not None:
-                steps.insert(0, after.evening.events[shop.footpath_event])
-        shifts = (each for each in after.evening.events if each.kind is Kind.BEGAN_SHIFT)
-        steps += [each for each in shifts if each.resident == who and each.id > chain[-1].id]
-        causes = list(map(tell, steps))
+    attribution = attribute(before, after, who)
+    if causes := list(map(tell, _chain(after, who, attribution))):
         if len(causes) > LONGEST_CHAIN:
             causes[3:-3] = [f"… {len(causes) - 6} more steps …"]
     else:
@@ -136,6 +155,5 @@ def explain(before: Run, after: Run, who: str) -> Why:
             failures += [f"{clock(event.minute)} {describe_rejection(each)}" for each in rejected]
             if event.reason:
                 failures.append(tell(event))
-    return Why(
-        outcome, [f"Before: {tell(parting[0])}", f"After: {tell(parting[1])}"], causes, failures
-    )
+    partings = [f"Before: {tell(parting[0])}", f"After: {tell(parting[1])}"]
+    return Why(outcome, partings, causes, failures, attribution.lines)

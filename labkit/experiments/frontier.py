@@ -9,25 +9,25 @@ from labkit.core.errors import LabError
 from labkit.experiments.statistics import mean_interval
 from labkit.experiments.sweep_folder import (
     IN_THE_ORIGINAL,
-    UNREADABLE,
     WORST_OFF,
+    ChunkFiles,
     SavedSweep,
-    chunk_files,
 )
 
 FILES_AT_ONCE = 50
 
 
 def summarise(
-    folder: Path, saved: SavedSweep, outcome: str, *, more_is_better: bool
+    folder: Path, saved: SavedSweep, outcome: str, harmed: pl.Expr, *, more_is_better: bool
 ) -> tuple[pl.DataFrame, str | None]:
     """One row for each design with a finished run, read a few files at a time; and a failure.
 
     ``front`` marks those that no other beats on outcome and cost; ``fair_front``, on the worst-off
-    individual as well. A design that itself failed in a run is on neither.
+    individual as well. A design that itself failed in a run is on neither. ``harmed`` counts
+    the runs in which it made something essential worse.
     """
-    files = [path for path in chunk_files(saved.plan, len(saved.designs), folder) if path.exists()]
-    if not files:
+    files = ChunkFiles(folder, saved)
+    if not (present := files.present()):
         raise LabError(f"{folder} has no finished runs yet.")
     difference = pl.col(f"{outcome}_difference")
     sums = {
@@ -38,15 +38,16 @@ def summarise(
         "difference": difference.sum(),
         "squares": (difference**2).sum(),
         WORST_OFF: pl.col(WORST_OFF).sum(),
+        "harmed": harmed.sum(),
     }
     total, failure = pl.DataFrame(), None
-    for at in range(0, len(files), FILES_AT_ONCE):
-        try:
-            rows = pl.concat(pl.read_parquet(p, glob=False) for p in files[at : at + FILES_AT_ONCE])
-        except UNREADABLE as error:
+    for at in range(0, len(present), FILES_AT_ONCE):
+        read = [files.read(runs) for runs in present[at : at + FILES_AT_ONCE]]
+        if any(each is None for each in read):
             raise LabError(
-                f"A file in {folder} is damaged. Run the sweep again to mend it."
-            ) from error
+                f"A file in {folder} is damaged or from elsewhere. Run the sweep again to mend it."
+            )
+        rows = pl.concat(each for each in read if each is not None)
         if failure is None and (failed := rows.drop_nulls("error")).height:
             design, run, seed, text = failed.select("design", "run", "seed", "error").row(0)
             failure = f"design {design} with Luck({seed}, {run}): {text}"

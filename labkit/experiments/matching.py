@@ -1,5 +1,6 @@
 """Two arms, run after run, on the same luck."""
 
+from collections import Counter
 from collections.abc import Generator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
@@ -35,6 +36,7 @@ class _Chunk:
     ids: list[str] = field(default_factory=list)
     measures: list[list[list[float]]] = field(default_factory=list)
     individuals: list[list[list[float]]] = field(default_factory=list)
+    deprived: Counter[str] = field(default_factory=Counter)
     failure: str | None = None
 
 
@@ -58,6 +60,8 @@ def _run_pairs(model: Model, arms: tuple[object, object], seed: int, runs: range
             pair.append(seen)
         chunk.measures.append([[each.measures[name] for name in chunk.names] for each in pair])
         chunk.individuals.append([[each.individuals[who] for who in chunk.ids] for each in pair])
+        if pair[1]._deprived:  # noqa: SLF001
+            chunk.deprived.update({*pair[1]._deprived} - {*pair[0]._deprived})  # noqa: SLF001
     return chunk
 
 
@@ -169,4 +173,5 @@ def _extended(result: Matched, chunk: _Chunk) -> Matched:
     old, new = people[:, 0], people[:, 1]
     tallies = result._tallies + np.stack([old, new, new > old, new < old]).sum(axis=1)  # noqa: SLF001
     blocks = (*result._blocks, block)  # noqa: SLF001
-    return Matched(result.model, result.arms, result.seed, names, ids, blocks, tallies)
+    deprived = result._deprived + chunk.deprived  # noqa: SLF001
+    return Matched(result.model, result.arms, result.seed, names, ids, blocks, tallies, deprived)

@@ -14,11 +14,15 @@ Values = Mapping[str, Any]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Measure:
-    """A difference within ``margin`` is negligible. ``better`` says which way is good, if any."""
+    """A difference within ``margin`` is negligible. ``better`` says which way is good, if any.
+
+    A sweep flags every design that makes an ``essential`` measure worse in any run.
+    """
 
     unit: str = ""
     margin: float = 0
     better: Literal["higher", "lower"] | None = None
+    essential: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,7 @@ class Observation:
 
     measures: Mapping[str, float]
     individuals: Mapping[str, float] = field(default_factory=dict)
+    _deprived: Collection[str] = field(default=(), kw_only=True, repr=False)  # of an essential
 
 
 Function = Callable[[Any, Luck], Mapping[str, float] | Observation]
@@ -37,7 +42,8 @@ class Model:
     """``parameters`` is a dataclass or a Pydantic model; without one, they are a dictionary.
 
     ``vary`` and ``title`` take parameters and dotted changes. They are for a model with names of
-    its own for what can change, and with words of its own for the result.
+    its own for what can change, and with words of its own for the result. Raise
+    ``rules_version`` when a change gives other results, so that no sweep is resumed across it.
     """
 
     function: Function
@@ -45,6 +51,7 @@ class Model:
     measures: Mapping[str, Measure] = field(default_factory=dict, kw_only=True)
     vary: Callable[[Any, Values], object] | None = field(default=None, kw_only=True)
     title: Callable[[Any, Values], str] | None = field(default=None, kw_only=True)
+    rules_version: int = field(default=1, kw_only=True)
 
     def measure(self, name: str) -> Measure:
         return self.measures.get(name, Measure())
@@ -64,7 +71,8 @@ class Model:
         seen = returned if isinstance(returned, Observation) else Observation(returned)
         if not isinstance(seen.measures, Mapping) or not seen.measures:
             raise LabError(f"the model returned {quote(returned)}, not {{measure: number}}")
-        return Observation(_numbers("measure", seen.measures), _numbers("ID", seen.individuals))
+        measures, individuals = _numbers("measure", seen.measures), _numbers("ID", seen.individuals)
+        return Observation(measures, individuals, _deprived=seen._deprived)  # noqa: SLF001
 
     def require_measures(self, reported: Collection[str]) -> None:
         for name in self.measures:

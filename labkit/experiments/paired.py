@@ -1,6 +1,7 @@
 """The result of matched runs: each measure and each individual, with intervals."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -29,6 +30,7 @@ class Matched:
     _ids: list[str]
     _blocks: tuple[Array, ...]
     _tallies: Array  # for each individual: the two arms' sums, then runs gained and lost
+    _deprived: Counter[str] = field(default_factory=Counter)  # in how many runs, by the change
 
     @property
     def count(self) -> int:

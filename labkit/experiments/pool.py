@@ -3,10 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -14,6 +15,7 @@ from labkit.experiments.machine import usable_cores
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+MOST_WORKERS_ON_WINDOWS = 61
 
 
 _desk: tuple[Any, int] | None = None  # in a worker: the pool's board, and its own place on it
@@ -52,12 +54,27 @@ def _serve_parent_only() -> None:
     threading.Thread(target=follow, daemon=True).start()
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so Ctrl+C cannot reach it while it loads."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class Pool(Executor):
     """Spawned processes that start when first needed, and start again if one is killed."""
 
     def __init__(self, workers: int | None = None, *, gives_way: bool = False) -> None:
         """With ``gives_way``, its workers leave the processor to whatever draws a screen."""
         self.workers, self._gives_way = workers or usable_cores(), gives_way
+        if sys.platform == "win32":
+            self.workers = min(self.workers, MOST_WORKERS_ON_WINDOWS)
         self._lock = threading.Lock()
         self._pool: ProcessPoolExecutor | None = None
         self._board: Any = ()
@@ -68,13 +85,14 @@ class Pool(Executor):
         call = partial(fn, *args, **kwargs)
         with self._lock:
             if self._pool:
-                with suppress(BrokenExecutor):
+                with suppress(BrokenExecutor), _interrupts_held():
                     return self._pool.submit(_at_the_desk, call)
             spawn = multiprocessing.get_context("spawn")
             self._board = spawn.RawArray("q", self.workers)
             shared = (self._board, spawn.Value("i"), self._gives_way)
             self._pool = ProcessPoolExecutor(self.workers, spawn, _start_worker, shared)
-            return self._pool.submit(_at_the_desk, call)
+            with _interrupts_held():
+                return self._pool.submit(_at_the_desk, call)
 
     def busy_workers(self) -> set[str]:
         alive = {process.pid for process in multiprocessing.active_children()}

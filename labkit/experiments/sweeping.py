@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +16,17 @@ import polars as pl
 from pydantic_core import to_json
 
 from labkit.core.arguments import one_of
-from labkit.core.atomic import write_output
 from labkit.core.errors import InfeasibleError, LabError, quote
-from labkit.core.exports import as_parquet
 from labkit.core.luck import Luck
 from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Model, Observation, describe_failure
-from labkit.experiments.plan import Plan, designs_frame
+from labkit.experiments.plan import Plan
 from labkit.experiments.ranges import Range
 from labkit.experiments.sweep_folder import (
     IN_THE_ORIGINAL,
     WORST_OFF,
     SavedSweep,
-    chunk_files,
     claim,
-    is_whole,
 )
 
 
@@ -147,30 +144,30 @@ def run_sweep(
 ) -> Generator[tuple[int, int], None, None]:
     """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
     designs = plan.designs()
-    arms, table = _prepare(plan, model, base, designs), designs_frame(designs)
+    arms = _prepare(plan, model, base, designs)
     saved = SavedSweep(
         plan=plan,
         designs=tuple(designs),
         measures=_measures(model, base, plan),
         base=base.model_dump(mode="json") if hasattr(base, "model_dump") else plan.params,
         fingerprint=_fingerprint(plan, base, arms),
+        rules=model.rules_version,
     )
     schema = _schema(saved)
-    with claim(folder, saved):
-        files = chunk_files(plan, len(designs), folder)
-        to_do = {
-            p: runs
-            for p, runs in files.items()
-            if not (p.exists() and is_whole(p, len(runs) * len(designs)))
-        }
-        total = plan.runs * len(designs)
-        done = total - sum(map(len, to_do.values())) * len(designs)
+    with claim(folder, saved) as files:
+        whole = {runs for runs in files.present() if files.read(runs) is not None}
+        done, total = sum(map(len, whole)) * len(designs), plan.runs * len(designs)
+        if done < total and files.saved.rules != model.rules_version:
+            raise LabError(
+                f"{folder} was begun under version {files.saved.rules} of the model's rules, and "
+                f"this is version {model.rules_version}, so going on would mix the two. Its "
+                "results are untouched; choose another --out."
+            )
         yield done, total
+        tasks, awaited = tee(runs for runs in files.planned() if runs not in whole)
         work = partial(_run_chunk, model, base, arms, saved.measures, plan.seed)
-        with closing(run_chunks(work, to_do.values(), executor, listener)) as chunks:
-            for path, rows in zip(to_do, chunks, strict=True):
-                frame = pl.DataFrame(rows, schema=schema, orient="row")
-                frame = table.join(frame, on="design", maintain_order="right")
-                write_output(path, as_parquet(frame), overwrite=True)
+        with closing(run_chunks(work, tasks, executor, listener)) as chunks:
+            for rows, runs in zip(chunks, awaited, strict=True):
+                files.write(runs, pl.DataFrame(rows, schema=schema, orient="row"))
                 done += len(rows)
                 yield done, total

@@ -28,7 +28,6 @@ class QuietHours(Saved):
     """Equal times mean none. Without a zone, they are by this computer's clock."""
 
     FORMAT = "labkit.quiet-hours"
-    VERSION = 1
 
     start: ClockTime = 0
     end: ClockTime = 0

@@ -47,6 +47,7 @@ def html(classes: str = "", value: str = "") -> widgets.HTML:
 def button(
     label: str, on_click: Callable[[], None], classes: str = "", tip: str = ""
 ) -> widgets.Button:
+    """A double click acts once, unless the button has the class ``lab-repeats``."""
     made = widgets.Button(description=label, tooltip=tip)
     made.on_click(lambda _button: on_click())
     return classed(made, classes)
@@ -67,6 +68,11 @@ def headline(kicker: str, answer: str, note: str = "", classes: str = "") -> str
     """What was asked, the answer as a sentence, and what to bear in mind."""
     lead = tag("p", kicker, "lab-kicker") + tag("h2", answer, classes)
     return lead + (tag("p", note, "lab-faint") if note else "")
+
+
+def flag(harm: object) -> str:
+    """The class for an answer that tells of harm, if there is any."""
+    return " lab-harm" if harm else ""
 
 
 def set_class(widget: widgets.DOMWidget, name: str, *, on: bool) -> None:
@@ -101,8 +107,9 @@ class Confirming(widgets.Box):  # type: ignore[misc]
 
     def __init__(self, label: str, confirmation: str, on_confirm: Callable[[], None]) -> None:
         def confirm() -> None:
-            self.ask(asking=False)
-            on_confirm()
+            if self._is_asking:  # or the question was withdrawn while the click was on its way
+                self.ask(asking=False)
+                on_confirm()
 
         self.button = button(label, lambda: self.ask(asking=True))
         self._answers = [
@@ -114,6 +121,7 @@ class Confirming(widgets.Box):  # type: ignore[misc]
         self.ask(asking=False)
 
     def ask(self, *, asking: bool) -> None:
+        self._is_asking = asking
         reveal(self.button, shown=not asking)
         for answer in self._answers:
             reveal(answer, shown=asking)

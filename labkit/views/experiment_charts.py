@@ -109,7 +109,7 @@ def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Char
     dots = pl.DataFrame(
         {
             "id": str(row["design"]),
-            "design": findings.title(row["design"]),
+            "design": findings.flagged_title(row["design"], row["harmed"]),
             "cost": row["cost"] / (100 if in_cents else 1),
             "outcome": round(row["outcome"], 4),
             "worst off": round(row["worst_off"], 1),

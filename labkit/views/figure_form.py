@@ -6,6 +6,7 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from labkit.balance.names import show_figure
 from labkit.core.errors import LabError, quote
 from labkit.core.units import parse_decimal
 from labkit.views.controls import box, button, classed, close_tree, html, reveal, set_class, tag
@@ -40,11 +41,6 @@ def state_groups(content: Content) -> Groups:
 
 def familiar_groups(content: Content) -> Groups:
     return {f"{content.familiar.name}, in seconds": _FAMILIAR}
-
-
-def show_figure(value: object) -> str:
-    ends = value if isinstance(value, list) else [] if value is None else [value]
-    return " to ".join(f"{each:.10g}" for each in ends)
 
 
 def read_figure(typed: str) -> object:

@@ -4,8 +4,9 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.files import File
+from labkit.core.files import File, PathLike
 from labkit.core.home import Home
+from labkit.views.click_guard import ClickGuard
 from labkit.views.controls import box, classed, close_tree, html, stylesheet, tag
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
@@ -18,23 +19,25 @@ def told_by(host: Host, remarks: Remarks) -> Action:
     return lambda work: partial(host.call, remarks.catching(work))
 
 
-def download_all(home: Home, action: Action) -> Download:
+def download_all(home: Home, content: PathLike | None, action: Action) -> Download:
     def pack() -> File:
         from labkit import belongings  # it loads every system
 
-        return belongings.pack(home)
+        return belongings.pack(home, content)
 
     return Download("Download all my work", action, pack)
 
 
 class Framed(widgets.Box):  # type: ignore[misc]
-    """A whole screen. It is freed when its host closes."""
+    """A whole screen. It is freed when its host closes. ``content`` is the folder in use."""
 
-    def __init__(self, host: Host, home: Home, page: widgets.Box) -> None:
-        parts = [stylesheet(), page]
+    def __init__(
+        self, host: Host, home: Home, page: widgets.Box, content: PathLike | None = None
+    ) -> None:
+        parts = [stylesheet(), ClickGuard(host), page]
         if not host.keeps_files:
             remarks = Remarks()
-            download = download_all(home, told_by(host, remarks))
+            download = download_all(home, content, told_by(host, remarks))
             warning = html(value=tag("p", FLEETING))
             parts.insert(1, box("lab-card lab-banner lab-fleeting", warning, download, remarks))
         super().__init__(parts)

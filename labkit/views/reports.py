@@ -13,10 +13,11 @@ from labkit.evening.files.resident_tables import residents_table
 from labkit.evening.files.scenarios import scenario_file
 from labkit.evening.measures import caveats
 from labkit.evening.setup import Setup
+from labkit.evening.version import RULES
 from labkit.experiments.findings import Findings
 from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
-from labkit.views.controls import headline, plain_page, tag, wrap
+from labkit.views.controls import flag, headline, plain_page, tag, wrap
 from labkit.views.evening import charts
 from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
 from labkit.views.evening.report import most_affected
@@ -28,10 +29,10 @@ def _svg(make: Callable[[int], Chart]) -> str:
     return vl_convert.vegalite_to_svg(themed(make(WIDTH), {"id": None}).to_dict())
 
 
-def _page(title: str, answer: str, sections: dict[str, str], command: str) -> str:
+def _page(title: str, answer: str, sections: dict[str, str], command: str, harm: object) -> str:
     sections |= {"To make this page again": tag("pre", command)}
     cards = (wrap("section", [tag("h3", name), body]) for name, body in sections.items())
-    lead = headline(title, answer, classes="lab-answer")
+    lead = headline(title, answer, classes="lab-answer" + flag(harm))
     return plain_page(title, "".join([lead, *cards]))
 
 
@@ -44,6 +45,7 @@ def _assumptions(setup: Setup) -> str:
     return "".join(
         [
             *(tag("p", note) for note in (*caveats(setup.scenario), odds.CAVEAT)),
+            tag("p", f"Made under version {RULES.version} of the evening’s rules."),
             _folded("The design", tag("pre", as_json(setup.design.model_dump(mode="json")))),
             _folded("The scenario", tag("pre", scenario_file(setup.scenario).data.decode())),
             _folded(
@@ -72,15 +74,18 @@ def comparison_page(result: Comparison, command: str) -> str:
         "Each measure apart": summary.measures_table(before, after).as_html(),
         "Assumptions": _assumptions(setup),
     }
-    return _page(setup.title, result.answer, sections, command)
+    harm = odds.lost_dinners(many) if many else summary.lost_dinners(before, after)
+    return _page(setup.title, result.answer, sections, command, harm)
 
 
 def sweep_page(findings: Findings, command: str) -> str:
-    sections, title, answer = {}, f"A sweep of {findings.saved.plan.model}", findings.answer
+    sections: dict[str, str] = {}
+    title, answer = f"A sweep of {findings.saved.plan.model}", findings.answer
     titles = (findings.outcome, (findings.cost or "cost").removesuffix("_cents"))
     if findings.confirmed and isinstance(findings.base, Setup):
         title, titles = best_title(findings, findings.base), axis_titles(findings, findings.base)
-        answer = best_answer(findings, findings.base)
+        answer = best_answer(findings)
+        sections |= {"Take care": tag("p", findings.harm, "lab-warning")} if findings.harm else {}
         table = odds.table(findings.confirmed, findings.base.scenario.currency).as_html()
         sections["The best design, on fresh seeds"] = table
     elif findings.confirmed:
@@ -92,4 +97,4 @@ def sweep_page(findings: Findings, command: str) -> str:
     own = "Intervals describe the model's luck, not the real world."
     notes = _assumptions(findings.base) if isinstance(findings.base, Setup) else tag("p", own)
     sections["Assumptions"] = "".join(tag("p", each) for each in findings.failures) + notes + plan
-    return _page(title, answer, sections, command)
+    return _page(title, answer, sections, command, findings.harm)

@@ -165,13 +165,17 @@ def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
     return Content.from_data(parts, source=str(folder if folder.is_file() else folder / "workshop"))
 
 
-def part_from(part: str, own: Fields, source: str) -> Authored:
-    fields = dict(own) if own.get("whole") is True else _merged(shipped_document(part), own)
+def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -> Authored:
+    """One part from a user's file, which is laid over ``base``, or else over the shipped one."""
+    usual = shipped_document(part)
+    if base and part == "tinkerer":  # a file may still build on any shipped state
+        base = {**base, "states": usual["states"] | base["states"]}
+    fields = dict(own) if own.get("whole") is True else _merged(base or usual, own)
     fields.pop("whole", None)
     if part == "tinkerer":
         fields = _without_unused_states(fields, own)
     elif part == "items":
-        fields = _without_removed_items(fields)
+        fields = _without_removed_items(fields, usual["items"] | (base or usual)["items"])
     return PARTS[part].from_data(fields, source=source)
 
 
@@ -197,9 +201,9 @@ def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any
     return fields | {"states": {name: each for name, each in states.items() if name in used}}
 
 
-def _without_removed_items(fields: dict[str, Any]) -> dict[str, Any]:
-    """A shipped item that is removed can be neither owned at the start nor bought."""
-    known, items = shipped_document("items")["items"], fields.get("items")
+def _without_removed_items(fields: dict[str, Any], known: Fields) -> dict[str, Any]:
+    """A known item that is removed can be neither owned at the start nor bought."""
+    items = fields.get("items")
     if not isinstance(items, dict):
         return fields
     retired = {"owned": False, "for_sale": False}

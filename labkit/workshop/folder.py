@@ -19,7 +19,7 @@ from labkit.workshop.content import (
     shipped_document,
 )
 
-PROMISES = "promises.toml"
+PROMISES, TUNED = "promises.toml", "tuned.toml"
 
 FieldPath = tuple[str, ...]
 

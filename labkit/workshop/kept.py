@@ -1,7 +1,7 @@
 """A workshop that keeps real time, saves itself in a home, and follows the files around it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from labkit.core.home import Home
 from labkit.core.shelf import Shelf
 from labkit.workshop import mind, state_file
 from labkit.workshop.content import Content
-from labkit.workshop.folder import stamp_of
+from labkit.workshop.folder import FieldPath, stamp_of, tune
 from labkit.workshop.founding import change_content, found
 from labkit.workshop.inhabitants import PipNow
 from labkit.workshop.kinds import milliseconds
@@ -21,6 +21,7 @@ from labkit.workshop.workshop import Workshop
 
 AUTOSAVE_MS, STATE_FILE_SECONDS = 30_000, 5
 SUSPENDED_SECONDS = 60  # the steady clock stands still while a computer sleeps
+CLOCK_SLACK_SECONDS = 600  # a clock that is put right by hand may be this far off
 
 Clock = Callable[[], float]
 
@@ -28,8 +29,8 @@ Clock = Callable[[], float]
 class KeptWorkshop(Workshop):
     """The only clock is here, so time counts once however many views there are, seen or not.
 
-    Every input is saved at once. Two windows on one home therefore share one workshop: each takes
-    up the other's save before it does anything.
+    Every input is saved at once. Two windows on one home therefore share one workshop: each locks
+    the shelf, and takes up the other's save, before it does anything.
     """
 
     def __init__(
@@ -40,20 +41,23 @@ class KeptWorkshop(Workshop):
         self.on_change: Callable[[], None] = lambda: None
         self.problems: dict[str, str] = {}
         self._steady, self._wall = steady, wall
-        self._shelf = Shelf(home.folder / "workshop", "workshop", SavedWorkshop)
+        self.shelf = Shelf(home.folder / "workshop", "workshop", SavedWorkshop)
         self._state_path = home.folder / "workshop" / state_file.NAME
         self._stamp, self._told = stamp_of(self.folder), (0.0, ("", ""))
-        self._absent_ms = 0
-        saved, notice = self._shelf.resume()
+        self._absent_ms, self._set_back_seconds = 0, 0.0
+        with self.shelf.locked():
+            self._resume()
+
+    def _resume(self) -> None:
+        saved, notice = self.shelf.resume()
         self._content = saved.workshop.content if saved else Content.shipped()
         with self._reporting("content"):
             self._content = self._own_content()
         super().__init__(found(self._content, 0))
         self.problems |= {"notice": notice} if notice else {}
-        self._steady_ms, self._wall_seconds = milliseconds(steady()), wall()
+        self._steady_ms, self._wall_seconds = milliseconds(self._steady()), self._wall()
         if saved:
-            for changes in self._changes:
-                changes.clear()
+            self._forget_history()
             self._take_up(saved)
         self._save()
 
@@ -64,17 +68,23 @@ class KeptWorkshop(Workshop):
 
     def tick(self) -> World:
         """Bring everything up to date. Call it about once a second."""
-        self._present()
-        if (stamp := stamp_of(self.folder)) != self._stamp:
-            self._stamp = stamp
-            with self._reporting("content"):
-                self.use(self._own_content())
-        with self._reporting("state file"):
-            self._exchange_state()
-        world = self._world
-        if (world.views or self.speed > 1) and world.now - self._saved_ms >= AUTOSAVE_MS:
-            self._save()
+        with self.shelf.locked():
+            self._present()
+            if (stamp := stamp_of(self.folder)) != self._stamp:
+                self._stamp = stamp
+                with self._reporting("content"):
+                    self.use(self._own_content())
+            with self._reporting("state file"):
+                self._exchange_state()
+            world = self._world
+            if (world.views or self.speed > 1) and world.now - self._saved_ms >= AUTOSAVE_MS:
+                self._save()
         return world
+
+    def tune(self, changes: Mapping[FieldPath, object]) -> None:
+        """Write figures into the content folder, and play on with them."""
+        with self.shelf.locked():
+            self.use(tune(self.folder, changes))
 
     def use(self, content: Content | PathLike) -> None:
         super().use(content)
@@ -91,24 +101,47 @@ class KeptWorkshop(Workshop):
 
     def start_over(self) -> None:
         """In a new save. The old one stays."""
-        views = self._present().views
-        self._world, self.finished_while_away = replace(found(self._content, 0), views=views), []
+        with self.shelf.locked():
+            views = self._present().views
+            self._save()
+            self._world, self.speed = replace(found(self._content, 0), views=views), 1
+            self._forget_history()
+            self._play(0)
+            self.shelf.let_go()
+            self._save()
+        self.on_change()
+
+    def reopen(self, number: int) -> None:
+        """Go on with an earlier save. The present one stays."""
+        with self.shelf.locked():
+            self._present()
+            self._save()
+            saved = self.shelf.reopen(number)
+            self._forget_history()
+            self._take_up(saved)
+            self._save()
+        self.on_change()
+
+    def _forget_history(self) -> None:
+        self.finished_while_away = []
         for changes in self._changes:
             changes.clear()
-        self._shelf.let_go()
-        self.set_speed(1)
 
     def close(self) -> None:
         """An unwatched workshop is not saved again, so that its absence is capped only once."""
         self.on_change = lambda: None
-        if self._present().views or self.speed != 1:
-            self._save()
+        with self.shelf.locked():
+            if self._present().views or self.speed != 1:
+                self._save()
 
     def _own_content(self) -> Content:
         return Content.load(self.folder) if self.folder.exists() else Content.shipped()
 
     def _present(self) -> World:
-        if saved := self._shelf.follow():
+        number = self.shelf.number
+        if saved := self.shelf.follow():
+            if self.shelf.number != number:
+                self._forget_history()
             self._take_up(saved)
             self.on_change()
         else:
@@ -117,17 +150,19 @@ class KeptWorkshop(Workshop):
 
     @contextmanager
     def _changing(self) -> Iterator[World]:
-        self._present()
-        with super()._changing() as world:
-            yield world
-        self._absent_ms = 0
-        self._save()
+        with self.shelf.locked():
+            self._present()
+            with super()._changing() as world:
+                yield world
+            self._absent_ms = 0
+            self._save()
         self.on_change()
 
     def _keep_time(self) -> None:
         world, steady, wall = self._world, milliseconds(self._steady()), self._wall()
         passed, self._steady_ms = steady - self._steady_ms, steady
-        suspended, self._wall_seconds = wall - self._wall_seconds - passed / 1000, wall
+        suspended = self._really_passed(wall - self._wall_seconds - passed / 1000)
+        self._wall_seconds = wall
         passed *= self.speed
         if world.views:
             self._absent_ms = 0
@@ -140,6 +175,14 @@ class KeptWorkshop(Workshop):
             self._go_on_unseen(max(0, min(absence, allowed - self._absent_ms)))
         if suspended > SUSPENDED_SECONDS:
             self.on_change()
+
+    def _really_passed(self, jump_seconds: float) -> float:
+        """How much of a jump of the wall clock counts. Undoing a jump back does not."""
+        if jump_seconds < -SUSPENDED_SECONDS:
+            self._set_back_seconds -= jump_seconds
+        elif jump_seconds > max(SUSPENDED_SECONDS, self._set_back_seconds - CLOCK_SLACK_SECONDS):
+            jump_seconds, self._set_back_seconds = jump_seconds - self._set_back_seconds, 0
+        return max(0, jump_seconds)
 
     def _go_on_unseen(self, length: int) -> None:
         tray = {each.item for each in self._world.tray}
@@ -158,7 +201,10 @@ class KeptWorkshop(Workshop):
             with self._reporting("content"):
                 change_content(world, self._content)
         self._steady_ms, self._wall_seconds = milliseconds(self._steady()), self._wall()
-        since = max(0, self._wall_seconds - saved.saved_at)
+        self._set_back_seconds = saved.set_back_seconds
+        since = self._really_passed(self._wall_seconds - saved.saved_at)
+        if notice := saved.rules_notice:
+            self.problems["notice"] = notice
         is_open_elsewhere = since < SUSPENDED_SECONDS
         self.speed = saved.speed if is_open_elsewhere or not saved.speed else 1
         if is_open_elsewhere and world.views:
@@ -171,9 +217,8 @@ class KeptWorkshop(Workshop):
     def _save(self) -> None:
         self._saved_ms = self._world.now
         with self._reporting("save"):
-            if notice := self._shelf.write(
-                self._saved(self._world, self._wall_seconds, self.speed)
-            ):
+            saved = self._saved(self._world, self._wall_seconds, self.speed, self._set_back_seconds)
+            if notice := self.shelf.write(saved):
                 self.problems["notice"] = notice
 
     def _exchange_state(self) -> None:

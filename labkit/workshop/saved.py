@@ -9,21 +9,33 @@ from typing import Annotated, Any, Self, get_args, get_origin
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from labkit.core.fields import Number, Whole
-from labkit.core.saves import Saved
+from labkit.core.fields import Number, RulesVersion, Whole
+from labkit.core.saves import Fields, Saved
+from labkit.core.units import counted, duration
 from labkit.tools.founding import expectations
 from labkit.tools.state import YardState
+from labkit.tools.version import RULES as YARD_RULES
 from labkit.workshop.state import Place, World
+from labkit.workshop.version import RULES
 
 LAST_MS = 2**53
 
 
+def _add_rules_and_clock(fields: Fields) -> Fields:
+    return fields | {"rules": 1, "yard_rules": 1, "set_back_seconds": 0}
+
+
 class SavedWorkshop(Saved):
+    """Every field of the state must be in a save, so a new one needs an upgrade that adds it."""
+
     FORMAT = "labkit.workshop"
-    VERSION = 1
+    UPGRADES = (_add_rules_and_clock,)
     model_config = ConfigDict(allow_inf_nan=False)
 
+    rules: RulesVersion
+    yard_rules: RulesVersion
     saved_at: Number
+    set_back_seconds: Number = Field(ge=0, description="How far the clock was turned back.")
     speed: Whole = Field(default=1, ge=0, le=1000, description="Of the open room's clock.")
     workshop: World
     yard: YardState
@@ -44,6 +56,27 @@ class SavedWorkshop(Saved):
             if not is_so:
                 raise ValueError(f"it is damaged: {what} cannot be as saved")
         return self
+
+    @property
+    def rules_notice(self) -> str | None:
+        notices = (
+            RULES.notice("This workshop", self.rules),
+            YARD_RULES.notice("This yard", self.yard_rules),
+        )
+        return " ".join(filter(None, notices)) or None
+
+    @property
+    def description(self) -> str:
+        world, yard = self.workshop, self.yard
+        items = sum(
+            not each.tool and each.place != Place.DESTROYED for each in world.items.values()
+        )
+        return (
+            f"{duration(world.now / 1000)} old, {counted(items, 'item')}, "
+            f"{world.finished:,} finished, {world.friendship:,} friendship; the yard on day "
+            f"{yard.day} with {counted(len(yard.tools), 'tool')}, "
+            f"{counted(len(yard.quests), 'quest')} done"
+        )
 
 
 def _missing(kind: Any, data: object) -> Iterator[str]:  # noqa: ANN401

@@ -1,6 +1,7 @@
 """The workshop, as a program uses it."""
 
 import time
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from labkit.core.saves import SaveFile
 from labkit.tools import Yard
 from labkit.tools.founding import all_tools
 from labkit.tools.state import YardState
+from labkit.tools.version import RULES as YARD_RULES
 from labkit.workshop import mind, state_file, tinkering, transfers
 from labkit.workshop.clock import happenings
 from labkit.workshop.content import Content, content_of
@@ -27,6 +29,7 @@ from labkit.workshop.inhabitants import PipNow, TinkererNow
 from labkit.workshop.kinds import Mood, milliseconds
 from labkit.workshop.saved import SavedWorkshop
 from labkit.workshop.state import Place, Visitor, World
+from labkit.workshop.version import RULES
 
 REMEMBERED_CHANGES = 2_000
 
@@ -56,6 +59,8 @@ class Workshop:
         """Catch up to ``now``, in Unix seconds. Without ``content``, the save's own is used."""
         file, moment = SaveFile(as_path(path), SavedWorkshop), _unix(now)
         saved = file.read()
+        if notice := saved.rules_notice:
+            warnings.warn(f"{file.path}: {notice}", stacklevel=2)
         shop = cls(replace(saved.workshop, views=0))
         shop._files[file.path.resolve()] = file
         if content is not None:
@@ -282,9 +287,15 @@ class Workshop:
                 changes.append((world.now, state))
 
     @staticmethod
-    def _saved(world: World, now: float, speed: int = 1) -> SavedWorkshop:
+    def _saved(world: World, now: float, speed: int = 1, set_back: float = 0) -> SavedWorkshop:
         return SavedWorkshop(
-            saved_at=now, speed=speed, workshop=replace(world, views=0), yard=world.yard
+            rules=RULES.version,
+            yard_rules=YARD_RULES.version,
+            saved_at=now,
+            set_back_seconds=set_back,
+            speed=speed,
+            workshop=replace(world, views=0),
+            yard=world.yard,
         )
 
 

@@ -157,7 +157,7 @@ def test_playing_with_the_tuned_values_keeps_the_files_that_they_replace(home):
     draft = Draft(home, None)
     draft.change({"items.loaf_3.price": 1, "bored_seconds": 5, "materials.wood.durability": 0.4})
     tuned = draft.tuned
-    assert draft.adopt() == "before-1"
+    assert draft.adopt() == ["before-1"]
     assert Content.load(folder) == tuned == Draft(home, None).today
     assert (folder / "before-1/workshop/items.csv").read_text() == GOODS_CSV
     assert "my note" in (folder / "before-1/workshop/familiar.toml").read_text()

@@ -1,9 +1,15 @@
 import json
+import os
 import re
 import shlex
+import signal
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 import polars as pl
+import psutil
 import pytest
 
 from labkit.evening import Design, compare
@@ -114,3 +120,38 @@ def test_a_users_sweep_resumes_until_anything_in_its_module_changes(sweep, tmp_p
         sys.modules.pop("mine", None)
         statuses.append(sweep("a.b = [1, 2]", head='model = "mine:f"\nruns = 2').status)
     assert statuses == [0, 0, 2]
+
+
+def test_a_best_design_that_costs_dinners_is_flagged_and_a_harmless_one_named(sweep, tmp_path):
+    head = 'model = "evening"\nruns = 3\noutcome = "energy_kwh"\nbetter = "lower"'
+    ran = sweep('disconnect = [[], ["power"]]', "--report", "r.html", head=head)
+    assert ran.out.startswith(
+        "Warning: the best design makes fed worse in 3 of 3 runs. "
+        "The best that never did is: The original arrangement. Best: No power."
+    )
+    assert "No power [fed worse in 3 runs]" in ran.out
+    assert re.search('lab-harm">24 lose their dinner', (tmp_path / "r.html").read_text())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and /proc")
+class TestInAProcessOfItsOwn:
+    def start(self, tmp_path, **options):
+        (tmp_path / "plan.toml").write_text('model = "evening"\nruns = 2\nvary.footpath = [true]')
+        command = [sys.executable, "-m", "labkit", "sweep", "plan.toml", "--out", "out"]
+        return subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, **options)
+
+    def test_a_full_disk_is_a_message(self, tmp_path, home):
+        with Path("/dev/full").open("w") as full:
+            _, said = self.start(tmp_path, stdout=full).communicate()
+        assert said == "labkit: could not go on (No space left on device).\n"
+
+    def test_an_interrupt_while_the_workers_start_is_a_message(self, tmp_path, home):
+        def is_loading(child):
+            return "spawn_main" in " ".join(child.cmdline()) and child.memory_info().rss > 15e6
+
+        process = self.start(tmp_path, start_new_session=True)
+        while not any(map(is_loading, psutil.Process(process.pid).children())):
+            assert process.poll() is None
+            time.sleep(0.005)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate()[1].startswith("Stopped. Finished work is kept")

@@ -100,8 +100,8 @@ def test_the_room_decides_the_outcome_in_the_street():
         ("lockers", "24 of 24 get their evening, up from 12. Nobody loses courtyard time."),
         (
             "small kitchen",
-            "8 of 24 get their evening, down from 12. 16 lose time; Nora loses most, 90 minutes. "
-            "Nora goes without dinner.",
+            "Nora loses their dinner. "
+            "8 of 24 get their evening, down from 12. 16 lose time; Nora loses most, 90 minutes.",
         ),
     ],
 )

@@ -140,7 +140,7 @@ def test_a_version_1_game_still_opens(home):
     (home.folder / "evening").mkdir(parents=True)
     shutil.copy(FIXTURES / "game-1.json", home.folder / "evening" / "evening-1.json")
     game = Game(home, CONTENT)
-    assert (game.notice, game.minute, game.trial.totals.fed) == (None, 1125, 12)
+    assert (game.minute, game.trial.totals.fed) == (1125, 12)
     assert [report.design for report in game.reports] == [Design(late_hours=True)]
     assert game.prototype.stock == 8
 

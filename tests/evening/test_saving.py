@@ -29,7 +29,8 @@ def test_the_clock_stops_at_ten():
 
 
 def test_a_version_1_trial_still_opens_mid_service():
-    trial = Trial.load(FIXTURES / "trial-1.json")
+    with pytest.warns(UserWarning, match="version 1 of the evening’s rules"):
+        trial = Trial.load(FIXTURES / "trial-1.json")
     assert (trial.minute, trial.totals["fed"][0]) == (1125, 12)
     trial.advance(360)
     assert trial.totals.select("reached", "fed").row(0) == (23, 24)
@@ -43,7 +44,7 @@ def damage(text, **changes):
     ("spoil", "message"),
     [
         (lambda text: text[: len(text) // 2], "is not complete JSON"),
-        (lambda text: damage(text, version=2), "saved by a newer labkit"),
+        (lambda text: damage(text, version=99), "saved by a newer labkit"),
         (lambda text: damage(text, format="other"), "is not a save of the format"),
         (lambda text: damage(text, minute=2000), "minute: 2000 is too high"),
         (lambda text: text.replace('"stock": 30', '"stock": -1'), "stock: -1 is too low"),
@@ -103,6 +104,7 @@ SAMPLE = FIXTURES / "trial-1.json"
 ODD_VALUES = [None, True, -1, 0, 1.5, 10**30, float("nan"), "", "x", "\ud800", [], {}, [[]]]
 
 
+@pytest.mark.filterwarnings("ignore:.*version 1 of the evening’s rules")
 @settings(max_examples=300)
 @given(st.data())
 def test_no_edit_of_a_save_ends_in_a_traceback(tmp_path_factory, data):

@@ -1,5 +1,6 @@
 import math
 import shutil
+import tracemalloc
 from itertools import islice
 from pathlib import Path
 
@@ -165,3 +166,24 @@ def test_a_failure_of_the_original_does_not_count_against_a_sound_design(tmp_pat
 def test_a_range_of_clock_times_gives_clock_times():
     designs = plan(vary={"size": {"low": "18:00", "high": "6:02 PM"}}, samples=3).designs()
     assert sorted(each["size"] for each in designs) == ["18:00", "18:01", "18:02"]
+
+
+@pytest.mark.parametrize("source", ["own/runs-00000004.parquet", "other/runs-00000000.parquet"])
+def test_a_chunk_that_was_copied_over_another_is_noticed_and_run_again(tmp_path, source):
+    rows = sweep(tmp_path / "own")
+    list(run_sweep(plan(), Model(shop), BASE | {"size": 1}, tmp_path / "other"))
+    shutil.copy(tmp_path / source, tmp_path / "own/runs-00000000.parquet")
+    with pytest.raises(LabError, match="damaged or from elsewhere"):
+        find(tmp_path / "own", Model(shop), BASE, None, None)
+    (tmp_path / "own/.0123456789abcdef.tmp").touch()
+    assert_frame_equal(sweep(tmp_path / "own"), rows)
+    assert not list((tmp_path / "own").glob("*.tmp"))
+
+
+def test_the_largest_plan_starts_in_little_memory(tmp_path):
+    huge = plan(vary={"size": [*range(1000)]}, runs=10_000_000)
+    tracemalloc.start()
+    steps = list(islice(run_sweep(huge, Model(shop), BASE, tmp_path), 2))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (steps[-1], peak < 20_000_000) == ((1000, 10**10), True)

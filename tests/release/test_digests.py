@@ -1,11 +1,21 @@
 import pytest
 
+from labkit.evening.version import RULES as EVENING
+from labkit.tools.version import RULES as TOOLS
+from labkit.workshop.version import RULES as WORKSHOP
 from tests.release.cases import CASES, digest, results
 from tests.release.digests import stored
+
+VERSIONS = {
+    "evening": EVENING.version,
+    "workshop": WORKSHOP.version,
+    "tools": TOOLS.version,
+    "promises": 1,
+}
 
 
 @pytest.mark.parametrize("rules", CASES)
 def test_the_rules_give_what_their_version_has_always_given(rules):
     """After a deliberate change, raise the rules' version and run ``python -m tests.release``."""
     digests = {name: digest(result) for name, result in results(rules).items()}
-    assert digests == stored(rules, 1)
+    assert digests == stored(rules, VERSIONS[rules])

@@ -173,27 +173,36 @@ TestTrader = Trader.TestCase
 TestTrader.settings = settings(max_examples=30, stateful_step_count=40)
 
 
-@settings(max_examples=150)
-@given(st.lists(DEALS, max_size=12), one_of(CONTENT.recipes), MATERIAL)
-def test_a_master_who_buys_crafts_repairs_and_sells_everything_ends_no_richer(
-    deals, recipe, material
-):
+def sell_up(yard):
+    for tool in list(state(yard).tools):
+        yard.sell_tool(tool)
+    for good, amount in yard.goods.items():
+        if good != "coins":
+            yard.sell(good, amount)
+    return yard.goods["coins"]
+
+
+def test_a_master_who_buys_crafts_repairs_and_sells_everything_ends_no_richer():
     """Counted in coins alone, and with the goods to begin with bought and sold like any other."""
+    done = Counter()
 
-    def sell_up(yard):
-        for tool in list(state(yard).tools):
-            yard.sell_tool(tool)
-        for good, amount in yard.goods.items():
-            if good != "coins":
-                yard.sell(good, amount)
-        return yard.goods["coins"]
+    @settings(max_examples=150)
+    @given(st.lists(DEALS, max_size=12), one_of(CONTENT.recipes), MATERIAL)
+    def check(deals, recipe, material):
+        yard = rich(of=CONTENT, smithing=10, woodcraft=10)
+        start = sell_up(yard)
+        yard.buy_tool("anvil", material="iron")
+        for good in (key for key, each in CONTENT.goods.items() if each.for_sale):
+            yard.buy(good, 10)
+        worn = yard.buy_tool("pickaxe", material="iron")
+        state(yard).tools[worn].durability //= 2
+        for what in [("craft", recipe, material), *deals] * 3:
+            with suppress(LabError):
+                deal(yard, *what)
+                done[what[0]] += 1
+        assert sell_up(yard) <= start
 
-    yard = rich(of=CONTENT, smithing=10, woodcraft=10)
-    start = sell_up(yard)
-    yard.buy_tool("anvil", material="iron")
-    for good in (key for key, each in CONTENT.goods.items() if each.for_sale):
-        yard.buy(good, 10)
-    for what in [("craft", recipe, material), *deals] * 3:
-        with suppress(LabError):
-            deal(yard, *what)
-    assert sell_up(yard) <= start
+    check()
+    assert (
+        min(done[each] for each in ("craft", "repair", "socket", "buy_tool", "sell_tool")) >= 5
+    ), done

@@ -40,6 +40,8 @@ def test_every_question_has_a_sentence_and_a_chart(screen):
         assert "2 runs Mean 95% interval" in screen.text
         drawn.add(json.dumps(chart._widget.spec))
     screen.click("Never worth picking")
+    assert "Comparing every tool" in screen.text  # as a job, off the interface's thread
+    screen.host.work()
     assert "14 tools would be picked only for being cheaper" in screen.text
     assert len(drawn | {json.dumps(chart._widget.spec)}) == len(QUESTIONS) + 1
 

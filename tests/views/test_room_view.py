@@ -147,7 +147,7 @@ def test_two_windows_share_one_workshop(room, home, clock):
     assert room.shop.item_places == other.shop.item_places
     assert "practice_ball_2" in room.shop.item_places
     assert room.shop.elapsed_seconds == pytest.approx(310, abs=0.01)
-    assert len(list(home.folder.glob("workshop/*.json"))) == 1
+    assert len(list(home.folder.glob("workshop/workshop-*.json"))) == 1
 
 
 def test_the_levers(room):
@@ -242,7 +242,7 @@ def test_another_program_follows_and_seeds_pip(room, home):
 def test_a_damaged_save_is_kept_and_the_last_good_one_opens(room, home, clock):
     room.tell(deed="buy", kind="practice_ball")
     room.tell(deed="poke")
-    [save] = home.folder.glob("workshop/*.json")
+    [save] = home.folder.glob("workshop/workshop-*.json")
     save.write_text(save.read_text()[:500])
     again = Room(home, clock)
     assert "last good save" in again.text
@@ -290,7 +290,7 @@ def test_a_newly_owned_kind_arrives_and_starting_over_keeps_the_old_save(room, h
     assert room.shop.item_levels["bun"] == 1
     room.click("Start over", "Yes: a new workshop and yard")
     assert (other.shop.elapsed_seconds, other.shop.unlocked) == (0, False)
-    assert len(list(home.folder.glob("workshop/*.json"))) == 2
+    assert len(list(home.folder.glob("workshop/workshop-*.json"))) == 2
 
 
 def test_the_pet_is_told_of_playing_only_while_the_room_is_watched(room):

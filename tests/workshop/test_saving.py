@@ -1,10 +1,11 @@
 import json
-from contextlib import suppress
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from labkit import LabError
@@ -92,13 +93,31 @@ def test_a_damaged_save_is_named_and_never_overwritten(tmp_path, shop, damage, m
     assert json.loads(path.read_text()) == saved
 
 
-@settings(max_examples=150)
-@given(st.data())
-def test_a_mangled_save_plays_or_is_refused(tmp_path_factory, data):
-    path = tmp_path_factory.getbasetemp() / "mangled.json"
-    path.write_bytes(data.draw(mangled(FIXTURE.read_bytes())))
-    with suppress(LabError):
-        assert len(Workshop.load(path, now=1_700_000_900).item_levels) == 11
+def test_a_mangled_save_plays_or_is_refused(tmp_path):
+    path, whole, outcomes = tmp_path / "mangled.json", FIXTURE.read_bytes(), Counter()
+    numbers = [match.span() for match in re.finditer(rb"(?<=: )[\d.]+", whole)]
+
+    @st.composite
+    def with_another_number(draw):
+        start, end = draw(st.sampled_from(numbers))
+        return b"%b%d%b" % (whole[:start], draw(st.integers(-1, 200)), whole[end:])
+
+    @settings(max_examples=150)
+    @given(mangled(whole) | with_another_number())
+    def check(data):
+        assume(data != whole)
+        path.write_bytes(data)
+        try:
+            shop = Workshop.load(path, now=1_700_000_900)
+        except LabError:
+            outcomes["refused"] += 1
+        else:
+            shop.advance(60)
+            assert len(shop.item_levels) == 11
+            outcomes["played"] += 1
+
+    check()
+    assert min(outcomes["refused"], outcomes["played"]) >= 20
 
 
 def test_the_state_file_has_the_familiar_block_and_keeps_other_blocks(tmp_path):

@@ -7,12 +7,15 @@ from labkit.core.errors import LabError, quote
 from labkit.core.exports import FORMATS
 from labkit.core.files import File
 from labkit.evening.comparison import Comparison, runs_of
+from labkit.experiments.paired import ARMS
 
 TABLES = ("residents", "totals", "timelines", "events", "ledger")
 
 
-def results_file(result: Comparison, table: str, kind: str) -> File:
-    """``kind`` is ``csv`` or ``parquet``."""
+def results_file(
+    result: Comparison, table: str, kind: str, arms: tuple[str, str] | None = None
+) -> File:
+    """``kind`` is ``csv`` or ``parquet``. ``arms`` are names for the two, if both are designs."""
     one_of(TABLES, table, "table")
     if kind not in FORMATS:
         raise LabError(f"Results are written as .csv or .parquet, not {quote('.' + kind)}.")
@@ -20,4 +23,6 @@ def results_file(result: Comparison, table: str, kind: str) -> File:
     names = {each.id: each.household_name for each in runs_of(result)[1].setup.roster.residents}
     if table == "residents" and any(names.values()):
         frame = frame.with_columns(household_name=pl.col("id").replace_strict(names))
+    if arms:
+        frame = frame.with_columns(pl.col("arm").replace(ARMS, arms))
     return File(f"evening-{table}.{kind}", FORMATS[kind](frame))

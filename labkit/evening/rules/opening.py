@@ -5,7 +5,7 @@ from heapq import heappush
 
 from labkit.core.luck import Luck
 from labkit.evening.budget import require_affordable, shift_start
-from labkit.evening.events import Kind
+from labkit.evening.events import FOOTPATH, LATE_HOURS, Kind
 from labkit.evening.hours import START
 from labkit.evening.layout import GATE
 from labkit.evening.ledger import BUILDERS, OPENING_BALANCES, SHARED_FUNDS, WHOLESALER, Purpose
@@ -151,14 +151,12 @@ def _open_shops(evening: Evening, setup: Setup, people: dict[str, Person]) -> No
             price_cents=shop.price_cents,
             account=f"shop: {shop.name}",
             needs=None,
-            footpath_event=_build(evening, "Footpath", footpath.cost_cents)
-            if has_footpath
-            else None,
+            footpath_event=_build(evening, FOOTPATH, footpath.cost_cents) if has_footpath else None,
         )
         evening.outlets.append(outlet)
         if design.late_hours and key == late.shop:
             outlet.close = late.close
-            outlet.built_event = _build(evening, "Later hours", late.cost_cents)
+            outlet.built_event = _build(evening, LATE_HOURS, late.cost_cents)
             _hire(evening, outlet, people[setup.staff[None].id], shop.close)
 
 

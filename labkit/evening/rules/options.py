@@ -18,11 +18,13 @@ def find_options(evening: Evening, person: Person) -> list[Option]:
     if person.household.dinner is not NO_DINNER:
         return [_at_home(evening, person), *meals]
     can_dine_out = bool(meals) and _any_open(meals)
-    if person.is_shopper:
+    stands_in = can_dine_out and _must_stand_in(evening, person)
+    if person.is_shopper or stands_in:
         groceries = _from_outlets(evening, person, evening.groceries)
         if can_dine_out and _any_open(groceries) and _would_strand_someone(evening, person):
             meals = [(by, meal, why or Reason.HOUSEMATE_STRANDED) for by, meal, why in meals]
-        return meals + groceries
+            return meals + groceries
+        return meals if stands_in else meals + groceries
     if can_dine_out or (person.shift and person.shift.serves_meals):
         return meals
     if _shopper_is_out(evening, person.household.shopper):
@@ -105,6 +107,11 @@ def _would_strand_someone(evening: Evening, shopper: Person) -> bool:
             else:
                 return True
     return False
+
+
+def _must_stand_in(evening: Evening, person: Person) -> bool:
+    """Would the shopping fall to this housemate?"""
+    return not person.is_shopper and _shopper_is_out(evening, person.household.shopper)
 
 
 def _shopper_is_out(evening: Evening, shopper: Person) -> bool:

@@ -12,6 +12,7 @@ from labkit.balance.draft import Draft
 from labkit.balance.questions import ABOUT
 from labkit.balance.tools import Toiling
 from labkit.core.table import Table
+from labkit.experiments.chunks import run_chunks
 from labkit.views.balance.charts import answer_chart, rivals_chart
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, classed, headline, html, reveal, tag
@@ -19,13 +20,14 @@ from labkit.views.host import Host
 from labkit.views.progress import Progress
 
 KEY = "Dots are means, with a thin line for the interval. Pale bands hold 8 runs in 10."
+UPLOADED = "Something that only your upload has counts as today’s with its uploaded values."
 
 
 class AnswerCard(widgets.Box):  # type: ignore[misc]
     """``table`` is for the caller to place."""
 
     def __init__(self, host: Host) -> None:
-        self._host, self._drawn_at = host, 0.0
+        self._host, self._drawn_at, self._has_uploads = host, 0.0, False
         self._asked: object = None
         self._answer: Answer | None = None
         self._words, self._note, self._chart = html(), html("lab-note"), ChartSlot(host)
@@ -38,7 +40,8 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
 
     def show(self, answer: Answer, *, draws: bool = True) -> None:
         self._say(answer.question.title, answer.answer)
-        self._note.value, self.table.value = tag("p", f"{KEY} {CAVEAT}"), answer.table.as_html()
+        self._note.value = tag("p", f"{KEY} {UPLOADED * self._has_uploads} {CAVEAT}")
+        self.table.value = answer.table.as_html()
         reveal(self.table, shown=True)
         if draws:
             self._draw(partial(answer_chart, answer))
@@ -55,13 +58,15 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
 
     def ask(self, question: Question, draft: Draft, effort: int) -> None:
         case, today, runs = draft.case(question), draft.today, question.runs * effort
-        if self._asked == (asked := (question, case, today, runs)):
+        base = draft.base
+        if self._asked == (asked := (question, case, today, base, runs)):
             return
         self._asked, self._answer, self._drawn_at = asked, None, self._host.now()
+        self._has_uploads = base != today
         about = {name: value for name, value in case if name in ABOUT}
 
         def steps(executor: Executor | None) -> Generator[Answer, None, None]:
-            for answer in answers(question, today, case, about, runs, 0, executor):
+            for answer in answers(question, today, base, case, about, runs, 0, executor):
                 if answer.count > 1 and answer.rows:  # worked out here, off the interface's thread
                     yield answer
 
@@ -75,15 +80,29 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
             if self._answer is None:
                 self._say(question.title, "There is no answer.")
 
-        self._say(question.title, "Running the first of them…")
-        self._chart.add_class("lab-stale")
-        reveal(self.table, shown=False)
+        self._begin(question.title, "Running the first of them…")
         self._progress.start(steps, step, end)
 
-    def show_rivals(self, title: str, draft: Draft, case: Toiling) -> None:
-        self.rest()
+    def _begin(self, kicker: str, sentence: str) -> None:
+        self._say(kicker, sentence)
+        self._chart.add_class("lab-stale")
+        reveal(self.table, shown=False)
+
+    def ask_about_rivals(self, title: str, draft: Draft, case: Toiling) -> None:
         today, tuned = draft.today.tools, draft.tuned.tools
-        before, after = rivals.outdone(today), rivals.outdone(tuned)
+        if self._asked == (asked := (title, case, today)):
+            return
+        self._asked = asked
+
+        def steps(executor: Executor | None) -> Generator[rivals.Survey, None, None]:
+            surveying = partial(rivals.survey, today, task=case.task_key)
+            yield from run_chunks(surveying, [tuned], executor)
+
+        self._begin(title, "Comparing every tool…")
+        self._progress.start(steps, partial(self._show_rivals, title, case))
+
+    def _show_rivals(self, title: str, case: Toiling, survey: rivals.Survey) -> float:
+        before, after = survey.outdone_today, survey.outdone
         self._say(title, rivals.sentence(before, after))
         rows = [
             (
@@ -101,6 +120,5 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
             f"New tools in a beginner's hands, at {case.job.name}; no luck is involved. A rival is "
             "on sale, usable as early, and no slower and no dearer to run.",
         )
-        key = case.task_key
-        old = rivals.showings_at(today, today.tasks[key]) if key in today.tasks else []
-        self._draw(partial(rivals_chart, old, rivals.showings_at(tuned, case.job)))
+        self._draw(partial(rivals_chart, survey.showings_today, survey.showings))
+        return 1

@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from labkit.balance import Answer
-from labkit.balance.rivals import Showing
+from labkit.balance.rivals import Showing, cheapest_rivals
 from labkit.views.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
 
 ARMS = {"original": "Today", "changed": "Changed"}
@@ -19,7 +19,7 @@ _AS_TIME = (
 
 def answer_chart(answer: Answer, width: int) -> Chart:
     """For each row and arm: the mean, its interval, and the range of the middle 80% of runs."""
-    rows, arms = answer.rows, ARMS if answer.is_changed else {"changed": "Today"}
+    rows, arms = answer.rows, ARMS if answer.is_changed else {"changed": "As it stands"}
     if len(rows) > MOST_ROWS:
         moved = sorted(rows, key=lambda row: (-abs(row["difference"]), -row["changed"]))
         rows = [row for row in rows if row in moved[:MOST_ROWS]]
@@ -73,16 +73,17 @@ def answer_chart(answer: Answer, width: int) -> Chart:
 def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Chart:
     """Up and to the left is better."""
     kinds = ["Worth picking", "Outdone here", "Today"]
+    now = [*zip(changed, (rival is not None for rival in cheapest_rivals(changed)), strict=True)]
+    gone = [(each, 2) for each in today[:MOST_ROWS] if each not in changed]
     dots = pl.DataFrame(
         {
             "tool": each.name,
             "pace": each.pace,
             "cost": max(each.cost * 100, 0.01),
-            "kind": kinds[2 if is_old else any(rival.outdoes(each) for rival in changed)],
+            "kind": kinds[kind],
             "price": each.price,
         }
-        for is_old, showings in ((True, [e for e in today if e not in changed]), (False, changed))
-        for each in showings[:MOST_ROWS]
+        for each, kind in (*gone, *now[:MOST_ROWS])
     )
     scale = alt.Scale(type="log", nice=False, padding=24)
     base = alt.Chart(dots).encode(

@@ -1,9 +1,11 @@
 """Files in and out: a character, a list of items, promises, and the tuned values."""
 
+from typing import Any
+
 import ipywidgets as widgets
 
 from labkit.balance import files
-from labkit.balance.draft import Draft
+from labkit.balance.draft import Draft, SavedBench
 from labkit.core.columns import Columns
 from labkit.core.documents import MEGABYTE
 from labkit.core.files import File
@@ -12,19 +14,28 @@ from labkit.core.table import Table
 from labkit.core.units import counted
 from labkit.views.balance.promising import promises_in
 from labkit.views.column_pickers import ColumnPickers
-from labkit.views.controls import Confirming, box, button, classed, html, section
+from labkit.views.controls import Confirming, box, button, classed, html, reveal, section, tag
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
-from labkit.workshop import item_lists
-from labkit.workshop.folder import PROMISES
+from labkit.workshop import Content, item_lists
+from labkit.workshop.folder import PROMISES, TUNED
 
 MAPPED = ("kind", "price", "reluctance", *item_lists.TIMES)
+APART = (
+    "These promises are only in this save, not in your folder’s promises.toml. "
+    "“Check these” writes them there."
+)
+CHANGED_MEANWHILE = (
+    "The promises were changed elsewhere while you typed. The verdicts are of those. "
+    "“Check these” replaces them with your text."
+)
 
 
 class ItemsCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._table = draft, Remarks(), html("lab-table lab-long")
-        self._before, told = draft.tuned.items, self._remarks.within(action)
+        self._taken: SavedBench | None = None  # the draft, just after this file was last read
+        told = self._remarks.within(action)
         self._mapping = ColumnPickers(MAPPED, item_lists.find_item_columns, self._take, told)
         accept = ".csv,.tsv,.txt,.xlsx"
         upload = Upload(
@@ -42,13 +53,19 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-card")
 
     def _read(self, file: File) -> None:
-        self._before = self._draft.tuned.items  # so that no mapping inherits from an earlier one
+        self._taken = None
         self._mapping.read(file)
 
     def _take(self, columns: Columns, name: str) -> None:
-        listed = item_lists.parse_item_list(columns, name, self._before)
-        self._draft.bring({"items": listed.goods})
-        self._remarks.say(f"Read {name}.", *listed.notices)
+        def read(content: Content) -> dict[str, Any]:
+            return {"items": item_lists.parse_item_list(columns, name, content.items).goods}
+
+        notices = item_lists.parse_item_list(columns, name, self._draft.tuned.items).notices
+        if self._draft.saved == self._taken:
+            self._draft.undo()  # so that no mapping inherits from an earlier one
+        changed = self._draft.bring(read)
+        self._taken = self._draft.saved
+        self._remarks.say(f"Read {name}.", *notices, *changed)
 
     def show(self) -> None:
         frame = item_lists.items_table(self._draft.tuned.items).select("name", *MAPPED[1:])
@@ -92,18 +109,25 @@ class Desk(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-columns lab-ragged")
 
     def _bring(self, *brought: File) -> None:
-        self._draft.bring({n: e for file in brought for n, e in files.parts_in(file).items()})
+        changed = self._draft.bring(
+            lambda content: {
+                part: each
+                for file in brought
+                for part, each in files.parts_in(file, content).items()
+            }
+        )
         character = self._draft.tuned.tinkerer
         self._brought.say(
             f"Read {', '.join(file.name for file in brought)}.",
             f"{character.name} has {counted(len(character.states), 'state')} and works "
             f"{character.working_share():.1%} of the time.",
+            *changed,
         )
 
     def _adopt(self) -> None:
-        attic = self._draft.adopt()
-        kept = f" The files that they replace are in {attic}, in your content folder." * bool(attic)
-        self._taken.say(f"The room and the yard now play with these.{kept}")
+        attics = " and ".join(self._draft.adopt())
+        kept = f" The files that they replace are in {attics}, in your content folder."
+        self._taken.say(f"The room and the yard now play with these.{kept * bool(attics)}")
 
     def show(self) -> None:
         self._items.show()
@@ -120,12 +144,17 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
             "lab-row lab-wrap",
             button("Check these", told(lambda: self._take(self._text.value)), "lab-primary"),
             Upload("Upload promises", told, self._read, accept=".toml", most_bytes=MEGABYTE),
-            Download("Download", told, lambda: File(PROMISES, self._text.value.encode())),
+            Download("Download", told, self._download),
         )
-        note = "The same file that the command labkit balance checks in a CI job."
-        super().__init__(
-            section("Your promises", self._text, row, self._remarks, note=note).children
+        self._apart = box(
+            "lab-row lab-wrap",
+            html("lab-grow lab-roomy", tag("p", APART, "lab-warning")),
+            button("Use the folder’s", told(draft.drop_own_promises)),
         )
+        where = "Saved in your content folder." if files.is_writable(draft.folder) else ""
+        note = f"The same file that the command labkit balance checks in a CI job. {where}"
+        parts = (self._apart, self._text, row, self._remarks)
+        super().__init__(section("Your promises", *parts, note=note).children)
         classed(self, "lab-card")
 
     def _read(self, file: File) -> None:
@@ -133,8 +162,24 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
 
     def _take(self, text: str) -> None:
         promises_in(text)
-        self._draft.promise(text)
+        if attic := self._draft.promise(text):
+            self._remarks.say(f"The file that this replaces is in {attic.name}, beside it.")
+        self._text.value = self._shown = self._draft.promises
+
+    def _download(self) -> File:
+        promises_in(self._text.value)
+        if self._draft.tuned != Content.shipped():
+            self._remarks.say(
+                f"It checks {TUNED}. Download that under Your files, to lie beside it."
+            )
+        return self._draft.promises_file(self._text.value)
 
     def show(self) -> None:
-        if (text := self._draft.promises) != self._shown:
-            self._text.value = self._shown = text
+        reveal(self._apart, shown=self._draft.has_promises_apart)
+        if (text := self._draft.promises) == self._shown:
+            return
+        if self._text.value == self._shown:
+            self._text.value = text
+        else:
+            self._remarks.say(CHANGED_MEANWHILE, classes="lab-warning")
+        self._shown = text

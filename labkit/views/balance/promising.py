@@ -6,6 +6,7 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from labkit.balance import promises_text
 from labkit.balance.draft import Draft
 from labkit.balance.names import figures_of
 from labkit.catalogue import Setting
@@ -13,6 +14,7 @@ from labkit.core.documents import parse_document
 from labkit.core.errors import InputError, LabError
 from labkit.core.home import Home
 from labkit.experiments.mending import Mend, search
+from labkit.experiments.plan import dotted
 from labkit.promises import Checked, Promise, PromisesFile, checking, prepared
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.host import Host
@@ -47,6 +49,10 @@ def _check_all(
         yield known, (done + 1) / len(promises)
 
 
+def _numbers_of(promise: Promise) -> list[str]:
+    return [name for name, value in dotted(promise.params) if type(value) in (int, float)]
+
+
 def _row(name: str, result: Checked | str | None) -> str:
     stamp, detail = "checking" if result is None else "mistaken", result or ""
     if isinstance(result, Checked):
@@ -63,12 +69,16 @@ class PromisesCard(widgets.Box):  # type: ignore[misc]
         self._basis: object = None
         self._shown: list[Promise] | None = None
         self._results: Results = {}
-        self._found: Mend | None = None
+        self._found: tuple[Promise, Mend] | None = None
         self._list, self._remarks = html(), Remarks()
         self._checking, self._searching = Progress(host), Progress(host)
         self._which = widgets.Dropdown(description="Promise")
         self._parameter = widgets.Dropdown(description="Figure to search")
-        self._apply = button("Apply the mend", action(self._take_mend), "lab-primary")
+        self._apply = button(
+            "Apply the mend",
+            action(self._remarks.catching(self._take_mend, afresh=False)),
+            "lab-primary",
+        )
         replay = button("Replay its worst run", action(self._remarks.catching(self._replay)))
         mend = button("Find the smallest mend", action(self._search))
         self._repairs = box(
@@ -106,6 +116,8 @@ class PromisesCard(widgets.Box):  # type: ignore[misc]
         except LabError as error:
             every, fault = (), str(error)
         shown = [each for each in every if system in (None, each.model)]
+        own = (name for each in shown if each.model != "evening" for name in _numbers_of(each))
+        names = list(dict.fromkeys([*names, *own]))
         is_same = self._basis == (draft.tuned, every)
         is_shown = is_same and shown == self._shown
         offer(self._parameter, [(n, n) for n in names], self._parameter.value if is_shown else None)
@@ -132,7 +144,7 @@ class PromisesCard(widgets.Box):  # type: ignore[misc]
         failing = [(name, name) for name, verdict in verdicts.items() if verdict != "kept"]
         offer(self._which, failing, self._which.value)
         reveal(self._repairs, shown=bool(failing))
-        reveal(self._apply, shown=self._found is not None and self._found.value is not None)
+        reveal(self._apply, shown=self._found is not None and self._found[1].value is not None)
         return share
 
     def _chosen(self) -> Checked:
@@ -148,15 +160,29 @@ class PromisesCard(widgets.Box):  # type: ignore[misc]
         result, name, steps = self._chosen(), self._parameter.value, iter(range(10**9))
         if name is None:
             raise LabError("There is no figure to search.")
+        promise = next(each for each in self._shown or () if each.name == result.name)
 
         def step(mend: Mend | None) -> float:
-            self._found = mend
-            self._remarks.say(repr(mend) if mend else "Searching…", classes="lab-news")
+            self._found = (promise, mend) if mend else None
+            lines = [repr(mend) if mend else "Searching…"]
+            if mend and mend.value is not None and promises_text.sets(promise.params, name):
+                lines.append(f"The promise sets {name} itself, so this mend changes the promise.")
+            self._remarks.say(*lines, classes="lab-news")
             self._step((self._results, 1))
             return 1 - 0.99 ** next(steps)  # how long it will take is not known
 
         self._searching.start(partial(search, result.tally, result.subject, name, None), step)
 
     def _take_mend(self) -> None:
-        if self._found:
-            self._draft.change({self._found.parameter: self._found.value})
+        if self._found is None:
+            return
+        (promise, mend), draft = self._found, self._draft
+        if self._basis != (draft.tuned, promises_in(draft.promises)):
+            raise LabError("The figures or the promises have changed since. Search again.")
+        if promises_text.sets(promise.params, mend.parameter):
+            text = promises_text.with_param(
+                draft.promises, promise.name, mend.parameter, mend.value
+            )
+            draft.promise(text)
+        else:
+            draft.change({mend.parameter: mend.value})

@@ -6,7 +6,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.balance.draft import Draft
-from labkit.balance.names import figures_of
+from labkit.balance.names import figures_of, show_figure
 from labkit.balance.questions import ABOUT, QUESTIONS
 from labkit.balance.tools import Toiling
 from labkit.core.files import PathLike
@@ -25,7 +25,7 @@ from labkit.views.controls import (
     set_class,
     tag,
 )
-from labkit.views.figure_form import show_figure
+from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Callback, Host
 from labkit.views.remarks import Remarks
@@ -63,7 +63,9 @@ class BenchView(Framed):
         self._effort = widgets.Dropdown(options=EFFORTS, description="Runs")
         Bindings(action).bind(self._effort, lambda _effort: None)
         self._changes = html("lab-note lab-grow lab-roomy")
-        self._undo = Confirming("Back to today", "Drop the change", action(draft.start_over))
+        self._back = Confirming("Back to today", "Drop the change", action(draft.start_over))
+        self._undo = button("Undo that", action(draft.undo))
+        self._saves = SavesDrawer(draft.shelf, draft.reopen, action)
         self._card, self._promises = AnswerCard(host), PromisesCard(host, home, draft, action)
         self._knobs = Knobs(host, draft, action, self._refresh)
         self._editor, self._desk = PromisesEditor(draft, action), Desk(draft, action)
@@ -73,16 +75,18 @@ class BenchView(Framed):
         results = box("lab-stack lab-results", self._asking, self._promises, self._table)
         self._body = box("lab-aside", results, self._knobs, self._editor)
         title = tag("h1", "The balance bench") + tag("p", "Change a figure, and see what follows")
+        tabs = box("lab-tabs", *self._tabs.values())
         page = box(
             "lab-page",
-            box("lab-header", html("lab-title", title), box("lab-tabs", *self._tabs.values())),
-            box("lab-row lab-wrap", self._changes, self._undo),
+            box("lab-header", html("lab-title", title), tabs, self._saves.handle),
+            self._saves,
+            box("lab-row lab-wrap", self._changes, self._undo, self._back),
             self._problems,
             self._remarks,
             self._body,
             self._desk,
         )
-        super().__init__(host, home, page)
+        super().__init__(host, home, page, content)
         self._refresh()
         host.on_close(
             host.every(FOLLOW_SECONDS, lambda: self._refresh() if draft.follow() else None)
@@ -135,7 +139,7 @@ class BenchView(Framed):
         self._knobs.show(question)
         reveal(self._effort, shown=title != RIVALS)
         if title == RIVALS and isinstance(case, Toiling):
-            self._card.show_rivals(title, self._draft, case)
+            self._card.ask_about_rivals(title, self._draft, case)
         else:
             self._card.ask(question, self._draft, self._effort.value)
         self._promises.show(system, [name for e in groups_for(case).values() for name in e])
@@ -151,7 +155,9 @@ class BenchView(Framed):
         changes += [f"{name} {show_figure(value)}" for name, value in supposed if name not in ABOUT]
         text = f"Changed: {'; '.join(changes)}." if changes else "These are today’s figures."
         self._changes.value = tag("p", text)
-        reveal(self._undo, shown=bool(changes or any(saved.situations.values())))
+        reveal(self._undo, shown=self._draft.can_undo)
+        self._saves.refresh()
+        reveal(self._back, shown=bool(changes or any(saved.situations.values())))
 
     def __repr__(self) -> str:
         return "The balance bench (run this cell in JupyterLab to use it)"

@@ -8,6 +8,7 @@ import ipywidgets as widgets
 from labkit.core.units import clock, counted, money
 from labkit.evening.design import Utility
 from labkit.evening.hours import START
+from labkit.evening.notes import useless_footpath, useless_late_hours
 from labkit.evening.service import Offer, Service
 from labkit.evening.setup import Placed, Setup
 from labkit.views.controls import (
@@ -42,8 +43,8 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
         self._player, self._game = player, player.game
         self._service_id = next(iter(self._game.content.services))
         self._rows: dict[int, PlacedRow] = {}
-        self._undo = button("Undo", player.action(self._game.undo))
-        self._redo = button("Redo", player.action(self._game.redo))
+        self._undo = button("Undo", player.action(self._game.undo), "lab-repeats")
+        self._redo = button("Redo", player.action(self._game.redo), "lab-repeats")
         self._budget = html()
         start = button("Start the trial", player.action(player.start_trial), "lab-primary")
         self._form = box(
@@ -139,12 +140,12 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
         path, late = scenario.footpath, scenario.late_hours
         near, open_late = scenario.shops[path.shop], scenario.shops[late.shop]
         self._footpath.value, self._late_hours.value = design.footpath, design.late_hours
-        self._footpath_note.value = tag(
+        self._footpath_note.value = _warning(useless_footpath(scenario)) or tag(
             "p",
             f"{near.name} in {path.travel_minutes} minutes instead of {near.travel_minutes}. "
             f"{money(path.cost_cents, scenario.currency)}.",
         )
-        self._late_note.value = tag(
+        self._late_note.value = _warning(useless_late_hours(scenario)) or tag(
             "p",
             f"{open_late.name} closes at {clock(late.close)} instead of {clock(open_late.close)}. "
             f"{money(late.cost_cents, scenario.currency)}, and a neighbour works the shift.",
@@ -215,6 +216,10 @@ def placement_facts(setup: Setup, placed: Placed) -> str:
     scaled = f": {placed.size} times the usual size." if placed.size > 1 else "."
     warning = tag("p", f"The stock will not feed all {residents:,} residents.", "lab-warning")
     return tag("p", figures + scaled, "lab-faint") + (warning if placed.stock < residents else "")
+
+
+def _warning(note: str | None) -> str:
+    return tag("p", note, "lab-warning") if note else ""
 
 
 def _staff_choices(setup: Setup) -> list[tuple[str, object]]:

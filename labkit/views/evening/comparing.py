@@ -1,5 +1,6 @@
 """The Compare page: the latest report, or any two of those that are kept."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import ipywidgets as widgets
@@ -13,9 +14,13 @@ from labkit.evening.files.results import TABLES, results_file
 from labkit.evening.hours import END
 from labkit.evening.run import Run
 from labkit.evening.setup import Setup
+from labkit.evening.summary import ARMS, lost_dinners
+from labkit.evening.titles import titles_of
+from labkit.evening.version import RULES
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.report import Report, most_affected
+from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
 ORIGINAL = 0
@@ -35,10 +40,13 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
             widgets.Dropdown(description="Against"), partial(setattr, self, "_against_number")
         )
         another = button("Try another idea", player.action(player.try_another), "lab-primary")
+        self._notes = Remarks()
+        self._names: tuple[str, str] | None = None
         self._report = Report(
             player.host,
             lambda who: player.action(lambda: player.pick(who))(),
             box("lab-row lab-wrap", another, self._which, self._against),
+            self._notes,
         )
         self._history = html("lab-card lab-table")
         self._hint = html()
@@ -60,7 +68,7 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
     def _results(self, kind: str) -> File:
         if self._result is None:
             raise LabError("There are no results yet. Try a design first.")
-        return results_file(self._result, self._which_table.value, kind)
+        return results_file(self._result, self._which_table.value, kind, self._names)
 
     def _take_next_step(self) -> None:
         if self._player.game.trial:
@@ -106,32 +114,44 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         others = [n for n in setups if n != self._number]
         if self._against_number not in others:
             self._against_number = ORIGINAL
-        titles = {number: f"{number}. {each.title}" for number, each in reversed(setups.items())}
+        names = titles_of(setups)
+        titles = {number: f"{number}. {name}" for number, name in reversed(names.items())}
         offer(self._which, [(title, n) for n, title in titles.items()], self._number)
         against = [("The original", ORIGINAL), *((titles[n], n) for n in reversed(others))]
         offer(self._against, against, self._against_number)
 
         after = self._finished(setup)
+        pair = (self._against_number, self._number)
         if self._against_number == ORIGINAL:
-            before, arms = self._finished(setup.original()), ("Original", "Changed")
-        else:
-            before = self._finished(setups[self._against_number])
-            arms = (f"Report {self._against_number}", f"Report {self._number}")
+            before, arms, self._names = self._finished(setup.original()), ARMS, None
+        else:  # on this report's luck, so that the two are matched
+            before = self._finished(setups[self._against_number].replace(run=setup.run))
+            arms = (f"Report {pair[0]}", f"Report {pair[1]}")
+            shown = titles_of({pair[0]: before.setup, pair[1]: setup})
+            self._names = (f"{arms[0]}: {shown[pair[0]]}", f"{arms[1]}: {shown[pair[1]]}")
+        self._notes.say(*self._warnings(setup.run), classes="lab-warning")
         if is_new and not player.has_picked:
             player.picked = most_affected(before, after)
         self._result = Comparison(before, after)
-        self._report.show(before, after, player.picked, arms)
+        self._report.show(before, after, player.picked, arms, names[self._number])
         self._history.value = tag("h3", "Your reports") + self._table(setups, titles).as_html()
+
+    def _warnings(self, run: int | None) -> Iterator[str]:
+        for report in self._player.game.reports:
+            name = f"Report {report.number}"
+            if report.number == self._against_number and report.run != run:
+                luck = "as authored" if run is None else f"with the luck of run {run:,}"
+                yield f"{name} had other luck. To match the two, its design is played here {luck}."
+            if report.number in (self._number, self._against_number):
+                yield from filter(None, [RULES.notice(name, report.rules)])
 
     def _table(self, setups: dict[int, Setup], titles: dict[int, str]) -> Table:
         rows = []
         for number, title in titles.items():
-            totals, currency = (
-                self._finished(setups[number]).totals,
-                setups[number].scenario.currency,
-            )
+            run, currency = self._finished(setups[number]), setups[number].scenario.currency
+            hungry = lost_dinners(self._finished(run.setup.original()), run)
+            totals = run.totals
+            fed = f"{totals.fed:,}" + f" ({len(hungry):,} lose dinner)" * bool(hungry)
             costs = (totals.construction_cents, totals.net_operating_cents)
-            rows.append(
-                (title, str(totals.reached), str(totals.fed), *(money(c, currency) for c in costs))
-            )
+            rows.append((title, f"{totals.reached:,}", fed, *(money(c, currency) for c in costs)))
         return Table(("Design", "Get their evening", "Fed", "Construction", "Net operating"), rows)

@@ -5,6 +5,7 @@ import ipywidgets as widgets
 from labkit.core.table import Table
 from labkit.core.units import clock, money
 from labkit.evening.ledger import SHARED_FUNDS
+from labkit.evening.notes import unreachable_goal
 from labkit.evening.outcomes import courtyard_minutes
 from labkit.evening.roster import Roster
 from labkit.evening.run import Run
@@ -55,7 +56,8 @@ class Inspector(widgets.Box):  # type: ignore[misc]
             return tag("h2", "Who makes it to the courtyard?") + tag(
                 "p",
                 f"The neighbours gather from {clock(gathering.open)} to {clock(gathering.close)}, "
-                "but dinner comes first. Press Play, and pick somebody to follow.",
+                "but dinner comes first. "
+                + (unreachable_goal(scenario) or "Press Play, and pick somebody to follow."),
             )
         if game.trial:
             return ""

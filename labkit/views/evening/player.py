@@ -68,6 +68,13 @@ class Player:
         else:
             self.step = Step.INSPECT
 
+    def go_back(self) -> None:
+        """Undo a change that began a new save, without leaving this screen."""
+        step = self.step
+        self.game.go_back()
+        self.look_afresh()
+        self.go_to(step)
+
     def follow(self, link: str) -> None:
         linked = read_link(link)
         require_few_enough(linked.setup.roster, self.host)

@@ -15,6 +15,7 @@ from labkit.views.controls import (
     box,
     classed,
     close_tree,
+    flag,
     headline,
     html,
     offer,
@@ -28,9 +29,9 @@ from labkit.views.host import Host
 
 
 def most_affected(before: Run, after: Run) -> str:
-    """Whoever loses most, or else gains most."""
-    gains = summary.gains(before, after)
-    return min(gains, key=lambda who: (gains[who] >= 0, -abs(gains[who])))
+    """Whoever loses their dinner, or else loses most time, or else gains most."""
+    gains, hungry = summary.gains(before, after), set(summary.lost_dinners(before, after))
+    return min(gains, key=lambda who: (who not in hungry, gains[who] >= 0, -abs(gains[who])))
 
 
 class Report(widgets.Box):  # type: ignore[misc]
@@ -64,15 +65,20 @@ class Report(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-stack")
 
     def show(
-        self, before: Run, after: Run, picked: str, arms: tuple[str, str] = summary.ARMS
+        self,
+        before: Run,
+        after: Run,
+        picked: str,
+        arms: tuple[str, str] = summary.ARMS,
+        title: str = "",
     ) -> None:
         is_new = self._shown != (before, after, arms)
         if is_new:
             self._shown = (before, after, arms)
             first, *others = caveats(after.setup.scenario)
-            self._answer.value = headline(
-                after.setup.title, summary.answer(before, after), first, "lab-answer"
-            )
+            look = "lab-answer" + flag(summary.lost_dinners(before, after))
+            answer = summary.answer(before, after)
+            self._answer.value = headline(title or after.setup.title, answer, first, look)
             self._table.value = summary.measures_table(before, after, arms).as_html()
             self._notes.value = "".join(tag("p", note) for note in others)
             self.residents.show(partial(charts.residents_chart, before, after))

@@ -2,7 +2,8 @@
 
 import ipywidgets as widgets
 
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import box, button, classed, html, reveal, tag
+from labkit.views.earlier_saves import EarlierSaves
 from labkit.views.evening.player import Player
 from labkit.views.evening.sharing import Sharing
 from labkit.views.host import Callback
@@ -16,19 +17,16 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         scenarios = player.game.content.scenarios
         places = [(each.name, key) for key, each in scenarios.items()]
         self._scenario = widgets.Dropdown(options=[("This one", ""), *places], description="Place")
-        self._earlier = widgets.Dropdown(description="Earlier")
+        self._earlier = EarlierSaves(player.game.shelf, self._go_back, player.action)
         self._seed = widgets.BoundedIntText(max=10**9, description="Seed")
         self._sharing = Sharing(player)
-        self._reopen = box(
-            "lab-row", self._earlier, button("Open it", player.action(self._go_back))
-        )
         fresh = button("Start a fresh evening", player.action(self._start_fresh), "lab-primary")
         note = tag("p", "Play is saved as you go. A fresh evening keeps this one as a backup.")
         super().__init__(
             [
                 html("lab-note", note),
                 box("lab-row lab-wrap", self._scenario, self._seed, fresh),
-                self._reopen,
+                self._earlier,
                 self._sharing,
             ]
         )
@@ -47,8 +45,8 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
             game.start_fresh(game.setup.scenario, game.setup.roster, seed=self._seed.value)
         self._replaced()
 
-    def _go_back(self) -> None:
-        self._player.game.reopen(self._earlier.value)
+    def _go_back(self, number: int) -> None:
+        self._player.game.reopen(number)
         self._replaced()
 
     def _replaced(self) -> None:
@@ -59,14 +57,7 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         reveal(self, shown=self._open)
         if self._open:
             self._sharing.refresh()
-            shelf = self._player.game.shelf
-            slots = {
-                slot.number: f"Evening {slot.number}, saved {slot.written:%d %b %H:%M}"
-                for slot in shelf.slots()
-                if slot.number != shelf.number
-            }
-            offer(self._earlier, [(label, n) for n, label in slots.items()], self._earlier.value)
-            reveal(self._reopen, shown=bool(slots))
+            self._earlier.refresh()
 
 
 class MigrationOffer(widgets.Box):  # type: ignore[misc]

@@ -63,7 +63,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
             partial(setattr, player, "beside"),
         )
         moves = [
-            button(label, partial(self._move, _MOVES[key]), "lab-small", tip)
+            button(label, partial(self._move, _MOVES[key]), "lab-small lab-repeats", tip)
             for label, key, tip in [
                 ("−", "-", "Zoom out"),
                 ("+", "+", "Zoom in"),
@@ -152,7 +152,9 @@ class Stage(widgets.Box):  # type: ignore[misc]
 class TimeRow(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._play = button("Play", player.action(player.toggle_play), "lab-primary lab-play")
+        self._play = button(
+            "Play", player.action(player.toggle_play), "lab-primary lab-play lab-repeats"
+        )
         self._clock = html("lab-clock")
         self._slider = player.bind(
             widgets.IntSlider(START, min=START, max=END, readout=False, description="Time"),
@@ -169,7 +171,7 @@ class TimeRow(widgets.Box):  # type: ignore[misc]
                 self._clock,
                 classed(self._slider, "lab-unlabelled lab-scrub"),
                 classed(speed, "lab-unlabelled"),
-                button(f"+{STEP_MINUTES} min", step, tip="Step on"),
+                button(f"+{STEP_MINUTES} min", step, "lab-repeats", "Step on"),
                 button("Skip to the end", player.action(player.finish)),
             ]
         )

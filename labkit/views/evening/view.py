@@ -3,6 +3,7 @@
 from functools import partial
 
 from labkit.core.errors import SaveError
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.evening.comparison import Comparison
 from labkit.evening.content import Content
@@ -55,6 +56,7 @@ class EveningView(Framed):
         content: Content | None = None,
         step: Step | None = None,
         link: str | None = None,
+        own_content: PathLike | None = None,
     ) -> None:
         self._player = player = Player(host, home, _open_game(home, content))
         player.go_to(step or player.step)
@@ -65,7 +67,9 @@ class EveningView(Framed):
             for step in Step
         }
         drawer = SavesDrawer(player)
-        self._notice = box("lab-notice", self._message, button("OK", player.action(self._dismiss)))
+        self._undo = button("Undo that", player.action(player.go_back))
+        dismiss = button("OK", player.action(player.game.dismiss_notice))
+        self._notice = box("lab-notice", self._message, self._undo, dismiss)
         self._fold = button("", player.action(self._toggle_fold), "lab-fold")
         self._panel = box(
             "lab-panel", self._fold, box("lab-panel-body", Inspector(player), Builder(player))
@@ -85,7 +89,7 @@ class EveningView(Framed):
             Benches(player, Step.WORKSHOP, _WORKSHOP),
             self._notice,
         )
-        super().__init__(host, home, page)
+        super().__init__(host, home, page, own_content)
         player.on_change.append(self._refresh)
         player.refresh()
         if link:
@@ -105,9 +109,6 @@ class EveningView(Framed):
     def _toggle_fold(self) -> None:
         self._folded = not self._folded
 
-    def _dismiss(self) -> None:
-        self._player.game.notice = None
-
     def _refresh(self) -> None:
         player, game = self._player, self._player.game
         self._title.value = tag("h1", "An evening back") + tag(
@@ -122,6 +123,7 @@ class EveningView(Framed):
         paragraphs = "".join(tag("p", message) for message in messages)
         self._message.value = f'<div role="alert">{paragraphs}</div>'
         reveal(self._notice, shown=bool(messages))
+        reveal(self._undo, shown=game.left_save is not None)
 
     def __repr__(self) -> str:
         return "An evening back (run this cell in JupyterLab to play)"

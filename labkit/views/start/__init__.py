@@ -1,5 +1,6 @@
 """Where one starts: the way to each system, and all of one's work as a file."""
 
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.views.controls import box
 from labkit.views.frame import Framed
@@ -14,7 +15,10 @@ class _MyWork(Framed):
         return "Your work (run this cell in JupyterLab to download or restore it)"
 
 
-def my_work(*, home: Home | None = None) -> Framed:
-    """Buttons that download and restore all saves, packs, content and notebooks."""
+def my_work(*, home: Home | None = None, content: PathLike | None = None) -> Framed:
+    """Buttons that download and restore all saves, packs, content and notebooks.
+
+    ``content`` is your own folder of figures, if it is not the one in your home.
+    """
     host, mine = JupyterHost(), Home(home or Home.default())
-    return _MyWork(host, mine, box("lab-page", WorkCard(host, mine)))
+    return _MyWork(host, mine, box("lab-page", WorkCard(host, mine, content)), content)

@@ -5,6 +5,7 @@ from functools import cache
 from html import escape
 from typing import NamedTuple
 
+from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.core.shipped import shipped
 from labkit.views.controls import box, html, tag, wrap
@@ -58,7 +59,7 @@ def _card(door: Door) -> str:
 
 
 class HomeView(Framed):
-    def __init__(self, host: Host, home: Home) -> None:
+    def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
         welcome = tag("h1", "A lab for small living systems") + tag(
             "p",
             "Play one, change one thing, and see who gains, who loses, why, and how sure that is. "
@@ -66,4 +67,5 @@ class HomeView(Framed):
         )
         header = box("lab-header", html("lab-welcome", welcome))
         doors = html(value=wrap("div", map(_card, DOORS), "lab-doors"))
-        super().__init__(host, home, box("lab-page lab-home", header, doors, WorkCard(host, home)))
+        page = box("lab-page lab-home", header, doors, WorkCard(host, home, content))
+        super().__init__(host, home, page, content)

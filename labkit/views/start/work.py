@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from labkit import belongings
-from labkit.core.files import File
+from labkit.core.files import File, PathLike
 from labkit.core.home import Home
 from labkit.core.saves import Saved
 from labkit.evening.saved import SavedGame
@@ -16,7 +16,8 @@ from labkit.views.transfer import Upload
 
 
 class WorkCard(widgets.Box):  # type: ignore[misc]
-    def __init__(self, host: Host, home: Home) -> None:
+    def __init__(self, host: Host, home: Home, content: PathLike | None) -> None:
+        self._content = content
         self._host, self._home, self._remarks = host, home, Remarks()
         action = told_by(host, self._remarks)
         upload = Upload(
@@ -31,7 +32,7 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
             "Everything is saved as you go. One file holds your saves, packs and "
             f"content{notebooks}. Restoring keeps what is here as a backup."
         )
-        buttons = box("lab-row lab-wrap", download_all(home, action), upload)
+        buttons = box("lab-row lab-wrap", download_all(home, content, action), upload)
         super().__init__(section("Your work", buttons, self._remarks, note=note).children)
         classed(self, "lab-card")
 
@@ -41,6 +42,11 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
                 require_few_enough(each.roster, self._host)
 
     def _restore(self, file: File) -> None:
-        is_own = not self._host.is_shared
-        lines = belongings.restore(self._home, file, with_notebooks=is_own, check=self._check)
+        lines = belongings.restore(
+            self._home,
+            file,
+            self._content,
+            with_notebooks=not self._host.is_shared,
+            check=self._check,
+        )
         self._remarks.say(*lines)

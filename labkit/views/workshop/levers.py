@@ -37,7 +37,7 @@ class Levers(widgets.Box):  # type: ignore[misc]
         visitors = [
             button("A friend", action(shop.visitor_enters)),
             button("A stranger", action(partial(shop.visitor_enters, known=False))),
-            button("Speak", action(shop.visitor_speaks)),
+            button("Speak", action(shop.visitor_speaks), "lab-repeats"),
             self._leave,
         ]
         absence = box("lab-row", self._hours, button("Go away", action(self._go_away)))

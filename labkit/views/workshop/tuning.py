@@ -7,7 +7,6 @@ from labkit.views.controls import classed, html, tag
 from labkit.views.figure_form import FigureForm, familiar_groups, state_groups
 from labkit.views.host import Host
 from labkit.workshop import Content
-from labkit.workshop.folder import tune
 from labkit.workshop.kept import KeptWorkshop
 
 
@@ -32,5 +31,5 @@ class Tuning(widgets.Box):  # type: ignore[misc]
     def _apply(self, changes: dict[str, object]) -> None:
         figures = figures_of(self._shop.world.content)
         paths = {tuple(map(str, figures[name].steps)): value for name, value in changes.items()}
-        self._shop.use(tune(self._shop.folder, paths))
+        self._shop.tune(paths)
         self.show(self._shop.world.content)

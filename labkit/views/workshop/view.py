@@ -7,6 +7,7 @@ from typing import Any
 from labkit.core.files import PathLike
 from labkit.core.home import Home
 from labkit.views.controls import box, button, html, reveal, tag
+from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Callback, Host
 from labkit.views.remarks import Remarks
@@ -39,8 +40,10 @@ class RoomView(Framed):
         self._tools = box("lab-stack", self._levers, self._tuning)
         notes = box("lab-row", self._problems, self._dismiss)
         room = box("lab-stack", self._stage, self._remarks, self._news, notes, self._timeline)
-        header, body = box("lab-header", self._title), box("lab-room-page", room, self._tools)
-        super().__init__(host, home, box("lab-page", header, body))
+        self._saves = SavesDrawer(shop.shelf, shop.reopen, self._action)
+        header = box("lab-header", self._title, self._saves.handle)
+        body = box("lab-room-page", room, self._tools)
+        super().__init__(host, home, box("lab-page", header, self._saves, body), content)
         shop.on_change = self._replan
         self._replan()
         stop = host.every(TICK_SECONDS, self._tick)
@@ -104,6 +107,7 @@ class RoomView(Framed):
         problems = (line for each in shop.problems.values() for line in each.splitlines())
         self._problems.say(*problems, classes="lab-warning")
         reveal(self._dismiss, shown="notice" in shop.problems)
+        self._saves.refresh()
         for panel in (self._tools, self._timeline):
             reveal(panel, shown=world.unlocked)
         self._tell_presence(is_playing=self._is_seen and world.unlocked and shop.speed > 0)

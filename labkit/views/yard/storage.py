@@ -21,21 +21,22 @@ MOST_LISTED = 100
 class ToolsTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, play: Play) -> None:
         self._play, yard = play, play.yard
+        self._shown = ""
         self._search = play.bind(widgets.Text(description="Search"), lambda _text: None)
         self._list = play.bind(widgets.Dropdown(description="Storage"), play.inspect)
         self._card, self._found = html("lab-table"), html("lab-note")
         self._mode = play.bind(widgets.Dropdown(description="Mode"), self._on(yard.switch_mode))
         self._name = widgets.Text(description="Name", continuous_update=False)
         self._colour = widgets.ColorPicker(description="Colour", concise=True)
-        play.bind(self._name, lambda name: yard.personalise(self._tool.id, name=name))
-        play.bind(self._colour, lambda colour: yard.personalise(self._tool.id, colour=colour))
+        play.bind(self._name, lambda name: yard.personalise(self._shown, name=name))
+        play.bind(self._colour, lambda colour: yard.personalise(self._shown, colour=colour))
         self._unsocket = button("Take the gems out", play.action(self._on(yard.unsocket)))
         self._sell = Confirming("Sell", "Yes, sell it", play.action(self._on(yard.sell_tool)))
-        destroy = play.action(lambda: play.shop.drop_off(self._tool.id, Task.DESTROY))
+        destroy = play.action(lambda: play.shop.drop_off(self._shown, Task.DESTROY))
         self._destroy = Confirming("Have it destroyed", "Yes, for good", destroy)
         self._offers = self._make_offers()
         self._details = box(
-            "lab-stack",
+            "lab-stack lab-one-subject",
             self._card,
             box("lab-row", button("Take in hand", play.action(self._on(play.hold))), self._mode),
             *self._offers,
@@ -53,7 +54,8 @@ class ToolsTab(widgets.Box):  # type: ignore[misc]
         return self._play.tool
 
     def _on(self, deed: Callable[..., object]) -> Callable[..., object]:
-        return lambda *values: deed(self._tool.id, *values)
+        """On the tool whose card is on screen, whatever has been picked or taken since."""
+        return lambda *values: deed(self._shown, *values)
 
     def _make_offers(self) -> list[Offer]:
         play, yard = self._play, self._play.yard
@@ -145,6 +147,7 @@ class ToolsTab(widgets.Box):  # type: ignore[misc]
         reveal(self._details, shown=tool is not None)
         if tool is None:
             return
+        self._shown = tool.id
         self._card.value = card(yard, tool, yard.content.tasks[play.task])
         modes = yard.kind_of(tool).modes
         offer(self._mode, [(each.title(), each) for each in modes], tool.mode)

@@ -21,6 +21,7 @@ from labkit.views.controls import (
     tag,
     wrap,
 )
+from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
@@ -85,7 +86,7 @@ class YardView(Framed):
         dismiss = play.action(lambda: play.shop.problems.pop("notice", None))
         self._notice = box("lab-notice", self._problems, button("OK", dismiss))
         deeds = [
-            button("Use", play.action(play.use), "lab-primary"),
+            button("Use", play.action(play.use), "lab-primary lab-repeats"),
             button("Take the suggestion", play.action(play.take_suggestion)),
             button("Rest", play.action(play.yard.rest), tip="Until morning"),
         ]
@@ -100,9 +101,10 @@ class YardView(Framed):
             self._panel,
         )
         body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
-        super().__init__(
-            host, home, box("lab-page", box("lab-header", self._title), body, self._notice)
-        )
+        self._saves = SavesDrawer(play.shop.shelf, play.shop.reopen, play.action)
+        header = box("lab-header", self._title, self._saves.handle)
+        page = box("lab-page", header, self._saves, body, self._notice)
+        super().__init__(host, home, page, content)
         play.on_change.append(self._refresh)
         play.refresh()
         host.on_close(host.every(TICK_SECONDS, self._tick))
@@ -156,6 +158,7 @@ class YardView(Framed):
         self._problems.say(*"\n".join(problems).splitlines(), classes="")
         reveal(self._notice, shown=bool(problems))
         self._show_errand()
+        self._saves.refresh()
         if self._tab not in self._pages:
             self._pages[self._tab] = _TABS[self._tab](play)
         self._pages[self._tab].refresh()

@@ -7,11 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 import ipywidgets as widgets
+import polars as pl
 
 from labkit.core.documents import read_document
 from labkit.core.errors import LabError, quote
 from labkit.core.shipped import shipped
-from labkit.core.units import money, parse_money
+from labkit.core.units import counted, money, parse_money
 from labkit.evening import odds
 from labkit.evening.experiment import COST, OUTCOME, evening_model
 from labkit.evening.setup import Setup
@@ -20,12 +21,25 @@ from labkit.experiments.plan import Plan
 from labkit.experiments.sweep_folder import read_manifest
 from labkit.experiments.sweeping import run_sweep
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, headline, html, offer, reveal, section, tag
+from labkit.views.controls import (
+    box,
+    button,
+    classed,
+    flag,
+    headline,
+    html,
+    offer,
+    reveal,
+    section,
+    tag,
+)
 from labkit.views.evening.allowance import require_modest
 from labkit.views.evening.player import Player, Step
 from labkit.views.experiment_charts import front_chart
 from labkit.views.paths import path_row
 from labkit.views.progress import Progress
+
+MOST_CHOICES = 200
 
 
 def best_title(findings: Findings, base: Setup) -> str:
@@ -36,10 +50,16 @@ def best_title(findings: Findings, base: Setup) -> str:
     return f"Best{within}: {findings.title(findings.best)}"
 
 
-def best_answer(findings: Findings, base: Setup) -> str:
-    if findings.confirmed and findings.outcome == OUTCOME:
-        return odds.answer(findings.confirmed, base)
-    return findings.answer
+def best_answer(findings: Findings) -> str:
+    """A lost dinner comes first, whatever the sweep was to make best."""
+    confirmed = findings.confirmed
+    if confirmed is None:
+        return findings.answer
+    changed = confirmed.arms[1]
+    assert isinstance(changed, Setup)
+    if findings.outcome == OUTCOME:
+        return odds.answer(confirmed, changed)
+    return f"{odds.hunger(confirmed, changed)} {findings.winner}".lstrip()
 
 
 def axis_titles(findings: Findings, base: Setup) -> tuple[str, str]:
@@ -48,11 +68,28 @@ def axis_titles(findings: Findings, base: Setup) -> tuple[str, str]:
     return findings.outcome, findings.cost or ""
 
 
+def _place(setup: Setup) -> str:
+    return f"{setup.scenario.name}, with {counted(len(setup.roster.residents), 'resident')}"
+
+
+def _choices(findings: Findings) -> list[tuple[str, object]]:
+    """The front, and the designs that the answer names. Those with one title are one design."""
+    named = [each for each in (findings.best, findings.best_harmless) if each is not None]
+    is_named = pl.col("design").is_in(named)
+    designs = findings.designs.filter(pl.col("fair_front") | is_named)
+    chosen: dict[str, tuple[float, int]] = {}
+    for row in designs.sort(~is_named, "cost", "design").head(MOST_CHOICES).iter_rows(named=True):
+        title = findings.flagged_title(row["design"], row["harmed"])
+        chosen.setdefault(title, (row["cost"], row["design"]))
+    return [(title, chosen[title][1]) for title in sorted(chosen, key=chosen.__getitem__)]
+
+
 class DesignsBench(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._model = player, evening_model(player.game.content)
         self._folder: Path | None = None
         self._findings: Findings | None = None
+        self._asked_in: Setup | None = None
         self._progress, self._answer = Progress(player.host), html()
         self._budget = widgets.Text(
             description="Budget", placeholder="no limit", continuous_update=False
@@ -76,15 +113,24 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-stack")
 
     def refresh(self) -> None:
+        if self._asked_in not in (None, self._player.game.neighbourhood):
+            self._withdraw()
+            self._folder = self._asked_in = None
         reveal(self._found, shown=self._findings is not None)
+
+    def _withdraw(self) -> None:
+        self._progress.stop()
+        self._findings = None
 
     def _run_example(self) -> None:
         path = shipped("content") / "evening/plans/example.toml"
-        base = self._player.game.original.setup.replace(run=None)
+        self._withdraw()
+        base = self._asked_in = self._player.game.neighbourhood
         plan = Plan.from_data(read_document(path), source=path.name)
         plan = plan.replace(outcome=OUTCOME, cost=COST)
         require_modest(base, plan.runs * (len(plan.designs()) + 1))
-        name = sha256((plan.model_dump_json() + base.model_dump_json()).encode()).hexdigest()[:12]
+        inputs = f"{plan.model_dump_json()}{base.model_dump_json()}{self._model.rules_version}"
+        name = sha256(inputs.encode()).hexdigest()[:12]
         folder = self._folder = self._player.home.folder / "sweeps" / name
         steps = partial(run_sweep, plan, self._model, base, folder)
         self._progress.start(steps, lambda rows: rows[0] / rows[1], self._player.action(self._look))
@@ -95,13 +141,14 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
             raise LabError(
                 f"That is a sweep of {quote(model)}. This screen shows only the evening."
             )
-        self._folder = folder
+        self._folder, self._asked_in = folder, self._player.game.neighbourhood
         self._look()
 
     def _look(self) -> None:
         folder = self._folder
         if folder is None:
             return
+        self._withdraw()
         saved = read_manifest(folder)
         base = Setup.from_data(saved.base, source=str(folder))
         require_modest(base, 2 * min(saved.plan.runs, MOST_CONFIRMING_RUNS))
@@ -123,21 +170,27 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         else:
             self._answer.value = headline(
                 best_title(findings, base),
-                best_answer(findings, base),
+                best_answer(findings),
                 "These figures come from fresh luck, not from the runs that picked it. "
                 "Pick any dot to load its design.",
+                flag(findings.harm or odds.lost_dinners(findings.confirmed)),
             )
-        self._answer.value += "".join(tag("p", each, "lab-warning") for each in findings.failures)
+        warnings = filter(None, [findings.harm, self._elsewhere(base), *findings.failures])
+        self._answer.value += "".join(tag("p", each, "lab-warning") for each in warnings)
         reveal(self._chart, shown=findings.designs.height > 0)
         self._chart.show(partial(front_chart, findings, axis_titles(findings, base)))
-        front = findings.designs.filter("fair_front").sort("cost", "design")["design"].head(200)
-        offer(
-            self._choice,
-            [(title, n) for title, n in {findings.title(n): n for n in front}.items()],
-            findings.best,
-        )
+        offer(self._choice, _choices(findings), findings.best)
         self.refresh()
         return 1
+
+    def _elsewhere(self, base: Setup) -> str | None:
+        here = self._player.game.setup
+        if (base.scenario, base.roster) == (here.scenario, here.roster):
+            return None
+        return (
+            f"This sweep is of another neighbourhood: {_place(base)}. "
+            "Loading one of its designs starts a fresh evening there."
+        )
 
     def _load(self, design: int | None) -> None:
         if self._findings is None or design is None:
@@ -146,8 +199,14 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         setup = self._model.varied(self._findings.base, self._findings.saved.designs[design])
         assert isinstance(setup, Setup)
         if (setup.scenario, setup.roster) != (game.setup.scenario, game.setup.roster):
-            game.start_fresh(setup.scenario, setup.roster, seed=game.setup.seed)
+            notice = (
+                f"That design has a neighbourhood of its own, so you are now in {_place(setup)}."
+            )
+            game.take_up(setup.replace(seed=game.setup.seed), game.prototype, notice)
             player.look_afresh()
-        player.try_another()
-        game.edit(setup.design)
+            self._asked_in = game.neighbourhood
+            self._look()
+        else:
+            player.try_another()
+            game.edit(setup.design)
         player.go_to(Step.BUILD)

@@ -16,7 +16,7 @@ from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.controls import box, button, classed, headline, html, reveal, section
+from labkit.views.controls import box, button, classed, flag, headline, html, reveal, section
 from labkit.views.evening import charts
 from labkit.views.evening.allowance import chunk_runs, require_modest
 from labkit.views.evening.builder import DesignForm
@@ -32,12 +32,13 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         self._player, self._runs = player, RUNS[1]
         self._asked: tuple[Setup, int] | None = None
         self._result: Matched | None = None
+        self._drawn: Setup | None = None
         self._drawn_at, self._is_warm = 0.0, False
         self._form, self._progress = DesignForm(player), Progress(player.host)
         self._answer, self._table = html(), html("lab-table")
         self._people = ChartSlot(player.host)
         self._spread = ChartSlot(
-            player.host, lambda run: player.action(partial(player.replay, int(run)))()
+            player.host, lambda run: player.action(partial(self._replay_dot, int(run)))()
         )
         runs = widgets.Dropdown(
             options=[(f"{n:,}", n) for n in RUNS], value=self._runs, description="Evenings"
@@ -91,6 +92,11 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         self._charts.add_class("lab-stale")
         self._progress.start(steps, partial(self._show, setup), partial(self._finish, setup))
 
+    def _replay_dot(self, run: int) -> None:
+        """Of the design whose dots are drawn, which the form may have moved on from."""
+        if self._drawn and self._drawn == self._player.game.setup.replace(run=None):
+            self._player.replay(run)
+
     def _warm_up(self, model: Model, setup: Setup) -> None:
         """Start the workers and load SciPy while an idea is chosen, which takes over a second."""
 
@@ -102,12 +108,12 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
             self._is_warm = True
             self._player.host.run(Job(steps, lambda _step: None, lambda _error: None))
 
-    def _say(self, setup: Setup, answer: str) -> None:
-        self._answer.value = headline(setup.title, answer, odds.CAVEAT)
+    def _say(self, setup: Setup, answer: str, classes: str = "") -> None:
+        self._answer.value = headline(setup.title, answer, odds.CAVEAT, classes)
 
     def _show(self, setup: Setup, result: Matched) -> float:
         is_first, self._result = self._result is None, result
-        self._say(setup, odds.answer(result, setup))
+        self._say(setup, odds.answer(result, setup), flag(odds.lost_dinners(result)))
         self._table.value = odds.table(result, setup.scenario.currency).as_html()
         if is_first:
             self._drawn_at = self._player.host.now()
@@ -122,6 +128,7 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
             self._say(setup, "No evenings were run.")
 
     def _draw(self, setup: Setup, result: Matched) -> None:
+        self._drawn = setup
         self._charts.remove_class("lab-stale")
         self._people.show(
             partial(experiment_charts.individuals_chart, result, setup.roster.labels, "min")

@@ -4,10 +4,10 @@ import ipywidgets as widgets
 
 from labkit.core.units import counted
 from labkit.evening.hours import END
+from labkit.evening.notes import scenario_notes
 from labkit.evening.run import Run
 from labkit.evening.saved import Neighbourhood
-from labkit.evening.setup import Setup
-from labkit.views.controls import box, button, classed, headline, html
+from labkit.views.controls import box, button, classed, headline, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.place import PlaceCard
 from labkit.views.evening.workshop.residents import ResidentsCard
@@ -16,7 +16,7 @@ from labkit.views.evening.workshop.residents import ResidentsCard
 class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._following: Setup | None = None
+        self._following: object = None
         self._outcome: Run | None = None
         self._residents, self._place = ResidentsCard(player), PlaceCard(player)
         self._summary = html()
@@ -31,21 +31,21 @@ class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
 
     def _start(self) -> None:
         game = self._player.game
-        game.draft, brought = None, (self._place.scenario, self._residents.roster)
-        game.start_fresh(*brought, keep_design=True, seed=game.setup.seed)
+        brought = (self._place.scenario, self._residents.roster)
+        game.start_fresh(*brought, design=game.design, seed=game.setup.seed)
         self._player.look_afresh()
 
     def refresh(self) -> None:
         game = self._player.game
-        playing = game.original.setup
-        if playing != self._following:
-            self._following = playing
+        playing = game.neighbourhood
+        if (playing, game.draft) != self._following:
             self._place.take((game.draft or playing).scenario)
             self._residents.take((game.draft or playing).roster)
         brought = Neighbourhood(scenario=self._place.scenario, roster=self._residents.roster)
         draft = playing.replace(**dict(brought))
         game.draft = None if draft == playing else brought
         self._player.save()
+        self._following = (playing, game.draft)
         self._place.refresh(draft.figures)
         self._residents.refresh()
         is_sound = self._place.is_sound and self._residents.is_sound
@@ -63,4 +63,4 @@ class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
             f"{draft.scenario.name}: {counted(totals.residents, 'resident')} in {homes}",
             f"As it stands, {totals.reached:,} get their evening and {totals.fed:,} are fed.",
             hint,
-        )
+        ) + "".join(tag("p", note, "lab-warning") for note in scenario_notes(draft.scenario))

@@ -64,6 +64,8 @@ class PacksBench(widgets.Box):  # type: ignore[misc]
         return any(installed.get(pack.id, pack) != pack for pack in self._checked)
 
     def _install_checked(self) -> None:
+        if not self._checked:
+            return
         library = self._library()
         library.install(*self._checked, replace=self._replaces)
         names, self._checked = ", ".join(pack.id for pack in self._checked), []

@@ -14,7 +14,7 @@ from labkit.evening.pack import PROTOTYPE
 from labkit.evening.run import Run
 from labkit.evening.service import Service
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, html, offer, reveal, section, tag
+from labkit.views.controls import box, button, classed, flag, html, offer, reveal, section, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
@@ -52,7 +52,7 @@ class PrototypeBench(widgets.Box):  # type: ignore[misc]
         self._game.set_prototype(self._service.replace(**changes))
 
     def _take(self, service: Service) -> None:
-        self._game.set_prototype(service)
+        self._game.replace_prototype(service)
         self._form.discard_edits()
 
     def _copy(self, service_id: str) -> None:
@@ -138,12 +138,12 @@ class PrototypeBench(widgets.Box):  # type: ignore[misc]
         rooms = range(1, len(game.setup.scenario.layout.rooms) + 1)
         offer(self._room, [(f"Room {n}", n) for n in rooms], room)
         self._form.show(self._service, game.setup.scenario.currency)
-        if self._previewed != (wanted := (self._service, room, game.original.setup)):
+        if self._previewed != (wanted := (self._service, room, game.neighbourhood)):
             self._previewed = wanted
             self._preview(Design().place(room, self._service))
 
     def _preview(self, design: Design) -> None:
-        original = self._game.original.setup
+        original = self._game.neighbourhood
         kicker = tag("p", "This prototype alone, against the original", "lab-kicker")
         try:
             after = Run(original.replace(design=design), END)
@@ -155,5 +155,6 @@ class PrototypeBench(widgets.Box):  # type: ignore[misc]
         if after:
             before = Run(original, END)
             facts = placement_facts(after.setup, after.setup.placed[0])
-            self._answer.value = kicker + tag("h2", summary.answer(before, after)) + facts
+            look = flag(summary.lost_dinners(before, after))
+            self._answer.value = kicker + tag("h2", summary.answer(before, after), look) + facts
             self._chart.show(partial(charts.residents_chart, before, after))

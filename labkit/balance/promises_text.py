@@ -1,0 +1,41 @@
+"""Edits to the text of a promises file, which keep its comments and its layout."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+
+from labkit.core.documents import unfenced
+from labkit.experiments.plan import dotted
+
+
+def _parsed(text: str) -> Any:  # noqa: ANN401
+    return tomlkit.parse("\n".join([*unfenced(text).splitlines(), ""]))
+
+
+def content_named_in(text: str) -> str | None:
+    return _parsed(text).unwrap().get("content")  # type: ignore[no-any-return]
+
+
+def with_content(text: str, content: str) -> str:
+    if content_named_in(text) == content:
+        return text
+    document = _parsed(text)
+    document["content"] = content
+    return tomlkit.dumps(document)
+
+
+def sets(params: Mapping[str, object], name: str) -> bool:
+    """Do a promise's own params decide this figure, whatever the content says?"""
+    stem = name.removesuffix(".least").removesuffix(".most")
+    return any(key in (name, stem, f"{name}.least", f"{name}.most") for key, _ in dotted(params))
+
+
+def with_param(text: str, promise: str, name: str, value: object) -> str:
+    document = _parsed(text)
+    entry = next(each for each in document["promise"] if each["name"] == promise)
+    params = tomlkit.inline_table()
+    params.update(dict(dotted(entry["params"].unwrap())) | {name: value})
+    del entry["params"]  # it may have been a table with a header of its own
+    entry["params"] = params
+    return tomlkit.dumps(document)

@@ -1,0 +1,25 @@
+"""The version of a model's rules, which is stored beside whatever they will replay."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """``changes`` says in one sentence what each version after the first does differently."""
+
+    owner: str
+    changes: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.changes) + 1
+
+    def notice(self, what: str, version: int) -> str | None:
+        """A warning about ``what``, if it was made under another version than this one."""
+        if version == self.version:
+            return None
+        since = self.changes[version - 1 :] or ["Upgrade labkit to get the same results."]
+        return (
+            f"{what} was made under version {version} of {self.owner} rules, and this is version "
+            f"{self.version}, so its results may now differ. {' '.join(since)}"
+        )

@@ -1,0 +1,79 @@
+"""The list of earlier saves, which every screen that saves has."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.core.errors import SaveError
+from labkit.core.shelf import Shelf, Slot
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.remarks import Remarks
+from labkit.views.transfer import Action
+
+NOTE = "Opening one keeps the present save in this list."
+NONE_YET = "There is no earlier save yet. Starting over keeps the present one here."
+
+
+class EarlierSaves(widgets.Box):  # type: ignore[misc]
+    """The shelf's saves have a ``description``. They are read only while the list is shown."""
+
+    def __init__(self, shelf: Shelf[Any], reopen: Callable[[int], object], action: Action) -> None:
+        self._shelf, self._reopen = shelf, reopen
+        self._labels: dict[Slot, str] = {}
+        self._list, self._note = widgets.Dropdown(description="Earlier"), html("lab-note")
+        self._list.observe(lambda _change: self._describe(), "value")
+        remarks = Remarks()
+        self._row = box(
+            "lab-row lab-earlier",
+            classed(self._list, "lab-grow"),
+            button("Open it", remarks.within(action)(self._open)),
+        )
+        super().__init__([self._row, self._note, remarks])
+        classed(self, "lab-stack lab-sharing")
+
+    def refresh(self) -> None:
+        slots = (slot for slot in self._shelf.slots() if slot.number != self._shelf.number)
+        self._labels = {slot: self._labels.get(slot) or self._label(slot) for slot in slots}
+        options = [(label, slot.number) for slot, label in self._labels.items()]
+        offer(self._list, options, self._list.value)
+        reveal(self._row, shown=bool(options))
+        self._describe()
+
+    def _label(self, slot: Slot) -> str:
+        try:
+            description = self._shelf.read(slot.number).description
+        except SaveError:
+            description = "Damaged, or from a newer labkit"
+        return f"{slot.number}. {description}, saved {slot.written:%d %b %H:%M}"
+
+    def _describe(self) -> None:
+        """In full, since a narrow list cuts its line short."""
+        label = self._list.label
+        self._note.value = tag("p", f"{label}. {NOTE}" if label else NONE_YET)
+
+    def _open(self) -> None:
+        if self._list.value is not None:
+            self._reopen(self._list.value)
+            self.refresh()
+
+
+class SavesDrawer(widgets.Box):  # type: ignore[misc]
+    """The list in a drawer, for a screen with nothing else to put there. Place its ``handle``."""
+
+    def __init__(self, shelf: Shelf[Any], reopen: Callable[[int], object], action: Action) -> None:
+        self._is_open = False
+        self._saves = EarlierSaves(shelf, reopen, action)
+        self.handle = button("Earlier saves", action(self._toggle), "lab-saves")
+        super().__init__([self._saves])
+        classed(self, "lab-card lab-drawer")
+        self.refresh()
+
+    def _toggle(self) -> None:
+        self._is_open = not self._is_open
+        self.refresh()
+
+    def refresh(self) -> None:
+        reveal(self, shown=self._is_open)
+        if self._is_open:
+            self._saves.refresh()

@@ -1,0 +1,97 @@
+"""Over a slow line, a second click is on its way before the first one's effect is on screen."""
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from labkit import Home
+from labkit.evening.files import packs
+from labkit.workshop.kept import KeptWorkshop
+from tests.evening.samples import KITCHEN
+from tests.tools.samples import given
+
+SLOW_LINE = """() => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 60); };
+}"""
+
+
+@pytest.fixture
+def shop(tmp_path):
+    shop = KeptWorkshop(Home(tmp_path / "home"), None, lambda: 0)
+    shop.unlock()
+    shop.set_speed(0)
+    with shop._changing() as world:
+        world.queue_places = 3
+        for kind in ("axe", "axe", "pickaxe"):
+            world.yard.tools[given(shop.yard, kind)].durability = 1
+        shop._save()
+    return shop
+
+
+def settled(me):
+    """Messages keep their order, so once this tab has come, all earlier clicks are done."""
+    me.click("Skills")
+    expect(me.button("Repair")).to_be_hidden()
+    me.click("Tools")
+    expect(me.button("Repair")).to_be_enabled()
+
+
+def acts_once_and_repeats_on_purpose(me, shop):
+    def tools():
+        return shop.yard.storage()["id"].to_list()
+
+    def pick(tool):
+        me.control("Storage").select_option(index=tools().index(tool))
+        settled(me)
+
+    settled(me)
+    me.page.evaluate(SLOW_LINE)
+    before = tools()
+    me.button("Use").click(click_count=3)
+    settled(me)
+    assert shop.yard.storage()["uses"].sum() == 3
+
+    pick("axe")
+    me.view.get_by_role("button", name="Sell for").click()
+    me.button("Yes, sell it").dblclick()
+    settled(me)
+    assert set(before) - set(tools()) == {"axe"}
+
+    pick("axe_2")
+    fibre = shop.yard.goods["fibre"]
+    me.button("Repair").dblclick()
+    settled(me)
+    assert fibre - shop.yard.goods.get("fibre", 0) == 2
+
+    me.button("Hand it in").focus()
+    me.page.keyboard.press("Enter")
+    me.page.keyboard.press("Enter")
+    settled(me)
+    assert shop.queue == ["axe_2"]
+
+
+def test_in_the_served_app(shop, app, visit, tmp_path):
+    acts_once_and_repeats_on_purpose(me := visit(f"{app}yard"), shop)
+
+    pack = packs.zipped(packs.pack_of(KITCHEN, namespace="ours", version="1.0.0"))
+    (tmp_path / pack.name).write_bytes(pack.data)
+    me.page.goto(f"{app}evening")
+    me.button("+15 min").dblclick()
+    expect(me.clock).to_have_text("16:30")
+    me.page.evaluate(SLOW_LINE)
+    me.click("Workshop", "Packs")
+    me.upload("Upload packs", tmp_path / pack.name)
+    me.button("Install").dblclick()
+    me.click("Service", "Packs")
+    me.sees("Installed ours.")
+
+
+def test_in_jupyterlab(shop, lab, visit, tmp_path):
+    cell = nbformat.v4.new_code_cell("from labkit.views.yard import yard\nyard()")
+    notebook = nbformat.v4.new_notebook(cells=[cell])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "home/notebooks/yard.ipynb")
+    me = visit(lab("yard.ipynb"))
+    me.run_notebook()
+    acts_once_and_repeats_on_purpose(me, shop)

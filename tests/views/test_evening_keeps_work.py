@@ -1,0 +1,157 @@
+"""No step of the evening's screens drops work, or shows an answer to another question."""
+
+import io
+
+import polars as pl
+import pytest
+
+from labkit.evening import Design, Placement
+from labkit.views.evening.odds import designs
+from tests.evening.samples import KITCHEN, LOCKERS, scenario
+from tests.views.screen import Screen
+
+THREE = b"name,household,work_end\nAda,1,17:00\nBen,1,18:10\nCy,2,17:30\n"
+
+
+@pytest.fixture
+def screen(home):
+    return Screen(home)
+
+
+def report(screen, design, run=None):
+    screen.player.start_trial(design, run)
+    screen.player.action(screen.player.finish)()
+
+
+def options(screen, label):
+    return [text for text, _ in screen.control(label).options]
+
+
+def play_with_three(screen):
+    screen.click("Workshop", "Neighbourhood")
+    screen.upload("Upload residents", "us.csv", THREE)
+    screen.click("Play this neighbourhood")
+
+
+def test_earlier_saves_are_told_apart(screen):
+    for design in (Design(footpath=True), Design(late_hours=True)):
+        screen.player.game.edit(design)
+        screen.click("Save and share", "Start a fresh evening")
+    screen.click("Save and share")
+    assert [each.partition(" (")[0] for each in options(screen, "Earlier")] == [
+        "2. Later hours",
+        "1. Footpath",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("placements", "details"),
+    [
+        ([Placement(KITCHEN), Placement(KITCHEN, "jules")], ["Jules in room 1", "Nora in room 1"]),
+        ([KITCHEN, KITCHEN.replace(close=1200)], ["closes 20:00", "closes 20:30"]),
+    ],
+)
+def test_reports_of_one_title_are_told_apart(screen, placements, details):
+    for each in placements:
+        report(screen, Design(services={1: each}))
+    assert [each.partition(": ")[2] for each in options(screen, "Report")] == details
+
+
+def test_a_download_of_two_reports_names_both_designs(screen):
+    for design in (Design(footpath=True), Design(late_hours=True)):
+        report(screen, design)
+    screen.set("Against", 1)
+    arms = pl.read_csv(io.BytesIO(screen.download("Download CSV")))["arm"].unique().sort()
+    assert arms.to_list() == ["Report 1: Footpath", "Report 2: Later hours"]
+
+
+def test_two_reports_with_different_luck_are_matched_before_they_are_compared(screen):
+    report(screen, Design(late_hours=True))
+    report(screen, Design(late_hours=True), run=19)
+    screen.set("Against", 1)
+    assert "the same as before. Nobody loses" in screen.text
+    assert "Report 1 had other luck" in screen.text
+
+
+def test_a_design_that_costs_a_dinner_is_flagged(screen):
+    report(screen, Design(footpath=True))
+    assert "lab-harm" not in screen.markup
+    report(screen, Design(services={1: KITCHEN.replace(stock=8)}))
+    assert "lab-harm" in screen.markup
+    assert "23 (1 lose dinner)" in screen.text
+
+
+@pytest.mark.parametrize(
+    ("tab", "said"), [("Service", "up from 12"), ("Neighbourhood", "As it stands, 12 get")]
+)
+def test_the_workshop_does_not_keep_a_replayed_runs_luck(screen, tab, said):
+    report(screen, Design(late_hours=True), run=19)
+    assert screen.player.game.original.totals.reached != 12
+    screen.click("Workshop", tab)
+    assert said in screen.text
+
+
+def test_starting_from_a_service_keeps_an_edited_prototype_and_can_be_undone(screen, home):
+    screen.click("Workshop")
+    screen.set("Start from", KITCHEN.id)
+    screen.set("Start from", LOCKERS.id)
+    assert "Your edited one" not in screen.text
+    screen.set("Name", "Soup cart")
+    screen.set("Start from", KITCHEN.id)
+    assert "Your edited one is kept" in screen.text
+    assert Screen(home).player.game.shelf.read(1).prototype.name == "Soup cart"
+    screen.click("Undo that")
+    assert screen.control("Name").value == "Soup cart"
+
+
+def test_a_new_neighbourhood_keeps_what_fits_says_what_does_not_and_can_be_undone(screen):
+    dear = LOCKERS.replace(capital=100_000)
+    design = Design(footpath=True, services={1: Placement(KITCHEN, "jules"), 2: dear})
+    screen.player.game.edit(design)
+    screen.click("Workshop", "Neighbourhood")
+    screen.set("Shared funds", "1500")
+    play_with_three(screen)
+    assert screen.view.design == Design(footpath=True, services={1: KITCHEN})
+    assert "Kept Shared Kitchen in room 1, but with other staff." in screen.text
+    assert "Left out Grocery Lockers in room 2. This design is" in screen.text
+    screen.click("Undo that")
+    assert screen.view.design == design
+    screen.click("Workshop", "Neighbourhood")
+    assert "3 residents in 2 households" in screen.text
+
+
+def test_ideas_that_cannot_help_say_so_where_they_are_offered(screen):
+    place = scenario(footpath={"travel_minutes": 40}, late_hours={"close": "18:00"})
+    screen.player.game.start_fresh(place, screen.player.game.setup.roster)
+    for tabs in (["Build"], ["Workshop", "Neighbourhood"]):
+        screen.click(*tabs)
+        assert "The footpath saves no time" in screen.text
+        assert "Later hours are no later" in screen.text
+
+
+@pytest.fixture
+def swept(screen, monkeypatch):
+    real = designs.read_document
+    monkeypatch.setattr(designs, "read_document", lambda path: real(path) | {"runs": 3})
+    screen.click("Odds", "Best designs", "Try every mix of ideas")
+    screen.host.work()
+    return screen
+
+
+def test_load_it_loads_the_design_that_the_answer_names(swept):
+    swept.set("Budget", "500")
+    swept.host.work()
+    assert "Best within €500.00: Footpath, later hours" in swept.text
+    swept.click("Load it")
+    assert swept.view.design == Design(footpath=True, late_hours=True)
+
+
+def test_the_best_design_is_withdrawn_when_the_neighbourhood_or_the_budget_changes(swept):
+    swept.set("Budget", "much")
+    assert "Best:" not in swept.text
+    swept.set("Budget", "")
+    swept.host.work()
+    assert "Best:" in swept.text
+    play_with_three(swept)
+    swept.click("Odds", "Best designs")
+    assert "Best:" not in swept.text
