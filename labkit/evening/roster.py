@@ -6,11 +6,13 @@ from functools import cached_property
 from itertools import count
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.fields import ClockTime, Name, Number, Switch, Whole
+from labkit.core.units import DAY_MINUTES
+from labkit.evening.hours import NIGHT_ENDS
 
 MOST_RESIDENTS = 20_000
 LARGEST_HOUSEHOLD = 8
@@ -43,6 +45,11 @@ class Resident(Authored):
         default=False, description="Shops and cooks. Default: the first member."
     )
     can_staff: Switch = Field(default=True, description="May be given a paid shift.")
+
+    @field_validator("work_end")
+    @classmethod
+    def _night_work_lasts_all_evening(cls, end: int | None) -> int | None:
+        return DAY_MINUTES if end is not None and end <= NIGHT_ENDS else end
 
 
 class Roster(Authored):
