@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labkit.cli.following import command_line, shown_at_the_pet
-from labkit.cli.inputs import exists, residents_in, scenario_named, service_named
+from labkit.cli.inputs import Encoding, exists, residents_in, scenario_named, service_named
 from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
 from labkit.core.home import Home
@@ -45,6 +45,7 @@ def compare(
     scenario: Annotated[
         str, typer.Option(metavar="ID_OR_FILE", help="courtyard, street, or a scenario file.")
     ] = "courtyard",
+    encoding: Encoding = None,
     runs: Annotated[
         int | None, typer.Option(metavar="N", help="Also play this many evenings under luck.")
     ] = None,
@@ -69,9 +70,9 @@ def compare(
     requests = [_split_room(option) for option in service or []]
     for name, room in sorted(requests, key=lambda request: request[1] is None):
         free = next(n for n in count(1) if n not in design.services)
-        design = design.place(room or free, service_named(name, Home.default()))
-    place = scenario_named(scenario)
-    roster = None if residents is None else residents_in(residents, column or [])
+        design = design.place(room or free, service_named(name, Home.default(), encoding))
+    place = scenario_named(scenario, encoding)
+    roster = None if residents is None else residents_in(residents, column or [], encoding)
     with shown_at_the_pet("comparison") if runs else nullcontext():
         result = evening.compare(design, scenario=place, residents=roster, seed=seed, runs=runs)
     if report:

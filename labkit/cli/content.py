@@ -28,13 +28,17 @@ def init(folder: Folder) -> None:
 @app.command()
 def check(folder: Folder) -> None:
     """Check every file in DIR, and say what it comes to."""
+    from labkit.core.documents import MEGABYTE
+    from labkit.core.files import File
     from labkit.workshop.content import Content, item_list_in
-    from labkit.workshop.folder import stamp_of
+    from labkit.workshop.folder import files_in, stamp_of
     from labkit.workshop.item_lists import read_item_list
 
     content = Content.load(folder)
     if not stamp_of(folder):
         raise InputError(str(folder), "holds no content. It belongs in workshop/ and tools/.")
+    for path in (each for each in files_in(folder) if each.suffix == ".toml"):
+        tell(str(path), File.read(path, most_bytes=MEGABYTE).encoding_doubts())
     if listed := item_list_in(folder):
         tell(str(listed), read_item_list(listed, content.items).notices)
     character = content.tinkerer

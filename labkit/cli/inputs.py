@@ -3,15 +3,25 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from labkit.core.errors import InputError, LabError, quote
 
 if TYPE_CHECKING:
+    from labkit.core.files import File
     from labkit.core.home import Home
     from labkit.evening import Roster, Scenario, Service
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of your text files, such as cp1251. Default: detected."),
+]
+
+
+def encoded(file: "File", encoding: str | None) -> "File":
+    return file.with_encoding(encoding, "--encoding cp1251")
 
 
 def tell(source: str, notices: Iterable[str]) -> None:
@@ -31,7 +41,7 @@ def _is_file(name: str, known: Iterable[str]) -> bool:
     return name not in known and (exists(name) or re.search(r"[./\\]", name) is not None)
 
 
-def service_named(name: str, home: "Home") -> "Service":
+def service_named(name: str, home: "Home", encoding: str | None) -> "Service":
     """By ID, or from a pack or a JSON file."""
     from labkit.evening import Content
     from labkit.evening.files.packs import only_service, open_pack, read_definitions
@@ -41,21 +51,29 @@ def service_named(name: str, home: "Home") -> "Service":
     content = Content.shipped()
     if not _is_file(name, content.services):
         return content.services.get(name) or Content.load(home).service(name)
-    definitions, notices = read_definitions(open_pack(name))
+    definitions, notices = read_definitions(encoded(open_pack(name), encoding))
     tell(name, notices)
     if isinstance(definitions, Pack):
         Library(home, content.packs).require_dependencies(definitions, source=name)
     return only_service(definitions, name)
 
 
-def scenario_named(name: str) -> "Scenario":
-    from labkit.evening import Content, read_scenario
+def scenario_named(name: str, encoding: str | None) -> "Scenario":
+    from labkit.core.documents import MEGABYTE
+    from labkit.core.files import File
+    from labkit.evening import Content
+    from labkit.evening.files.scenarios import parse_scenario
 
     content = Content.shipped()
-    return read_scenario(name) if _is_file(name, content.scenarios) else content.scenario(name)
+    if not _is_file(name, content.scenarios):
+        return content.scenario(name)
+    file = encoded(File.read(name, most_bytes=MEGABYTE), encoding)
+    scenario = parse_scenario(file)
+    tell(name, file.encoding_doubts())
+    return scenario
 
 
-def residents_in(name: str, mappings: Iterable[str]) -> "Roster":
+def residents_in(name: str, mappings: Iterable[str], encoding: str | None) -> "Roster":
     from labkit.core.files import File
     from labkit.core.sheets import MOST_TABLE_BYTES
     from labkit.evening.files.residents import REQUIRED, find_resident_columns, parse_residents
@@ -66,9 +84,11 @@ def residents_in(name: str, mappings: Iterable[str]) -> "Roster":
         if not equals:
             raise LabError(f"--column {quote(mapping)}: write it like --column work_end=Finish.")
         chosen[field.strip()] = header.strip() or None
-    file = File.read(name, most_bytes=MOST_TABLE_BYTES)
+    file = encoded(File.read(name, most_bytes=MOST_TABLE_BYTES), encoding)
     columns = find_resident_columns(file, chosen)
     if faults := list(columns.faults(REQUIRED)):
+        if columns.sheet.title is None:  # a header that was misread cannot be mapped
+            tell(name, file.encoding_doubts(columns.headers))
         raise InputError(name, *(f"{each} To map: --column 'FIELD=HEADER'" for each in faults))
     reading = parse_residents(columns, name)
     tell(name, reading.notices)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from labkit.cli.inputs import service_named, tell
+from labkit.cli.inputs import Encoding, encoded, service_named, tell
 from labkit.core.atomic import write_output
 from labkit.core.home import Home
 from labkit.core.table import Table
@@ -33,12 +33,12 @@ def _line(pack: "Pack") -> str:
 
 
 @app.command()
-def check(files: Files) -> None:
+def check(files: Files, encoding: Encoding = None) -> None:
     """Check packs or services, and that their dependencies are met. Installs nothing."""
     from labkit.evening.files.packs import open_pack, read_definitions
     from labkit.evening.pack import Pack
 
-    read = {name: read_definitions(open_pack(name)) for name in files}
+    read = {name: read_definitions(encoded(open_pack(name), encoding)) for name in files}
     packs = [each for each, _ in read.values() if isinstance(each, Pack)]
     for name, (definitions, notices) in read.items():
         tell(name, notices)
@@ -54,12 +54,13 @@ def export(
     namespace: Annotated[str | None, typer.Option(help="Default: my_evening_pack.")] = None,
     version: Annotated[str | None, typer.Option(help="Default: 1.0.0.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Write one service as a .cbmod.zip."""
     from labkit.evening.files import packs
 
     pack = packs.pack_of(
-        service_named(service, Home.default()),
+        service_named(service, Home.default(), encoding),
         namespace=packs.DEFAULT_NAMESPACE if namespace is None else namespace,
         version=packs.DEFAULT_VERSION if version is None else version,
     )
@@ -75,11 +76,12 @@ def install(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace packs of the same ID.")
     ] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Install packs: all of them, or none."""
     from labkit.evening.files.packs import open_pack, read_pack
 
-    read = {name: read_pack(open_pack(name)) for name in files}
+    read = {name: read_pack(encoded(open_pack(name), encoding)) for name in files}
     _library().install(*(pack for pack, _ in read.values()), replace=replace)
     for name, (pack, notices) in read.items():
         tell(name, notices)
@@ -117,9 +119,10 @@ def remove(ids: Annotated[list[str], typer.Argument(help="The packs' IDs.")]) ->
 def prompt(
     service: ServiceName = "evening:kitchen",
     schema: Annotated[bool, typer.Option("--schema", help="Print only the JSON Schema.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Print a prompt for an AI of your choice, with the schema and an example to edit."""
     from labkit.evening.files import prompt as texts
 
-    example = service_named(service, Home.default())
+    example = service_named(service, Home.default(), encoding)
     typer.echo(texts.schema() if schema else texts.prompt(example), nl=False)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain
 
-from labkit.core.cells import unshield
+from labkit.core.cells import flaw, is_error, unshield
 from labkit.core.errors import InputError, quote, suggest
-from labkit.core.sheets import Row, Sheet
+from labkit.core.rows import Row
+from labkit.core.sheets import Sheet
 
 HEADER_WITHIN = 30
 
@@ -38,9 +40,14 @@ class Columns:
         return {field: self.header.cells[position] for field, position in self.positions.items()}
 
     @property
-    def ignored(self) -> list[str]:
+    def unused(self) -> list[int]:
+        """The positions of the headers that stand for no field."""
         used = self.positions.values()
-        return [cell for at, cell in enumerate(self.header.cells) if cell and at not in used]
+        return [at for at, cell in enumerate(self.header.cells) if cell and at not in used]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [self.header.cells[at] for at in self.unused]
 
     @property
     def body(self) -> list[Row]:
@@ -49,15 +56,26 @@ class Columns:
         return [row for row in rows if row.cells != self.header.cells]
 
     def cell(self, row: Row, field: str) -> str:
-        position = self.positions.get(field, len(row.cells))
-        cell = row.cells[position] if position < len(row.cells) else ""
+        return self.cell_at(row, self.positions[field]) if field in self.positions else ""
+
+    def cell_at(self, row: Row, position: int) -> str:
+        cell = row.merged.get(position) or row.own(position)
         return unshield(cell) if self.sheet.title is None else cell
 
     def is_aside(self, row: Row) -> bool:
-        """A comment, a footnote, or a row with nothing in the columns that are read."""
+        """A comment, a footnote, or a row with nothing of its own in the columns that are read."""
         first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
         is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
-        return bool(is_footnote) or not any(self.cell(row, field) for field in self.positions)
+        is_empty = not any(map(row.own, self.positions.values()))
+        is_a_value = is_error(first) and first.strip("#")  # a line of hashes is a rule
+        return is_empty or bool(is_footnote and not is_a_value)
+
+    def flaws(self, rows: Iterable[Row]) -> Iterator[str]:
+        """The cells in these rows that hold an error in place of a value."""
+        for row in rows:
+            for field in self.positions:
+                if reason := flaw(cell := self.cell(row, field)):
+                    yield f"row {row.number}, {field}: {quote(cell)} {reason}."
 
     def overflow(self, row: Row) -> list[str]:
         if any(row.cells[len(self.header.cells) :]) and self.sheet.title is None:
@@ -83,7 +101,11 @@ class Columns:
             yield f"Columns not used: {', '.join(map(quote, self.ignored[:12]))}."
 
     def doubts(self, taken: Iterable[Row], fields: Iterable[str]) -> Iterator[str]:
-        """What was passed over, but may have been meant."""
+        """What was assumed or passed over, but may not have been meant so."""
+        if self.sheet.title is None:
+            names = (self.cell(row, "name") for row in self.body)
+            others = (cell for row in [*self.body, self.header] for cell in row.cells)
+            yield from self.sheet.file.encoding_doubts(chain(names, others))
         if skipped := sorted({row.number for row in self.body} - {row.number for row in taken}):
             yield f"Rows skipped as remarks or totals: {', '.join(map(str, skipped[:12]))}."
         for field in (each for each in fields if each not in self.positions):

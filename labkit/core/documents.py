@@ -1,14 +1,14 @@
 """Turn JSON and TOML into plain values, within limits and with errors that say where."""
 
-import codecs
 import json
 import re
 import tomllib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from labkit.core.errors import InputError, quote
+from labkit.core.shipped import shipped
 
 MEGABYTE, MEBIBYTE = 1_000_000, 2**20
 MOST_NESTING = 32
@@ -17,12 +17,12 @@ MOST_OBJECTS = 100
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\."""
 _LONG_DOTTED_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MOST_NESTING}}}", re.MULTILINE)
 _OBJECT = re.compile(r"""(?P<own_line>^[ \t]{0,80})?\{(?=\s{0,80}["'“/}])""", re.MULTILINE)
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A wider choice misreads short Western European files.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+class NotTextError(InputError):
+    """The bytes are not text in the encoding that was tried."""
 
 
 def read_bytes(path: Path, *, most_bytes: int = MEGABYTE) -> bytes:
@@ -47,18 +47,34 @@ def size_text(size: int) -> str:
     return f"{size // MEBIBYTE} MiB" if size % MEBIBYTE == 0 else f"{size // MEGABYTE} MB"
 
 
-def decode(data: bytes, source: str) -> str:
-    """Read text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:2]:  # UTF-16 that has lost its mark
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            # Some tools write the mark twice, and DOS ended a file with Ctrl+Z.
-            text = data.decode(encoding).lstrip("\ufeff").removesuffix("\x1a")
-            if "\0" not in text:
-                return text
-    raise InputError(source, "is not text. Save it as UTF-8.")
+def detect_encoding(data: bytes) -> str | None:
+    """UTF-8, UTF-16 or Windows-1252, as editors and spreadsheets save text. None for no text."""
+    import chardet
+
+    return chardet.detect(
+        data.removesuffix(b"\x1a"),  # DOS ended a file with Ctrl+Z
+        max_bytes=len(data) + 1,  # the first accent may be on the last line
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+    """Read text in ``encoding``, or else in the one that is detected."""
+    codec = detect_encoding(data) if encoding is None else encoding
+    try:
+        text = None if codec is None else data.decode(codec)
+    except UnicodeError:
+        text = None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            source, f"there is no encoding {quote(encoding)}. Write it like cp1251 or utf-8."
+        ) from None
+    if text is None or "\0" in text:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise NotTextError(source, f"is not text in {tried}. Save it as UTF-8.")
+    return text.lstrip("\ufeff").removesuffix("\x1a")  # some tools write the mark twice
 
 
 def unfenced(text: str) -> str:
@@ -151,13 +167,14 @@ def parse_toml(text: str, source: str) -> object:
 
 def read_document(path: Path) -> object:
     """Read a JSON file, or else a TOML file."""
-    return parse_document(read_bytes(path), str(path))
+    is_ours = path.is_relative_to(shipped("content"))  # so that starting needs no detector
+    return parse_document(read_bytes(path), str(path), "utf-8" if is_ours else None)
 
 
-def parse_document(data: bytes, name: str) -> object:
+def parse_document(data: bytes, name: str, encoding: str | None = None) -> object:
     check_size(len(data), name)
     parse = parse_json if name.lower().endswith(".json") else parse_toml
-    return parse(unfenced(decode(data, name)), name)
+    return parse(unfenced(decode(data, name, encoding)), name)
 
 
 def _shallow(document: object, source: str) -> object:

@@ -33,7 +33,9 @@ class OperatorRoute(RequestHandler):
         self._task = asyncio.current_task()
         try:
             check_size(len(self.request.body), "request")
-            data = parse_json(decode(self.request.body, "request"), "request")
+            is_utf_8 = "charset=utf-8" in self.request.headers.get("Content-Type", "").lower()
+            text = decode(self.request.body, "request", "utf-8" if is_utf_8 else None)
+            data = parse_json(text, "request")
             reply = await self._operator.perform(data)
         except asyncio.CancelledError:
             return  # the reader has left

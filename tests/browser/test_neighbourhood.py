@@ -30,7 +30,7 @@ def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visi
     me.control("Footpath").check()
     me.sees("Ali & Sons in 12 minutes instead of 35")
     me.click("Start the trial", "Skip to the end")
-    roster = read_residents(people, columns={"work_end": "Feierabend"})
+    roster = read_residents(people, columns={"work_end": "Feierabend"}, encoding="cp1252")
     expected = compare(Design(footpath=True), scenario=scenario, residents=roster)
     me.sees(expected.answer)
     me.control("Neighbour").select_option("<b>Zoë</b>")
@@ -38,3 +38,14 @@ def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visi
     results = pl.read_parquet(me.download("Download Parquet"))
     assert results.drop("household_name").equals(expected.residents)
     assert ",'=1+1," in me.download("Download CSV").read_text()
+
+
+def test_a_file_that_is_refused_as_text_is_read_in_a_chosen_encoding(app, visit, tmp_path):
+    (tmp_path / "us.csv").write_text("name;household;work_end\nŠťastný;1;17:30", "cp1250")
+    me = visit(f"{app}evening")
+    me.click("Workshop", "Neighbourhood")
+    me.upload("Upload residents", tmp_path / "us.csv")
+    me.sees("name its encoding")
+    me.control("Text encoding").select_option("Central European (Windows-1250)")
+    me.sees("Šťastný")
+    expect(me.button("Play this neighbourhood")).to_be_enabled()

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from labkit import LabError
 from labkit.core.files import File
 from labkit.evening.files import resident_tables, residents
+from tests.core.samples import workbook
 from tests.evening.samples import CONTENT, mangled, played
 
 CLEAN = "name,household,work_end,pace\nZoë,1,17:30,1.4\nAli,1,18:05,1\nAli,2,,1\n"
@@ -26,16 +27,6 @@ def reading(data, **chosen):
 def read(data, **chosen):
     people = reading(data, **chosen).roster.residents
     return [(each.name, each.household, each.work_end, each.pace) for each in people]
-
-
-def workbook(*rows, before=None):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    if before:
-        before(book)
-    book.save(data)
-    return data.getvalue()
 
 
 SEMICOLONS = CLEAN.replace(",", ";").replace("1.4", "1,4")
@@ -118,7 +109,7 @@ def test_a_number_that_is_shown_as_17_30_is_half_past():
     ("data", "message"),
     [
         (workbook(HEADER, ["A", 1, 17.3]), "row 2, work_end: '17.3' could mean 17:18 or 17:30"),
-        (workbook(HEADER, ["A", 1, "=B9"]), "row 2, work_end: '=B9' is not a time"),
+        (workbook(HEADER, ["A", 1, "=B9"]), "row 2, work_end: '=B9' is a formula with no stored"),
         (CLEAN.replace("17:", "5:").replace("18:", "6:"), "'5:30' could be morning or afternoon"),
         (CLEAN.replace("1.4", "1,4"), "row 2, cells: there are more than in the header"),
         (CLEAN.replace("1.4", "40"), "row 2, pace: 40.0 is too high"),

@@ -3,6 +3,7 @@
 import io
 import json
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -11,7 +12,7 @@ from labkit.core.authored import Authored
 from labkit.core.documents import MEBIBYTE, MEGABYTE, check_size, find_json
 from labkit.core.errors import InputError, quote
 from labkit.core.fields import Name
-from labkit.core.files import File, PathLike, as_path
+from labkit.core.files import File, PathLike, as_path, warn
 from labkit.evening.pack import BASE, Pack, PackId
 from labkit.evening.service import Service
 
@@ -23,9 +24,12 @@ _UNUSED = ("entry", "description", "author", "authors", "license")
 _ONLY_IN_MANIFESTS = {"api_version", "content", "dependencies"}
 
 
-def read_service(path: PathLike) -> Service:
+def read_service(path: PathLike, *, encoding: str | None = None) -> Service:
     """Read the one service in a JSON file or a pack."""
-    return only_service(read_definitions(open_pack(path))[0], str(path))
+    file = _unzipped(open_pack(path).with_encoding(encoding))
+    service = only_service(read_definitions(file)[0], str(path))
+    warn(file.name, file.encoding_doubts())
+    return service
 
 
 def open_pack(path: PathLike) -> File:
@@ -41,14 +45,14 @@ def open_pack(path: PathLike) -> File:
 
 
 def read_definitions(file: File) -> tuple[Pack | Service, list[str]]:
-    """A pack or a lone service, and a notice for each part that was left aside."""
-    if is_zip(file.data):
-        file = _unzipped(file)
+    """A pack or a lone service, and a notice for what was assumed or left aside."""
+    file = _unzipped(file)
     keys = {*Service.model_fields, *Pack.model_fields}
     fields = find_json(file.text(most_bytes=MEGABYTE), file.name, keys)
     if fields.keys() & _ONLY_IN_MANIFESTS and "kind" not in fields:
-        return _pack(fields, file.name)
-    return Service.from_data(fields, source=file.name), []
+        pack, notices = _pack(fields, file.name)
+        return pack, [*notices, *file.encoding_doubts()]
+    return Service.from_data(fields, source=file.name), file.encoding_doubts()
 
 
 def read_pack(file: File) -> tuple[Pack, list[str]]:
@@ -72,11 +76,13 @@ def only_service(definitions: Pack | Service, source: str) -> Service:
 
 
 def _unzipped(file: File) -> File:
+    if not is_zip(file.data):
+        return file
     check_size(len(file.data), file.name, most_bytes=MOST_PACK_BYTES)
     with open_zip(file.data, file.name) as archive:
         name = _the_manifest(archive.namelist(), file.name)
         with archive.open(name) as manifest:
-            return File(f"{file.name} ({MANIFEST})", manifest.read(MEGABYTE + 1))
+            return replace(file, name=f"{file.name} ({MANIFEST})", data=manifest.read(MEGABYTE + 1))
 
 
 def _the_manifest(names: list[str], source: str) -> str:

@@ -15,15 +15,23 @@ from labkit.experiments.plan import dotted
 
 
 def base_of(params: Mapping[str, Any], folder: Path | None, content: Content) -> Setup:
-    """``scenario`` and ``residents`` may name files in ``folder``. The rest are dotted fields."""
+    """``scenario`` and ``residents`` may name files in ``folder``, and ``encoding`` is theirs.
+
+    The rest are dotted fields.
+    """
     changes = dict(dotted(params))
     name, residents = str(changes.pop("scenario", DEFAULT_SCENARIO)), changes.pop("residents", None)
+    encoding = str(changes.pop("encoding")) if "encoding" in changes else None
     if folder is None and ("." in name or residents is not None):
         raise LabError("Files are not read here. Check it with `labkit balance`.")
     folder = folder or Path()
     setup = Setup(
         design=Design(),
-        scenario=read_scenario(folder / name) if "." in name else content.scenario(name),
-        roster=content.roster if residents is None else read_residents(folder / str(residents)),
+        scenario=read_scenario(folder / name, encoding=encoding)
+        if "." in name
+        else content.scenario(name),
+        roster=content.roster
+        if residents is None
+        else read_residents(folder / str(residents), encoding=encoding),
     )
     return varied(content.services, setup, changes)

@@ -1,19 +1,19 @@
 """Residents from a CSV or xlsx file."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 
 from labkit.core import cells
 from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
 from labkit.core.errors import InputError, quote
 from labkit.core.faults import shortened
-from labkit.core.files import File, PathLike
-from labkit.core.sheets import MOST_TABLE_BYTES, Row, read_sheets
+from labkit.core.files import File, PathLike, warn
+from labkit.core.rows import Row
+from labkit.core.sheets import MOST_TABLE_BYTES, read_sheets
 from labkit.core.units import clock, counted
+from labkit.evening.hours import NIGHT_ENDS
 from labkit.evening.roster import MOST_RESIDENTS, Resident, Roster, distinct
 
 REQUIRED = ("name", "household", "work_end")
@@ -53,12 +53,16 @@ class Reading:
     doubts: list[str]
 
 
-def read_residents(path: PathLike, *, columns: Mapping[str, str | None] | None = None) -> Roster:
+def read_residents(
+    path: PathLike,
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    encoding: str | None = None,
+) -> Roster:
     """Read a CSV or xlsx file. ``columns`` maps a field to a header that is not recognised."""
-    file = File.read(path, most_bytes=MOST_TABLE_BYTES)
+    file = File.read(path, most_bytes=MOST_TABLE_BYTES).with_encoding(encoding)
     reading = parse_residents(find_resident_columns(file, columns or {}), file.name)
-    for doubt in reading.doubts:
-        warnings.warn(f"{file.name}: {doubt}", stacklevel=2)
+    warn(file.name, reading.doubts)
     return reading.roster
 
 
@@ -77,6 +81,8 @@ def parse_residents(columns: Columns, source: str) -> Reading:
         raise InputError(
             source, f"has no residents below its header in row {columns.header.number}."
         )
+    if faults := list(columns.flaws(rows)):
+        raise InputError(source, *shortened(faults))
 
     def column(field: str) -> list[str]:
         return [columns.cell(row, field) for row in rows]
@@ -95,10 +101,13 @@ def parse_residents(columns: Columns, source: str) -> Reading:
             faults.append(f"row {row.number}, id: {quote(resident_id)} is in row {first} as well.")
     if faults:
         raise InputError(source, *shortened(faults))
-    _refuse_unmarked_afternoons(column("work_end"), residents, source)
+    times = cells.Times(column("work_end"))
+    ends = {cell: times.read(cell) for cell in column("work_end") if not cells.is_blank(cell)}
+    _refuse_unmarked_afternoons(ends, source)
     roster = Roster.from_data({"residents": residents}, source=source)
-    doubts = list(_doubts(columns, rows, roster))
-    return Reading(roster, [*_notices(columns, roster), *doubts], doubts)
+    doubts = [*_doubts(columns, rows), *_early_ends(column("work_end"), ends)]
+    notices = [*columns.notices(), *_notices(column("work_end"), roster), *doubts]
+    return Reading(roster, notices, doubts)
 
 
 def _is_remark(columns: Columns, row: Row) -> bool:
@@ -113,10 +122,9 @@ def _readers(column: Callable[[str], list[str]]) -> Readers:
     def filled(read: Callable[[str], object], blank: object) -> Callable[[str], object]:
         return lambda cell: blank if cells.is_blank(cell) else read(cell)
 
-    time = partial(cells.read_time, without_colons=cells.lacks_colons(column("work_end")))
     is_ticked_off = {cell.casefold() for cell in column("can_staff")} in ({"x", ""}, {"✓", ""})
     return {
-        "work_end": filled(time, None),
+        "work_end": filled(cells.Times(column("work_end")).read, None),
         "pace": filled(cells.read_number, 1),
         "shopper": filled(cells.read_switch, False),
         "can_staff": filled(cells.read_switch, not is_ticked_off),
@@ -178,10 +186,10 @@ def _ids(stated: list[str], names: list[str]) -> list[str]:
     return [one or other for one, other in zip(stated, distinct(wished, "{}-{}"), strict=True)]
 
 
-def _refuse_unmarked_afternoons(times: list[str], residents: list[Resident], source: str) -> None:
+def _refuse_unmarked_afternoons(ends: Mapping[str, int], source: str) -> None:
     """``5:30`` is morning on a 24-hour clock, but a file with no later time may not be on one."""
-    doubtful = [time for time in times if re.fullmatch(r"[1-9][:.,]\d\d(:00)?", time)]
-    if doubtful and all((each.work_end or 0) < 13 * 60 for each in residents):
+    doubtful = [time for time in ends if re.fullmatch(r"[1-9][:.,]\d\d(:00)?", time)]
+    if doubtful and max(ends.values()) < 13 * 60:
         raise InputError(
             source,
             f"work_end: {quote(doubtful[0])} could be morning or afternoon. "
@@ -189,23 +197,29 @@ def _refuse_unmarked_afternoons(times: list[str], residents: list[Resident], sou
         )
 
 
-def _notices(columns: Columns, roster: Roster) -> Iterator[str]:
-    yield from columns.notices()
+def _notices(times: list[str], roster: Roster) -> Iterator[str]:
     if at_home := sum(each.work_end is None for each in roster.residents):
         yield f"No work end, so at home and unpaid: {counted(at_home, 'resident')}."
-    if counts := sum(columns.cell(row, "work_end").isdecimal() for row in columns.body):
-        first = next((e for e in roster.residents if e.work_end is not None), roster.residents[0])
+    if bare := [each for each, t in zip(roster.residents, times, strict=True) if t.isdecimal()]:
         yield (
-            f"Times that are bare numbers: {counts:,}. "
-            f"{first.name} is taken to finish at {clock(first.work_end or 0)}."
+            f"Times that are bare numbers: {len(bare):,}. "
+            f"{bare[0].name} is taken to finish at {clock(bare[0].work_end or 0)}."
         )
 
 
-def _doubts(columns: Columns, rows: list[Row], roster: Roster) -> Iterator[str]:
+def _doubts(columns: Columns, rows: list[Row]) -> Iterator[str]:
     yield from columns.doubts(rows, FIELDS)
     unpaced = sum(cells.is_blank(columns.cell(row, "pace")) for row in rows)
     if unpaced and "pace" in columns.positions:
         yield f"No pace, so the usual one: {counted(unpaced, 'resident')}."
-    ends = (each.work_end for each in roster.residents if each.work_end is not None)
-    if mornings := sum(end < 12 * 60 for end in ends):
+
+
+def _early_ends(times: list[str], ends: Mapping[str, int]) -> Iterator[str]:
+    early = [ends[time] for time in times if time in ends and ends[time] < 12 * 60]
+    if nights := sum(end <= NIGHT_ENDS for end in early):
+        yield (
+            f"Work ends between midnight and {clock(NIGHT_ENDS)}, so away all evening: "
+            f"{counted(nights, 'resident')}."
+        )
+    if mornings := len(early) - nights:
         yield f"Work ends before noon, so free from 16:00: {counted(mornings, 'resident')}."

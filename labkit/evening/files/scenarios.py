@@ -8,16 +8,19 @@ from pydantic import BaseModel
 from labkit.core.documents import MEGABYTE, find_json, parse_toml, unfenced
 from labkit.core.errors import InputError, quote, suggest
 from labkit.core.faults import unit_of
-from labkit.core.files import File, PathLike
+from labkit.core.files import File, PathLike, warn
 from labkit.core.units import clock
 from labkit.evening.content import DEFAULT_SCENARIO, Content
 from labkit.evening.overlay import growing, overlay
 from labkit.evening.scenario import Scenario
 
 
-def read_scenario(path: PathLike) -> Scenario:
+def read_scenario(path: PathLike, *, encoding: str | None = None) -> Scenario:
     """Read a scenario file."""
-    return parse_scenario(File.read(path, most_bytes=MEGABYTE))
+    file = File.read(path, most_bytes=MEGABYTE).with_encoding(encoding)
+    scenario = parse_scenario(file)
+    warn(file.name, file.encoding_doubts())
+    return scenario
 
 
 def parse_scenario(file: File) -> Scenario:

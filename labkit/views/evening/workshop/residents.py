@@ -3,11 +3,12 @@
 import ipywidgets as widgets
 
 from labkit.core.columns import Columns
+from labkit.core.files import File
 from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.table import Table
 from labkit.evening.files import resident_tables, residents
 from labkit.evening.roster import Roster
-from labkit.views.column_pickers import ColumnPickers
+from labkit.views.column_pickers import Chosen, ColumnPickers
 from labkit.views.controls import box, button, classed, html, reveal, tag
 from labkit.views.evening.allowance import require_few_enough
 from labkit.views.evening.player import Player
@@ -33,9 +34,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
             most_bytes=MOST_TABLE_BYTES,
         )
         told = self._bringer.remarks.within(player.action)
-        self._pickers = ColumnPickers(
-            residents.FIELDS, residents.find_resident_columns, self._understand, told
-        )
+        self._pickers = ColumnPickers(residents.FIELDS, self._find, self._understand, told)
         forget = button(
             "Forget this file", player.action(lambda: self.take(player.game.setup.roster))
         )
@@ -51,8 +50,11 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         self._pickers.forget()
         self._bringer.remarks.say()
 
-    def _understand(self, columns: Columns, name: str) -> None:
+    def _find(self, file: File, chosen: Chosen) -> Columns:
         self.is_sound = False
+        return residents.find_resident_columns(file, chosen)
+
+    def _understand(self, columns: Columns, name: str) -> None:
         reading = residents.parse_residents(columns, name)
         require_few_enough(reading.roster, self._host)
         self.roster, self.is_sound = reading.roster, True
