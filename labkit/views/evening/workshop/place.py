@@ -58,7 +58,7 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
 
     def _read(self, file: File) -> None:
         self.take(parse_scenario(file))
-        self._bringer.remarks.say(f"Read {file.name}.")
+        self._bringer.remarks.say(f"Read {file.name}.", *file.encoding_doubts())
 
     def take(self, scenario: Scenario) -> None:
         """Start the forms over, one for each shop and each group of figures."""
