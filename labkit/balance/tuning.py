@@ -1,8 +1,7 @@
 """The bench, as a program uses it."""
 
-import warnings
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 
 import polars as pl
@@ -14,12 +13,20 @@ from labkit.balance.questions import ABOUT, QUESTIONS
 from labkit.core.arguments import look_up
 from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
-from labkit.core.files import File, PathLike, as_path
+from labkit.core.files import File, PathLike, as_path, warn
 from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.workshop.content import Content, content_of
 from labkit.workshop.item_lists import find_item_columns, parse_item_list
+from labkit.workshop.item_tables import items_csv, items_xlsx
 
 Source = Content | PathLike | None
+
+_WRITERS: dict[str, Callable[[Content], File]] = {
+    ".toml": files.as_toml,
+    ".json": files.as_json,
+    ".csv": lambda content: items_csv(content.items),
+    ".xlsx": lambda content: items_xlsx(content.items),
+}
 
 
 def _changes(changes: Mapping[str, object] | None) -> dict[str, object]:
@@ -39,14 +46,14 @@ def tune(
     content: Source = None,
     items: PathLike | None = None,
     columns: Mapping[str, str | None] | None = None,
+    encoding: str | None = None,
 ) -> Content:
     """Content with figures changed. ``items`` is a CSV or xlsx list that replaces its items."""
     tuned = content_of(content)
     if items is not None:
-        file = File.read(items, most_bytes=MOST_TABLE_BYTES)
+        file = File.read(items, most_bytes=MOST_TABLE_BYTES).with_encoding(encoding)
         listed = parse_item_list(find_item_columns(file, columns or {}), file.name, tuned.items)
-        for doubt in listed.doubts:
-            warnings.warn(f"{file.name}: {doubt}", stacklevel=2)
+        warn(file.name, listed.doubts)
         tuned = Content.from_data(dict(tuned) | {"items": listed.goods}, source=file.name)
     return with_figures(tuned, _changes(changes))
 
@@ -77,9 +84,13 @@ def outdone_tools(*, content: Source = None) -> pl.DataFrame:
 
 
 def export(content: Content, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a content file that the lab loads, or, to a ``.json``, plain JSON for a game engine."""
+    """By the suffix: TOML for the lab, JSON for a game engine, or the items as CSV or xlsx."""
     target = as_path(path)
-    write = files.as_json if target.suffix.lower() == ".json" else files.as_toml
+    if not (write := _WRITERS.get(target.suffix.lower())):
+        raise LabError(
+            f"{target} cannot be exported. End its name in .toml (for the lab), .json (for a game "
+            "engine), or .csv or .xlsx (a table of the items)."
+        )
     if target.exists() and not overwrite:
         raise LabError(f"{target} is there already. Choose another name, or add overwrite=True.")
     write_output(target, write(content_of(content)).data, overwrite=True)

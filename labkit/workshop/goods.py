@@ -1,9 +1,10 @@
 """The kinds of item, what work on them takes, and what the shop asks."""
 
 from enum import StrEnum
+from operator import not_
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictStr, model_validator
 
 from labkit.core.authored import Authored
 from labkit.core.errors import quote, suggest
@@ -38,6 +39,11 @@ class ItemKind(Authored):
     level_up_seconds: Seconds | None = None
     destroy_seconds: Seconds | None = None
     secret: Key | None = None
+    # A game's own data, which the lab only carries from an item list to an export.
+    id: Key | None = Field(default=None, exclude_if=not_, description="As the list spells its key.")
+    extra: dict[StrictStr, StrictStr] = Field(
+        default_factory=dict, exclude_if=not_, description="The list's other columns, as text."
+    )
 
 
 class Goods(Authored):

@@ -1,23 +1,23 @@
-"""The kinds of item from a CSV or xlsx file, and the same as a template."""
+"""The kinds of item from a CSV or xlsx file."""
 
+import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-
-import polars as pl
 
 from labkit.core import cells
 from labkit.core.amounts import TIME_UNITS, Amounts, Durations
-from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total
+from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
 from labkit.core.errors import InputError, quote
-from labkit.core.exports import as_csv
 from labkit.core.faults import shortened
 from labkit.core.files import File, PathLike
-from labkit.core.sheets import MOST_TABLE_BYTES, Row, read_sheets
+from labkit.core.rows import Row
+from labkit.core.sheets import MOST_TABLE_BYTES, read_sheets
 from labkit.core.units import counted
 from labkit.workshop.goods import MOST_KINDS, Goods, ItemKind
 
 TIMES = ("level_up_seconds", "destroy_seconds")
+MOST_EXTRA_BYTES = 400_000  # so that a content file with them stays within its limit
 
 
 def _time_headers(*stems: str) -> tuple[str, ...]:
@@ -39,6 +39,13 @@ FIELDS = {
     "shape": (),
     "colour": ("color",),
     "owned": (),
+    "shop_sells": (),
+    "secret_item": (),
+}
+# A game's own table may well have "For sale" or "Secret", meaning something else.
+ATTRIBUTES = {field: field for field in FIELDS if field != "kind"} | {
+    "shop_sells": "for_sale",
+    "secret_item": "secret",
 }
 
 Readers = Mapping[str, Callable[[str], object]]
@@ -68,14 +75,16 @@ def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
     label = "name" if "name" in columns.positions and "kind" not in columns.positions else "kind"
     if faults := list(columns.faults((label, "price"))):
         raise InputError(source, *faults)
-    rows = [row for row in columns.body if not (columns.is_aside(row) or is_total(row))]
+    rows = [row for row in columns.body if not _is_remark(columns, row)]
     if columns.sheet.is_cut_short or len(rows) > MOST_KINDS:
         raise InputError(source, f"has more items than the limit of {MOST_KINDS:,}.")
     if not rows:
         raise InputError(source, f"has no items below its header in row {columns.header.number}.")
+    if faults := list(columns.flaws(rows)):
+        raise InputError(source, *shortened(faults))
     readers, kinds, first_rows = _readers(columns, rows), {}, dict[str, int]()
     for row in rows:
-        key = "_".join(columns.cell(row, label).lower().split())
+        key = _key(columns.cell(row, label))
         if key and (first := first_rows.setdefault(key, row.number)) != row.number:
             faults.append(f"row {row.number}, {label}: {quote(key)} is in row {first} as well.")
         try:
@@ -85,7 +94,14 @@ def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
     if faults:
         raise InputError(source, *shortened(faults))
     doubts = [*columns.doubts(rows, FIELDS), *_gaps(columns, rows)]
-    notices = [f"{counted(len(kinds), 'item')}.", *columns.notices(), *doubts]
+    notices = [f"{counted(len(kinds), 'item')}.", *columns.notices()]
+    extras = _extras(columns, rows, kinds.values())
+    if extras is None:
+        doubts.append(f"The unused columns hold over {MOST_EXTRA_BYTES:,} bytes, so are not kept.")
+    else:
+        kinds = {k: kinds[k].replace(extra=extra) for k, extra in zip(kinds, extras, strict=True)}
+        notices += ["They are kept, for export."] * bool(columns.ignored)
+    notices += doubts
     for key, kind in kinds.items():
         kinds[key] = kind if kind.secret in (None, *kinds) else kind.replace(secret=None)
     if "owned" not in columns.positions and not any(each.owned for each in kinds.values()):
@@ -94,6 +110,15 @@ def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
         notices.append(f"A new workshop owns the first item, {kinds[key].name}.")
     listed = Goods.from_data(dict(goods) | {"items": kinds}, source=source)
     return ItemList(listed, notices, doubts)
+
+
+def _key(label: str) -> str:
+    return "_".join(label.lower().split())
+
+
+def _is_remark(columns: Columns, row: Row) -> bool:
+    """A row of totals has no shape, though an item that is called Count may."""
+    return columns.is_aside(row) or (is_total(row) and not columns.cell(row, "shape").isalpha())
 
 
 def _readers(columns: Columns, rows: list[Row]) -> Readers:
@@ -114,6 +139,8 @@ def _readers(columns: Columns, rows: list[Row]) -> Readers:
         "shape": word,
         "colour": lambda cell: f"#{cell.removeprefix('#')}",
         "owned": cells.read_switch,
+        "shop_sells": cells.read_switch,
+        "secret_item": _key,
     }
     return {field: read for field, read in readers.items() if field in columns.positions}
 
@@ -122,22 +149,49 @@ def _kind(
     columns: Columns, row: Row, label: str, readers: Readers, known: ItemKind | None
 ) -> ItemKind:
     """An empty cell is the usual value."""
-    title = columns.cell(row, label).replace("_", " ")
+    spelt = columns.cell(row, label)
+    title = spelt.replace("_", " ")
     fields: dict[str, object] = dict(known) if known else {"name": title[:1].upper() + title[1:]}
+    if label == "kind":
+        fields["id"] = None if spelt == _key(spelt) else spelt
     faults = columns.overflow(row)
     faults += [f"{f}: is empty." for f in (label, "price") if cells.is_blank(columns.cell(row, f))]
     for field, read in readers.items():
         cell = columns.cell(row, field)
         try:
             if not cells.is_blank(cell):
-                fields[field] = read(cell)
+                fields[ATTRIBUTES[field]] = read(cell)
             elif field != "name":
-                fields.pop(field, None)
+                fields.pop(ATTRIBUTES[field], None)
         except ValueError as error:
             faults.append(f"{field}: {quote(cell)} {error}.")
     if faults:
         raise InputError("row", *faults)
     return ItemKind.from_data(fields, source="row")
+
+
+def extra_header(header: str) -> str:
+    """An export must not offer two columns for one field."""
+    return f"unused {header}" if plain(header) in map(plain, FIELDS) else header
+
+
+def _extras(
+    columns: Columns, rows: list[Row], kinds: Collection[ItemKind]
+) -> list[dict[str, str]] | None:
+    """Each item's cells in the unused columns, and those that it had. None if that is too much."""
+    positions: dict[str, int] = {}
+    for at in columns.unused:
+        header = extra_header(columns.cell_at(columns.header, at))
+        positions[f"{header} (column {at + 1})" if header in positions else header] = at
+    blank = dict.fromkeys([*positions, *(header for kind in kinds for header in kind.extra)], "")
+    extras, size = [], 0
+    for row, kind in zip(rows, kinds, strict=True):
+        own = {header: str(columns.cell_at(row, at)) for header, at in positions.items()}
+        extras.append(blank | kind.extra | own)
+        size += len(json.dumps(extras[-1], ensure_ascii=False).encode())
+        if size > MOST_EXTRA_BYTES:
+            return None
+    return extras
 
 
 def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
@@ -149,24 +203,3 @@ def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
         typed = {row.number: columns.cell(row, field) for row in rows}
         if gaps := [str(n) for n, cell in typed.items() if cell and cells.is_blank(cell)]:
             yield f"No number for {field}, so the usual one, in row {', '.join(gaps[:12])}."
-
-
-def items_table(goods: Goods) -> pl.DataFrame:
-    schema = dict.fromkeys(FIELDS, pl.String)
-    rows = [
-        [key, *(_as_typed(getattr(kind, field)) for field in list(FIELDS)[1:])]
-        for key, kind in goods.items.items()
-    ]
-    return pl.DataFrame(rows, schema=schema, orient="row")
-
-
-def _as_typed(value: object) -> str | None:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):  # a fourth decimal, so that 1.125 cannot be taken for 1125
-        return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:.10g}")
-    return None if value is None else str(value)
-
-
-def items_csv(goods: Goods) -> File:
-    return File("items.csv", as_csv(items_table(goods)))

@@ -1,10 +1,8 @@
 """A roster as a table, and as templates to fill in."""
 
-import io
-
 import polars as pl
 
-from labkit.core.exports import as_csv
+from labkit.core.exports import as_csv, as_xlsx
 from labkit.core.files import File
 from labkit.core.units import clock
 from labkit.evening.roster import Roster
@@ -31,16 +29,5 @@ def residents_csv(roster: Roster) -> File:
 
 
 def residents_xlsx(roster: Roster) -> File:
-    import openpyxl
-
-    table, book, data = residents_table(roster), openpyxl.Workbook(), io.BytesIO()
-    sheet = book.worksheets[0]
-    sheet.title = "Residents"
-    for values in (table.columns, *table.iter_rows()):
-        sheet.append(list(values))
-    for row in sheet.iter_rows():
-        for cell in row:
-            if isinstance(cell.value, str):
-                cell.data_type = "s"  # text, even if it begins with =
-    book.save(data)
-    return File("residents.xlsx", data.getvalue())
+    table = residents_table(roster)
+    return File("residents.xlsx", as_xlsx("Residents", table.columns, table.iter_rows()))
