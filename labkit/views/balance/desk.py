@@ -17,7 +17,7 @@ from labkit.views.column_pickers import ColumnPickers
 from labkit.views.controls import Confirming, box, button, classed, html, reveal, section, tag
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
-from labkit.workshop import Content, item_lists
+from labkit.workshop import Content, item_lists, item_tables
 from labkit.workshop.folder import PROMISES, TUNED
 
 MAPPED = ("kind", "price", "reluctance", *item_lists.TIMES)
@@ -41,7 +41,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         upload = Upload(
             "Upload items", told, self._read, accept=accept, most_bytes=MOST_TABLE_BYTES
         )
-        template = Download("These as CSV", told, lambda: item_lists.items_csv(draft.tuned.items))
+        template = Download("These as CSV", told, lambda: item_tables.items_csv(draft.tuned.items))
         note = "One row each: kind, price, reluctance and both work times. CSV or xlsx."
         parts = (
             box("lab-row lab-wrap", upload, template),
@@ -68,7 +68,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         self._remarks.say(f"Read {name}.", *notices, *changed)
 
     def show(self) -> None:
-        frame = item_lists.items_table(self._draft.tuned.items).select("name", *MAPPED[1:])
+        frame = item_tables.items_table(self._draft.tuned.items).select("name", *MAPPED[1:])
         header = ("Item", "Price", "Reluctance", "Level up, s", "Destroy, s")
         self._table.value = Table(header, frame.fill_null("usual").rows()).as_html()
 
