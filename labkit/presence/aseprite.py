@@ -36,6 +36,15 @@ class Frame(_Exported):
     sprite_source_size: Rectangle | None = None
     source_size: Size | None = None
 
+    @property
+    def box(self) -> Rectangle:
+        """Where it is in the picture. Inner Padding makes ``frame`` larger by that on each side."""
+        outer, inner = self.frame, self.sprite_source_size or self.frame
+        padding, odd = divmod(outer.w - inner.w, 2)
+        if padding <= 0 or odd or outer.h - inner.h != 2 * padding:
+            return outer
+        return inner.replace(x=outer.x + padding, y=outer.y + padding)
+
 
 class Tag(_Exported):
     name: Text

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from labkit.core.documents import MEGABYTE, parse_json, unfenced
 from labkit.core.errors import InputError, LabError, quote
 from labkit.core.files import File, PathLike, as_path
 from labkit.core.shipped import shipped
 from labkit.presence.aseprite import Bounds, Frame, Slice, Tag
+from labkit.presence.frame_names import check_frame_names
 
 MOST_PICTURE_BYTES, MOST_SIDE, MOST_STEPS = 4 * MEGABYTE, 8192, 10_000
 PARTS = ("face_", "mini")  # drawn over the pet or beside it, and never played as the pet
@@ -67,7 +69,7 @@ def load_sheet(path: PathLike | None = None) -> Sheet:
     data = File.read(
         file.with_suffix(".json") if file.suffix.lower() == ".png" else file, most_bytes=MEGABYTE
     )
-    document = _document(data)
+    document = _document(data.with_encoding("utf-8") if path is None else data)
     named = PureWindowsPath(str(_meta(document, data.name).get("image") or "")).name
     picture = file.with_name(named) if named else file.with_suffix(".png")
     # Both may have been renamed since the export.
@@ -127,15 +129,22 @@ def _sheet(document: dict[str, object], source: str, picture: File) -> Sheet:
         frame, screen = Frame.from_data(data, source=where), screens.get(n, screen)
         if not frame.frame.fits(width, height):
             raise InputError(where, f"reaches outside {picture.name}, which is {width}×{height}.")
-        whole = frame.source_size or frame.frame
+        whole = frame.source_size or frame.box
         cels.append(_cel(frame, (whole.w, whole.h), screen, where))
         sizes.append((whole.w, whole.h))
     if not cels:
         raise InputError(source, "has no frames.")
-    tags = _named(meta.get("frameTags") or [], "tag", "name", source)
+    entries = _named(meta.get("frameTags") or [], "tag", "name", source)
+    tags = [(where, Tag.from_data(data, source=where)) for where, data in entries]
+    check_frame_names(_frame_names(document["frames"]), [tag for _, tag in tags], source)
     size = (max(w for w, _ in sizes), max(h for _, h in sizes))
     url = f"data:{kind};base64,{b64encode(picture.data).decode()}"
     return Sheet(url, size, cels, _animations(tags, len(cels)))
+
+
+def _frame_names(frames: Any) -> list[str]:  # noqa: ANN401
+    """Of frames that have been checked."""
+    return list(frames) if isinstance(frames, dict) else [str(f.get("filename")) for f in frames]
 
 
 def _measured(picture: File) -> tuple[str, int, int]:
@@ -152,7 +161,7 @@ def _measured(picture: File) -> tuple[str, int, int]:
 
 
 def _cel(frame: Frame, size: tuple[int, int], screen: Bounds | None, where: str) -> Cel:
-    box, trimmed = frame.frame, frame.sprite_source_size
+    box, trimmed = frame.box, frame.sprite_source_size
     left, top = (trimmed.x, trimmed.y) if trimmed else (0, 0)
     if frame.rotated:
         raise InputError(where, "is rotated. Export the sheet without rotation.")
@@ -164,14 +173,13 @@ def _cel(frame: Frame, size: tuple[int, int], screen: Bounds | None, where: str)
     return Cel((box.x, box.y, box.w, box.h), (left, top), frame.duration, face)
 
 
-def _animations(tags: list[tuple[str, object]], frames: int) -> dict[str, list[int]]:
+def _animations(tags: list[tuple[str, Tag]], frames: int) -> dict[str, list[int]]:
     animations: dict[str, list[int]] = {}
-    for where, data in tags:
-        tag = Tag.from_data(data, source=where)
+    for where, tag in tags:
         name = re.sub(r"[\s-]+", "_", tag.name.strip().lower())
         if not tag.first <= tag.last < frames:
             fault = f"runs from {tag.first} to {tag.last}, but the frames are 0 to {frames - 1}."
-            raise InputError(where, fault)
+            raise InputError(where, f"{fault} Export all frames, without Ignore Empty.")
         if name in animations:
             raise InputError(where, "is there twice. Rename one.")
         steps = (tag.last - tag.first + 1) * max(1, tag.repeat)

@@ -88,6 +88,55 @@ def test_a_trimmed_frame_keeps_its_place_and_the_picture_is_found_beside_the_dat
     assert sheet_of([File(p.name, p.read_bytes()) for p in path.parent.glob("cat.*")]) == sheet
 
 
+@pytest.mark.parametrize(("side", "offset"), [(6, 0), (16, 3)], ids=["whole", "trimmed"])
+def test_inner_padding_is_taken_off(export, side, offset):
+    inner = {"x": offset, "y": offset, "w": 6, "h": 6}
+    sheet = load_sheet(
+        export([frame(1, spriteSourceSize=inner, sourceSize={"w": side, "h": side})])
+    )
+    [cel] = sheet.cels
+    assert (sheet.size, cel.source, cel.offset) == ((side, side), (9, 1, 6, 6), (offset, offset))
+
+
+def named(export, names, **spans):
+    frames = [frame(n, filename=name) for n, name in enumerate(names.split(","))]
+    tags = [{"name": name, "from": first, "to": last} for name, (first, last) in spans.items()]
+    return load_sheet(export(frames, frameTags=tags))
+
+
+@pytest.mark.parametrize(
+    ("names", "tags", "option"),
+    [
+        ("c (body) 0.ase,c (body) 1.ase,c (eyes) 0.ase,c (eyes) 1.ase", {}, "Split Layers"),
+        ("c (Layer 1).aseprite,c (Layer 2).aseprite", {"idle": (0, 0)}, "Split Layers"),
+        ("body_0,body_1,eyes_0,eyes_1", {"idle": (0, 1)}, "Split Layers"),
+        ("c 0.ase,c 2.ase,c 3.ase,c 4.ase", {"idle": (0, 1), "hop": (2, 3)}, "Ignore Empty"),
+        ("c 1.ase,c 2.ase,c 3.ase", {"idle": (0, 1)}, "Ignore Empty"),
+        ("c 0.ase,c 1.ase", {"idle": (0, 2)}, "Ignore Empty"),
+        ("idle.ase,hop 0.ase,hop 1.ase", {"idle": (0, 0), "hop": (0, 1)}, "one sprite to a sheet"),
+        ("c #idle 0.ase,c #hop 0.ase,c #nap 0.ase", {"idle": (0, 0), "hop": (2, 2)}, "Split Tags"),
+    ],
+)
+def test_an_export_whose_tags_miss_their_frames_names_the_option(export, names, tags, option):
+    with pytest.raises(LabError, match=option):
+        named(export, names, **tags)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "cat (old) 0.aseprite,cat (old) 1.aseprite,cat (old) 2.aseprite,cat (old) 9.aseprite",
+        "cat #idle 0.aseprite,cat #idle 1.aseprite,cat #hop 0.aseprite",
+        "cat (idle) 0,cat (idle) 1,cat (hop) 0",
+        "cat (1).png,cat (2).png,cat (3).png",
+        "cat1.png,cat2.png,cat3.png",
+        "sit,stand,jump",
+    ],
+)
+def test_other_ways_to_name_frames_play(export, names):
+    assert named(export, names, idle=(0, 1), hop=(2, 2)).animations == {"idle": [0, 1], "hop": [2]}
+
+
 OUTSIDE = {"frame": 0, "bounds": {"x": 5, "y": 0, "w": 4, "h": 4}}
 
 
