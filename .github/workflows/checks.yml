@@ -29,3 +29,21 @@ jobs:
       - run: git config --global --add safe.directory '*' # the checkout is another user's
       - run: .ci/run
       - run: make installs ARGS="${{ matrix.installs }}"
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    env:
+      PYTHONUTF8: "1" # the tests write and read their own files as UTF-8
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
+      - run: python -m pytest --numprocesses 2 --ignore tests/browser

@@ -1,6 +1,8 @@
 """``labkit serve`` and ``labkit lab``: the two places to play."""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -84,4 +86,13 @@ def lab(
     environment = os.environ | {"LABKIT_HOME": str(folder.parent.resolve())}
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
     command.append(f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}")
-    os.execve(sys.executable, [*command, *(options or [])], environment)
+    _hand_over([*command, *(options or [])], environment)
+
+
+def _hand_over(command: list[str], environment: dict[str, str]) -> None:
+    """Windows' exec neither quotes its arguments nor keeps the console, so there this waits."""
+    if sys.platform == "win32":
+        with subprocess.Popen(command, env=environment) as program:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches it from the console
+            raise typer.Exit(program.wait())
+    os.execve(command[0], command, environment)

@@ -1,16 +1,21 @@
 """Talk to another program's endpoint."""
 
+import asyncio
 import json
 from contextlib import closing
 from http import HTTPStatus
+from urllib.parse import urlsplit
 
 from tornado.httpclient import HTTPClientError
 from tornado.simple_httpclient import HTTPTimeoutError, SimpleAsyncHTTPClient
+from tornado.tcpclient import TCPClient
 
 from labkit.core.errors import LabError
 from labkit.presence.presence import NotPendingError
 from labkit.presence.protocol import Read, Request, Snapshot
 from labkit.presence.run_files import Address
+
+REFUSAL_SECONDS = 5  # Windows takes 2 s to say that a port is closed
 
 
 class GoneError(LabError):
@@ -25,6 +30,18 @@ class RefusedError(LabError):
     """The program is there, and will not do this."""
 
 
+async def require_listening(address: Address) -> None:
+    """Tell a program that has gone from a busy one, whose port is open though it cannot answer."""
+    url = urlsplit(address.url)
+    try:
+        connecting = TCPClient().connect(str(url.hostname), url.port or 0)
+        (await asyncio.wait_for(connecting, REFUSAL_SECONDS)).close()
+    except TimeoutError:
+        return  # no proof that it has gone
+    except (OSError, ValueError, OverflowError):
+        raise GoneError("The program has gone.") from None
+
+
 async def send(address: Address, request: Request, *, seconds: float = 0) -> dict[str, object]:
     """Without ``seconds``, wait for as long as the connection stays open."""
     with closing(SimpleAsyncHTTPClient(force_instance=True)) as client:
@@ -33,7 +50,10 @@ async def send(address: Address, request: Request, *, seconds: float = 0) -> dic
                 f"{address.url.rstrip('/')}/operator",
                 method="POST",
                 body=request.model_dump_json(by_alias=True, exclude_defaults=True),
-                headers={"Authorization": f"Bearer {address.token}"},
+                headers={
+                    "Authorization": f"Bearer {address.token}",
+                    "Content-Type": "application/json; charset=utf-8",
+                },
                 connect_timeout=seconds,
                 request_timeout=seconds,
                 follow_redirects=False,

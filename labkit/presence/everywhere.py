@@ -67,8 +67,10 @@ class Everywhere:
 
     async def _follow(self, name: str) -> None:
         address, read = self._folder.address_of(name), read_of_everything()
-        self.unheard |= {name} if address else set()
         try:
+            if address:
+                await client.require_listening(address)
+                self.unheard.add(name)
             while address:
                 seen = await client.read(address, read)
                 self.unheard.discard(name)

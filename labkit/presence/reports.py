@@ -75,6 +75,7 @@ async def look(home: Home) -> Report:
     async def visit(name: str) -> None:
         try:
             if address := folder.address_of(name):
+                await client.require_listening(address)
                 seen[name] = await client.read(address, request, seconds=PATIENCE_SECONDS)
         except client.SilentError:
             silent.append(name)

@@ -13,6 +13,7 @@ from labkit.presence.asking import ask_at
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
 from tests.presence.samples import EVERYTHING, READ, addresses, post, shown, until
+from tests.systems import posix_only
 
 ALL = "/everywhere/operator"
 
@@ -29,6 +30,7 @@ def aside():
         yield threads.submit
 
 
+@posix_only
 def test_the_run_file_is_for_its_owner_and_goes_with_the_program(home):
     with Station(Presence(home)):
         (file,) = home.folder.glob("run/*")
