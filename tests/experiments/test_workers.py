@@ -24,6 +24,7 @@ from labkit.presence.station import Station
 from tests.browser.hosts import free_port
 from tests.cli.commands import labkit
 from tests.presence.samples import count_seats
+from tests.systems import posix_only
 
 VARY = {"late_hours": [False, True], "services.1": [False, "evening:kitchen"]}
 PLAN = Plan(model="evening", runs=320, vary=VARY)
@@ -52,6 +53,7 @@ def dask():
         yield cluster.scheduler_address
 
 
+@posix_only
 def test_presence_counts_only_the_dask_workers_that_are_working(dask, home, tmp_path):
     with Station(Presence(home)) as station, cluster(dask) as executor:
         assert count_seats(station, executor, tmp_path) == ("idle", 0, "worker_report")
@@ -117,6 +119,7 @@ def test_a_model_that_kills_every_worker_is_given_up_on():
         matched(Model(max), Fatal(), 0, runs=1, executor=pool)
 
 
+@posix_only
 def test_a_command_killed_part_way_and_run_again_equals_an_unbroken_one(tmp_path, unbroken, home):
     (tmp_path / "plan.json").write_text(PLAN.model_dump_json())
     arguments = ["sweep", tmp_path / "plan.json", "--out", tmp_path / "out", "--workers", "1"]
