@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -14,11 +15,17 @@ if TYPE_CHECKING:
 LINGER_SECONDS = 0.15  # longer than the gap between two cells that were queued together
 
 
+def _last_shown_error() -> BaseException | None:
+    """``%run`` and ``%%capture`` show an error, and then tell the shell that the cell went well."""
+    return getattr(sys, "last_value", None)
+
+
 class Cells:
     def __init__(self, shell: "InteractiveShell", station: Station) -> None:
         self._shell: Any = shell
         self._station, self._work = station, station.presence.work
         self._depth = 0  # a cell can run cells
+        self._earlier_error = _last_shown_error()
         self._events: dict[str, Callable[..., None]] = {
             "pre_run_cell": self._begin,
             "post_run_cell": self._end,
@@ -37,6 +44,8 @@ class Cells:
             self._begin()
 
     def _begin(self, _info: "ExecutionInfo | None" = None) -> None:
+        if not self._depth:
+            self._earlier_error = _last_shown_error()
         self._depth += 1
         if self._work.begin("cell"):
             self._station.flush()
@@ -48,8 +57,10 @@ class Cells:
         self._depth -= 1
         if self._depth:
             return
-        error = result.error_in_exec if result else None
-        if result and (result.success or (isinstance(error, SystemExit) and not error.code)):
+        error = result and (result.error_before_exec or result.error_in_exec)
+        if error is None and _last_shown_error() is not self._earlier_error:
+            error = _last_shown_error()
+        if result and (error is None or (isinstance(error, SystemExit) and not error.code)):
             self._work.end("cell", "finished", linger_seconds=LINGER_SECONDS)
         elif not result or isinstance(error, KeyboardInterrupt):
             self._work.end("cell", "stopped")

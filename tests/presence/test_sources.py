@@ -11,7 +11,8 @@ from labkit.experiments.chunks import run_chunks
 from labkit.experiments.pool import Pool
 from labkit.presence.cells import Cells
 from labkit.presence.station import PARENT_VARIABLE
-from tests.presence.samples import EVERYTHING, count_seats, shown
+from tests.presence.samples import EVERYTHING, count_seats, shown, until
+from tests.systems import posix_only
 from tests.views.screen import Screen
 
 
@@ -45,7 +46,35 @@ def test_a_cell_that_exits_with_0_or_is_interrupted_has_not_failed(shell, statio
     assert (seen.get("face"), seen["outcomes"][0]["result"]) == (None, "stopped")
 
 
+@pytest.mark.filterwarnings("ignore:To exit", "ignore:Unknown failure")
+@pytest.mark.parametrize(
+    ("cell", "script", "result"),
+    [
+        ("%run job.py", "1/0", "failed"),
+        ("%run job.py", "1 = = 0", "failed"),
+        ("%run job.py", "raise SystemExit(3)", "failed"),
+        ("%run -m job", "1/0", "failed"),
+        ("%%capture\n1/0", "", "failed"),
+        ("%run job.py", "raise KeyboardInterrupt", "stopped"),
+        ("%run job.py", "raise SystemExit(0)", "finished"),
+        ("%run job.py", "try: 1/0\nexcept Exception: pass", "finished"),
+        ("%tb", "", "finished"),
+    ],
+)
+def test_a_script_ends_its_cell_as_it_ended(
+    shell, station, tmp_path, monkeypatch, cell, script, result
+):
+    (tmp_path / "job.py").write_text(script)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for source in ("earlier_failure", "pass", cell):
+        shell.run_cell(source)
+    [outcome] = until(lambda: shown(station.presence, **EVERYTHING).get("outcomes"))
+    assert outcome["result"] == result
+
+
 @pytest.mark.parametrize("kind", [Pool, ThreadPoolExecutor])
+@posix_only
 def test_only_workers_that_are_working_count(station, tmp_path, kind):
     with kind(3) as executor:
         assert count_seats(station, executor, tmp_path) == ("idle", 0, "worker_report")
