@@ -123,8 +123,10 @@ def _is_remark(columns: Columns, row: Row) -> bool:
 
 def _readers(columns: Columns, rows: list[Row]) -> Readers:
     def column(field: str) -> list[str]:
-        # A workbook's decimal mark is always a point.
-        return [columns.cell(row, field) for row in rows] + ["0.5"] * bool(columns.sheet.title)
+        # A workbook's numbers have a decimal point, but never a last zero: 1.000 there is text.
+        found = [columns.cell(row, field) for row in rows]
+        is_text = not columns.sheet.title or any(re.search(r"\.\d\d0\b", cell) for cell in found)
+        return found if is_text else [*found, "0.5"]
 
     def word(cell: str) -> str:
         return "_".join(cell.casefold().split())

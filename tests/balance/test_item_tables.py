@@ -135,3 +135,9 @@ def test_a_merged_value_applies_down_and_across(tmp_path):
     book = workbook(["kind", "price", "level up", "destroy"], ["bun", 4, 30], ["tart"])
     tart = read(tmp_path, merged(book, "B2:B3", "C2:D3")).items.items["tart"]
     assert (tart.price, tart.level_up_seconds, tart.destroy_seconds) == (4, 30, 30)
+
+
+def test_thousands_that_a_workbook_holds_as_text_are_thousands(tmp_path):
+    book = workbook(["kind", "price", "level up"], ["bun", "1.000", "7.200"], ["tart", 4, 60])
+    bun = read(tmp_path, book).items.items["bun"]
+    assert (bun.price, bun.level_up_seconds) == (1000, 7200)
