@@ -28,7 +28,9 @@ class Page(NamedTuple):
 
 
 def _evening(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
-    return EveningView(host, visitor.presence.home, link=query.get("design"))
+    return EveningView(
+        host, visitor.presence.home, link=query.get("design"), own_content=visitor.content
+    )
 
 
 def _with_content(

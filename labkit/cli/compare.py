@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labkit.cli.following import command_line, shown_at_the_pet
-from labkit.cli.inputs import Encoding, exists, residents_in, scenario_named, service_named
+from labkit.cli.inputs import Encoding, exists, residents_in, scenario_named, service_named, tell
 from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
 from labkit.core.home import Home
@@ -27,6 +27,12 @@ def compare(
         list[str] | None,
         typer.Option(
             metavar="ID_OR_FILE[@ROOM]", help="Place a service; by default in a free room."
+        ),
+    ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Build each service N times over. Default: 1 for each 24 residents."
         ),
     ] = None,
     disconnect: Annotated[
@@ -55,6 +61,8 @@ def compare(
 ) -> None:
     """Play an evening with and without a design, and print who gains and who loses."""
     from labkit import evening
+    from labkit.evening.comparison import runs_of
+    from labkit.evening.notes import setup_notes
 
     design = evening.Design.from_data(
         {
@@ -67,10 +75,13 @@ def compare(
     )
     if column and residents is None:
         raise LabError("--column describes a file of residents. Add --residents FILE.")
+    if size is not None and not service:
+        raise LabError("--size multiplies a service. Add --service ID_OR_FILE.")
     requests = [_split_room(option) for option in service or []]
     for name, room in sorted(requests, key=lambda request: request[1] is None):
         free = next(n for n in count(1) if n not in design.services)
-        design = design.place(room or free, service_named(name, Home.default(), encoding))
+        placement = {"service": service_named(name, Home.default(), encoding), "size": size}
+        design = design.place(room or free, evening.Placement.from_data(placement, source="--size"))
     place = scenario_named(scenario, encoding)
     roster = None if residents is None else residents_in(residents, column or [], encoding)
     with shown_at_the_pet("comparison") if runs else nullcontext():
@@ -80,6 +91,8 @@ def compare(
 
         write_output(report, comparison_page(result, command_line()).encode(), overwrite=True)
         typer.echo(f"Wrote {report}", err=True)
+    if as_json:
+        tell("Note", setup_notes(runs_of(result)[1].setup))
     typer.echo(json.dumps(result.to_dict(), indent=2) if as_json else _as_text(result))
 
 

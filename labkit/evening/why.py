@@ -102,11 +102,11 @@ def _chain(after: Run, who: str, attribution: Attribution) -> list[Event]:
     """From the ideas that were shown to be causes, and from no others, to this resident."""
     subjects = [idea.subject_in(after.setup) for idea in attribution.causes]
     chain = _causes(attribution.without, after, who, {who})
+    roots = [e for e in after.evening.events if e.kind in _ROOTS and e.subject in subjects]
     if not chain or chain[0].subject not in subjects:
-        return []
+        return roots if attribution.lines else []
     steps = [each for each in chain[:-1] if each.kind not in _ROUTINE] + chain[-1:]
     if attribution.are_needed:
-        roots = (e for e in after.evening.events if e.kind in _ROOTS and e.subject in subjects)
         steps[:0] = [each for each in roots if each is not chain[0]]
     shifts = (each for each in after.evening.events if each.kind is Kind.BEGAN_SHIFT)
     return steps + [each for each in shifts if each.resident == who and each.id > chain[-1].id]
@@ -142,7 +142,9 @@ def explain(before: Run, after: Run, who: str) -> Why:
         return Why(f"{outcome} Their two evenings are the same.", [], [], [])
 
     attribution = attribute(before, after, who)
-    if causes := list(map(tell, _chain(after, who, attribution))):
+    if chain := _chain(after, who, attribution):
+        causes = list(map(tell, chain))
+        causes += ["The records show no single chain from there."] * (chain[-1].kind in _ROOTS)
         if len(causes) > LONGEST_CHAIN:
             causes[3:-3] = [f"… {len(causes) - 6} more steps …"]
     else:

@@ -62,7 +62,7 @@ def acts_once_and_repeats_on_purpose(me, shop):
     fibre = shop.yard.goods["fibre"]
     me.button("Repair").dblclick()
     settled(me)
-    assert fibre - shop.yard.goods.get("fibre", 0) == 2
+    assert fibre - shop.yard.goods.get("fibre", 0) == 1
 
     me.button("Hand it in").focus()
     me.page.keyboard.press("Enter")

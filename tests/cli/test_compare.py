@@ -59,3 +59,23 @@ def test_help_loads_no_slow_library():
     assert "compare" in ran.stdout
     assert "typer" in imported
     assert not imported & {"altair", "panel", "polars", "scipy", "ipywidgets"}
+
+
+def test_a_service_grows_with_the_residents_unless_a_size_is_given(tmp_path, home):
+    rows = "".join(f"P{n},{n + 1},17:00\n" for n in range(50))
+    (tmp_path / "us.csv").write_text(f"name,household,work_end\n{rows}")
+    options = [
+        "compare",
+        "--residents",
+        tmp_path / "us.csv",
+        "--service",
+        "evening:kitchen",
+        "--json",
+    ]
+    grown, sized = labkit(*options), labkit(*options, "--size", 1)
+    costs = [
+        json.loads(each.out)["changed"]["totals"]["construction_cents"] for each in (grown, sized)
+    ]
+    assert costs == [3 * 71_600, 71_600]
+    assert ("3 times over" in grown.err, "times over" in sized.err) == (True, False)
+    assert "--size: size: 0 is too low" in labkit(*options, "--size", 0).err
