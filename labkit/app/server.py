@@ -7,6 +7,7 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from threading import Thread
 from typing import Any
 
 import panel as pn
@@ -19,6 +20,7 @@ from labkit.app.login import login_for
 from labkit.app.memory import give_back_memory
 from labkit.app.options import LOOPBACK, Options
 from labkit.app.routes import NoSuchPage, routes_for
+from labkit.app.threads import InlineExecutor
 from labkit.app.visitors import Alone, Group, Visitors
 from labkit.core.errors import LabError
 from labkit.core.home import Home
@@ -88,13 +90,14 @@ def run_server(
         server.start()
         gc.freeze()  # Bokeh collects garbage for each page that closes, while all others wait
         loop = server.io_loop
+        loop.asyncio_loop.set_default_executor(InlineExecutor())
         signal.signal(signal.SIGTERM, lambda *_: loop.asyncio_loop.call_soon_threadsafe(loop.stop))
         announce(f"labkit is at {address} (Ctrl+C stops it)")
         if login:
             announce(login.notice)
-        loop.run_in_executor(None, load_chart_library)
+        Thread(target=load_chart_library).start()
         if open_browser:
-            loop.run_in_executor(None, webbrowser.open, address)
+            Thread(target=webbrowser.open, args=[address]).start()
         with suppress(KeyboardInterrupt):
             loop.start()
 

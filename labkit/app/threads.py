@@ -1,0 +1,33 @@
+"""Keep every page on the server's one loop."""
+
+import socket
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class InlineExecutor(ThreadPoolExecutor):
+    """As a loop's default executor, it makes ``asyncio.to_thread`` run on the loop itself.
+
+    That is how Bokeh 3.10 builds pages and runs callbacks. But all pages share ipywidgets'
+    registry and Panel's stand-in kernel, and one visitor's pages share a home, all without locks.
+    """
+
+    def submit(
+        self,
+        function: Callable[Arguments, Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Future[Result]:
+        if function is socket.getaddrinfo:  # the loop's own look-up, as of an OAuth provider
+            return super().submit(function, *args, **kwargs)
+        future = Future[Result]()
+        try:
+            future.set_result(function(*args, **kwargs))
+        except Exception as error:  # noqa: BLE001 (it is raised where the future is awaited)
+            future.set_exception(error)
+        return future
