@@ -41,14 +41,19 @@ class Accounts:
         typed, right = (re.sub(r"[\s-]", "", each).casefold() for each in (password, self._shared))
         return bool(typed) and compare_digest(typed.encode(), right.encode())
 
-    def admit(self, typed_name: str, shared_password: str, own_password: str, is_new: bool) -> str:
+    def salt_of(self, name: str) -> str | None:
+        """A name that is taken again after a reset has another salt."""
+        try:
+            return self._file(name).read().salt
+        except SaveError:
+            return None
+
+    def admit(self, typed_name: str, own_password: str, *, is_new: bool) -> str:
         """Returns the name in its one spelling. The first to give a name has it from then on."""
-        if not self.is_shared(shared_password):
-            raise LabError("That is not the group’s password.")
         name = " ".join(unicodedata.normalize("NFKC", typed_name).casefold().split())
         if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
             raise LabError(f"Give a name of up to {LONGEST_NAME} letters.")
-        file = SaveFile(self._folder / f"{folder_name(name)}.json", SavedAccount)
+        file = self._file(name)
         with self._lock:
             try:
                 if file.path.exists():
@@ -60,6 +65,9 @@ class Accounts:
             except SaveError as error:
                 raise LabError("This name’s account cannot be read or saved here.") from error
         return name
+
+    def _file(self, name: str) -> SaveFile[SavedAccount]:
+        return SaveFile(self._folder / f"{folder_name(name)}.json", SavedAccount)
 
     def _new(self, name: str, password: str) -> SavedAccount:
         if len(password) < SHORTEST_PASSWORD or self.is_shared(password):

@@ -18,6 +18,7 @@ import ipywidgets as widgets
 import panel as pn
 import panel.io.ipywidget as panel_widgets
 from bokeh.document import Document
+from bokeh.models import CustomJS
 from comm import get_comm_manager
 from ipywidgets_bokeh.kernel import BytesWrap
 from jupyter_core.paths import jupyter_path
@@ -26,6 +27,7 @@ from labkit.core.shipped import shipped
 from labkit.views.esm import bundle
 
 SHARE = Path(sys.prefix, "share", "jupyter")
+LOGGED_OUT_ROUTE = "logged-out"
 
 _receive_text = panel_widgets.PanelSessionWebsocket.receive
 
@@ -48,7 +50,19 @@ class WidgetPane(pn.pane.IPyWidget):
 
     def _get_ipywidget(self, *args: Any, **kwargs: Any) -> Any:
         # A relative address, so that it still works behind a proxy's path prefix.
-        return super()._get_ipywidget(*args, cdn="widgets", **kwargs)
+        model = super()._get_ipywidget(*args, cdn="widgets", **kwargs)
+        model.js_on_change("visible", CustomJS(code=f"location.replace('{LOGGED_OUT_ROUTE}')"))
+        return model
+
+
+def show_logged_out(document: Document) -> None:
+    """By Bokeh's model, since a page that is still loading would drop a widget's message."""
+
+    def hide() -> None:
+        for model in document.select({"type": panel_widgets.IPyWidget}):  # type: ignore[attr-defined]
+            model.update(visible=False)
+
+    document.add_next_tick_callback(hide)
 
 
 class _OtherHalf(anywidget.AnyWidget):

@@ -6,7 +6,7 @@ import time
 from bokeh.document import Document
 from panel.io.state import set_curdoc, state
 
-from labkit.app.bridge import free_widgets, is_connected
+from labkit.app.bridge import free_widgets, is_connected, show_logged_out
 from labkit.presence.presence import Presence
 from labkit.views import jobs
 from labkit.views.host import Callback, keeps_files
@@ -72,6 +72,11 @@ class PanelHost:
 
     def on_close(self, callback: Callback) -> None:
         self._on_close.append(callback)
+
+    def log_out(self) -> None:
+        """From now on the page can do nothing, whether or not its browser leaves as told."""
+        self.close()
+        show_logged_out(self._document)
 
     def close(self) -> None:
         if self._closed:

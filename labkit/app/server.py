@@ -7,12 +7,15 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
+from operator import delitem
 from threading import Thread
 from typing import Any
 
 import panel as pn
 from bokeh.document import Document
 from bokeh.io import curdoc
+from tornado.ioloop import PeriodicCallback
 
 from labkit.app import bridge, pages
 from labkit.app.host import PanelHost
@@ -20,6 +23,7 @@ from labkit.app.login import login_for
 from labkit.app.memory import give_back_memory
 from labkit.app.options import LOOPBACK, Options
 from labkit.app.routes import NoSuchPage, routes_for
+from labkit.app.sessions import Sessions
 from labkit.app.threads import InlineExecutor
 from labkit.app.visitors import Alone, Group, Visitors
 from labkit.core.errors import LabError
@@ -31,33 +35,43 @@ from labkit.views.controls import html, tag
 from labkit.views.jobs import stop_workers
 
 TIDYING_SECONDS = 2  # once, for pages that close together
+LOGIN_CHECK_SECONDS = 2  # nothing announces that a log-in has expired, or its account was deleted
 
 
 class _Lab:
-    """Opens pages, and closes those that are still open when the server stops."""
+    """Opens pages, and closes them when their log-in ends or the server stops."""
 
-    def __init__(self, visitors: Visitors, options: Options) -> None:
-        self._visitors, self._options = visitors, options
-        self._hosts: set[PanelHost] = set()
+    def __init__(self, visitors: Visitors, options: Options, sessions: Sessions | None) -> None:
+        self._visitors, self._options, self._sessions = visitors, options, sessions
+        self._cookies: dict[PanelHost, dict[str, str]] = {}  # of each open page
         self._tidying: asyncio.TimerHandle | None = None
 
     def opener(self, key: str) -> Callable[[], bridge.WidgetPane]:
         return lambda: self._open(key)  # Panel calls only plain functions
 
     def _open(self, key: str) -> bridge.WidgetPane:
-        document, name = pn.state.curdoc or curdoc(), (self._options.group and pn.state.user) or ""
+        document, cookies = pn.state.curdoc or curdoc(), dict(pn.state.cookies)
+        name = self._name_in(cookies)
         document.on_session_destroyed(lambda _context: self._forget(document))
         if not self._options.admits(name):
             return bridge.pane(html(value=tag("p", f"{name} is not one of this group.")))
         visitor, leave = self._visitors.enter(name)
         host = PanelHost(document, visitor.presence, is_shared=bool(self._options.group))
-        self._hosts.add(host)
+        self._cookies[host] = cookies
         host.on_close(leave)
-        host.on_close(lambda: self._hosts.discard(host))
+        host.on_close(partial(delitem, self._cookies, host))
         query = {k: v[-1].decode(errors="replace") for k, v in pn.state.session_args.items()}
         return bridge.pane(
             pages.build(key, host, visitor, query), ready=host.begin, left=host.close
         )
+
+    def _name_in(self, cookies: dict[str, str]) -> str:
+        return (self._sessions.name_in(cookies) or "") if self._sessions else ""
+
+    def close_logged_out(self) -> None:
+        for host, cookies in list(self._cookies.items()):
+            if not self._name_in(cookies):
+                host.log_out()
 
     def _forget(self, document: Document) -> None:
         bridge.free_widgets(document)
@@ -66,7 +80,7 @@ class _Lab:
         self._tidying = asyncio.get_running_loop().call_later(TIDYING_SECONDS, give_back_memory)
 
     def close(self) -> None:
-        for host in list(self._hosts):
+        for host in list(self._cookies):
             host.close()
 
 
@@ -82,7 +96,7 @@ def run_server(
         else:
             login = None
             visitors = Alone(stack.enter_context(Station(Presence(home))), options.content)
-        lab = _Lab(visitors, options)
+        lab = _Lab(visitors, options, login.sessions if login else None)
         stack.callback(stop_workers)
         stack.callback(lab.close)
         server = _listen(lab, visitors, options, login.options if login else {})
@@ -94,6 +108,8 @@ def run_server(
         signal.signal(signal.SIGTERM, lambda *_: loop.asyncio_loop.call_soon_threadsafe(loop.stop))
         announce(f"labkit is at {address} (Ctrl+C stops it)")
         if login:
+            login.sessions.on_change.append(lab.close_logged_out)
+            PeriodicCallback(lab.close_logged_out, 1000 * LOGIN_CHECK_SECONDS).start()
             announce(login.notice)
         Thread(target=load_chart_library).start()
         if open_browser:

@@ -23,7 +23,7 @@ class InlineExecutor(ThreadPoolExecutor):
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Future[Result]:
-        if function is socket.getaddrinfo:  # the loop's own look-up, as of an OAuth provider
+        if function in (socket.getaddrinfo, socket.getnameinfo):  # as of an OAuth provider
             return super().submit(function, *args, **kwargs)
         future = Future[Result]()
         try:

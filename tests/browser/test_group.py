@@ -3,9 +3,11 @@ import re
 import shutil
 import socket
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from collections import defaultdict
+from copy import copy
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urljoin, urlsplit
+from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -18,6 +20,8 @@ from tests.workshop.samples import BAKER, write
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GROUP = ("--group", "password")
+OAUTH = ("--group", "generic", "--allow", "*@school.example")
+READ = {"op": "presence", "schemaVersion": 1}
 SCRIPT = "widgets/anywidget@1/dist/index"
 
 
@@ -104,25 +108,91 @@ def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, 
     assert ["Bea" in each.read_text() for each in copies] == [True, True]
 
 
+def another_tab(me, address):
+    tab = copy(me)
+    tab.page, tab.faults = me.page.context.new_page(), []
+    tab.watch()
+    tab.page.goto(address)
+    return tab
+
+
+def is_told_of_log_out(me):
+    expect(me.page.get_by_role("alert")).to_contain_text("You are logged out")
+    expect(me.view).to_be_hidden()
+    me.faults[:] = [each for each in me.faults if "403" not in each]  # the pet may have asked
+
+
+def saves_in(folder):
+    return {path: path.read_bytes() for path in folder.glob("home/groups/*/homes/**/*.json")}
+
+
+def test_a_log_out_stops_every_other_tab(visit, tmp_path):
+    with hosts.served(tmp_path, *GROUP, LABKIT_PASSWORD="chalk-dust") as address:
+        ada = enter(visit, f"{address}pet", "Ada")
+        with ada.page.context.expect_event("request", lambda r: "operator" in r.url) as asked:
+            other = another_tab(ada, f"{address}evening")
+        token, jar = asked.value.headers["authorization"], ada.page.context.cookies()
+
+        def pet_answers():
+            cookies = "; ".join(f"{each['name']}={each['value']}" for each in jar)
+            headers = {"Authorization": token, "Cookie": cookies}
+            return ada.page.request.post(asked.value.url, headers=headers, data=READ).status
+
+        # One tab stays although it is told to leave, and one has not finished loading.
+        other.click("Build")
+        other.control("Footpath").check()
+        other.click("Save and share")
+        expect(other.control("Link to this design")).to_be_visible()
+        other.page.evaluate("() => { navigation.onnavigate = (event) => event.preventDefault() }")
+        loading = another_tab(ada, "about:blank")
+        loading.page.route("**/widgets/anywidget*/**", lambda _route: None)
+        with loading.page.expect_request("**/widgets/anywidget*/**"):
+            loading.page.goto(f"{address}yard")
+        assert pet_answers() == 200
+
+        ada.page.get_by_role("link", name="Log out").click()
+        is_told_of_log_out(ada)
+        is_told_of_log_out(loading)
+        assert pet_answers() == 403
+        saves = saves_in(tmp_path)
+        other.page.get_by_label("Later hours").dispatch_event("click")
+        hosts.log_in(ada, "Ada", "chalk-dust")
+        ada.sees("A lab for small living systems")
+        assert saves_in(tmp_path) == saves != {}
+
+
+def test_a_reset_stops_the_pages_of_the_old_account(visit, tmp_path):
+    with hosts.served(tmp_path, *GROUP, LABKIT_PASSWORD="chalk-dust") as address:
+        ada = enter(visit, address, "Ada")
+        ada.sees("A lab for small living systems")
+        next(tmp_path.glob("home/groups/password/accounts/ada-*.json")).unlink()
+        is_told_of_log_out(ada)
+
+
 class Provider(BaseHTTPRequestHandler):
     """Just enough of OAuth. The code is the visitor's address."""
 
     def reply(self, data):
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps(data).encode())
+        self.wfile.write((data if isinstance(data, str) else json.dumps(data)).encode())
 
     def do_POST(self):
         form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
         self.reply({"access_token": form["code"][0]})
 
     def do_GET(self):
-        self.reply({"email": self.headers["Authorization"].removeprefix("Bearer ")})
+        if bearer := self.headers["Authorization"]:
+            self.reply({"email": bearer.removeprefix("Bearer ")})
+        else:
+            asked = defaultdict(lambda: [""], parse_qs(urlsplit(self.path).query))
+            query = urlencode({"code": "ada@school.example", "state": asked["state"][0]})
+            self.reply(f'<!doctype html><a href="{asked["redirect_uri"][0]}?{query}">Agree</a>')
 
 
 @pytest.fixture
 def provider():
-    with HTTPServer(("127.0.0.1", 0), Provider) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
         threading.Thread(target=server.serve_forever).start()
         at = f"http://127.0.0.1:{server.server_port}"
         urls = {f"PANEL_OAUTH_{name}_URL": f"{at}/" for name in ("AUTHORIZE", "TOKEN", "USER")}
@@ -131,8 +201,7 @@ def provider():
 
 
 def test_oauth_lets_in_only_those_who_are_allowed(browser, provider, tmp_path):
-    options = ("--group", "generic", "--allow", "*@school.example")
-    with hosts.served(tmp_path, *options, **provider) as address:
+    with hosts.served(tmp_path, *OAUTH, **provider) as address:
         for who, is_let_in in (("ada@school.example", True), ("eve@else.example", False)):
             client = asker(browser, address)
             assert client.get(SCRIPT).status == 403
@@ -141,6 +210,23 @@ def test_oauth_lets_in_only_those_who_are_allowed(browser, provider, tmp_path):
             client.get("login", params={"code": who, "state": state}, max_redirects=0)
             assert client.get("tinkerer", max_redirects=0).status == 200
             assert any(tmp_path.glob(f"home/groups/generic/homes/{who[:3]}-*")) == is_let_in
+
+
+def test_an_oauth_log_out_ends_the_log_in_and_does_not_lead_back_in(
+    browser, visit, provider, tmp_path
+):
+    with hosts.served(tmp_path, *OAUTH, **provider) as address:
+        ada = visit(address, reduced_motion="reduce")
+        ada.page.get_by_role("link", name="Agree").click()
+        ada.sees("A lab for small living systems")
+        other = another_tab(ada, address)
+        other.sees("A lab for small living systems")
+        thief = browser.new_context(storage_state=ada.page.context.storage_state()).request
+        assert thief.get(address + SCRIPT).status == 200
+        ada.page.get_by_role("link", name="Log out").click()
+        is_told_of_log_out(ada)
+        is_told_of_log_out(other)
+        assert thief.get(address + SCRIPT).status == 403
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,34 @@
+"""The log-in by one of Panel's OAuth providers."""
+
+from typing import Any
+
+from panel.auth import AUTH_PROVIDERS
+from tornado.web import RequestHandler
+
+from labkit.app.sessions import Sessions
+from labkit.views.controls import plain_page, tag
+
+
+def oauth_login(provider: str, sessions: Sessions) -> type[RequestHandler]:
+    class OAuthLogin(AUTH_PROVIDERS[provider]):  # type: ignore[misc, valid-type]
+        async def get_authenticated_user(self, *args: Any, **kwargs: Any) -> str | None:  # noqa: ANN401
+            name: str | None = await super().get_authenticated_user(*args, **kwargs)
+            if name:
+                sessions.log_in(self, name)
+            return name
+
+    return OAuthLogin
+
+
+def goodbye_page(notice: str) -> str:
+    """It leads nowhere by itself, since the provider would let the same person straight back in."""
+    advice = (
+        "The account that you logged in with may still be open in this browser, and would let "
+        "the next person in as you. On a shared computer, log out of that too."
+    )
+    return plain_page(
+        "Logged out of labkit",
+        f'<div class="lab-login">{tag("h1", "Goodbye")}'
+        f'<div role="alert">{tag("p", notice, "lab-warning")}</div>{tag("p", advice)}'
+        '<a href="./">Log in again</a></div>',
+    )
