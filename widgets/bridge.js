@@ -37,8 +37,8 @@ function initialize({ model }) {
   const viewport = { name: "viewport", content: "width=device-width, initial-scale=1" };
   document.head.append(Object.assign(document.createElement("meta"), viewport));
 
-  // A link has been followed by now. A reload should go on from the save, not from the link.
-  if (location.search) history.replaceState(null, "", location.pathname);
+  // A link in the query has been followed by now, and a reload should go on from the save.
+  if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 
   const open = manager.handle_comm_open;
   manager.handle_comm_open = (comm, opening) => {

@@ -1,11 +1,34 @@
-/** An address within the app, made whole where the browser knows it, and a button that copies it. */
+/** Design links: shows this design's, with a button that copies it, and opens the address bar's. */
+
+import { linkInAddress, swapKeptLink } from "./shared/links.js";
 
 /** @typedef {import("./shared/model.d.ts").Model<{target: string}>} Model */
 
+const jupyter = document.getElementById("jupyter-config-data")?.textContent;
+
 /** From a notebook, the app is the one in JupyterLab's launcher. */
 function appAddress() {
-  const config = document.getElementById("jupyter-config-data")?.textContent;
-  return new URL(config ? `${JSON.parse(config).baseUrl}labkit/` : ".", location.href);
+  return new URL(jupyter ? `${JSON.parse(jupyter).baseUrl}labkit/` : ".", location.href);
+}
+
+/**
+ * A link leaves the address once Python has it, so that a reload goes on from the save.
+ *
+ * @param {Model} model
+ * @param {AbortSignal} signal
+ */
+function followAddress(model, signal) {
+  const follow = () => linkInAddress() && model.send({ link: linkInAddress() });
+  /** @param {{link: string}} followed */
+  const forget = ({ link }) => {
+    if (link === linkInAddress()) history.replaceState(null, "", location.pathname);
+  };
+  model.on("msg:custom", forget);
+  signal.addEventListener("abort", () => model.off("msg:custom", forget));
+  addEventListener("hashchange", follow, { signal });
+  const kept = swapKeptLink("");
+  if (kept && !linkInAddress()) history.replaceState(null, "", kept);
+  follow();
 }
 
 /** @param {{model: Model, el: HTMLElement}} context */
@@ -30,7 +53,10 @@ function render({ model, el }) {
   show();
   model.on("change:target", show);
   el.append(field, button);
+  const life = new AbortController();
+  if (!jupyter) followAddress(model, life.signal);
   return () => {
+    life.abort();
     model.off("change:target", show);
     el.replaceChildren();
   };

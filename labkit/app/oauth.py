@@ -6,11 +6,20 @@ from panel.auth import AUTH_PROVIDERS
 from tornado.web import RequestHandler
 
 from labkit.app.sessions import Sessions
+from labkit.core.shipped import shipped
 from labkit.views.controls import plain_page, tag
+from labkit.views.esm import bundle
 
 
 def oauth_login(provider: str, sessions: Sessions) -> type[RequestHandler]:
     class OAuthLogin(AUTH_PROVIDERS[provider]):  # type: ignore[misc, valid-type]
+        async def get(self) -> None:
+            if _may_carry_a_link(self):
+                script = bundle(shipped("widgets") / "oauth.js")
+                self.write(plain_page("Logging in", f'<script type="module">{script}</script>'))
+            else:
+                await super().get()
+
         async def get_authenticated_user(self, *args: Any, **kwargs: Any) -> str | None:  # noqa: ANN401
             name: str | None = await super().get_authenticated_user(*args, **kwargs)
             if name:
@@ -18,6 +27,13 @@ def oauth_login(provider: str, sessions: Sessions) -> type[RequestHandler]:
             return name
 
     return OAuthLogin
+
+
+def _may_carry_a_link(handler: RequestHandler) -> bool:
+    """A provider would see a fragment and then lose it, and a query overflows the state cookie."""
+    page = handler.get_argument("next", "").partition("?")[0]
+    is_a_browser = "text/html" in handler.request.headers.get("Accept", "")
+    return is_a_browser and page.endswith("/evening") and not handler.get_argument("kept", "")
 
 
 def goodbye_page(notice: str) -> str:

@@ -28,9 +28,11 @@ def login_form(target: str = "./", name: str = "", shared: str = "", notice: str
     inputs = "".join(f"<label>{label}<input {how} required></label>" for label, how in fields)
     inputs += f'<input type="hidden" name="then" value="{escape(target)}">'
     note = f"New here? Make up your own password, of {SHORTEST_PASSWORD} characters or more."
+    # A design link is in the fragment, which a browser keeps through a redirect but not a form.
+    keep_link = "this.action = 'login' + location.hash"
     return plain_page(
         "Log in to labkit",
-        '<form method="post" action="login" class="lab-login">'
+        f'<form method="post" action="login" onsubmit="{keep_link}" class="lab-login">'
         f"{tag('h1', 'Welcome to the lab')}"
         f'<div role="alert">{tag("p", notice, "lab-warning")}</div>{inputs}'
         f"{tag('p', note, 'lab-faint')}"

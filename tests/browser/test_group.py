@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from labkit.evening import Content, Design
 from labkit.evening.files.links import link_for
 from labkit.evening.setup import Setup
+from tests.app.samples import crowd
 from tests.browser import hosts
 from tests.workshop.samples import BAKER, write
 
@@ -227,6 +228,47 @@ def test_an_oauth_log_out_ends_the_log_in_and_does_not_lead_back_in(
         is_told_of_log_out(ada)
         is_told_of_log_out(other)
         assert thief.get(address + SCRIPT).status == 403
+
+
+@pytest.mark.parametrize(("mark", "residents"), [("#", 600), ("?", 200)])
+def test_a_long_link_survives_an_oauth_log_in(visit, provider, tmp_path, mark, residents):
+    link = link_for(crowd(residents), None)
+    assert len(link) > 4_096  # the most that a cookie holds
+    with hosts.served(tmp_path, *OAUTH, **provider) as address:
+        ada = visit(f"{address}evening{mark}design={link}", reduced_motion="reduce")
+        expect(ada.page.get_by_role("link", name="Agree")).to_be_visible()
+        assert len(ada.page.url) < 1_000
+        ada.page.get_by_role("link", name="Agree").click()
+        expect(ada.control("Footpath")).to_be_checked()
+        expect(ada.page).to_have_url(f"{address}evening")
+        ada.click("Save and share")
+        expect(ada.control("Link to this design")).to_have_value(f"{address}evening#design={link}")
+        ada.page.goto("about:blank")
+
+
+def test_a_link_survives_a_password_log_in_and_is_followed_once(visit, tmp_path):
+    link = link_for(crowd(600), None)
+    with hosts.served(tmp_path, *GROUP, LABKIT_PASSWORD="chalk-dust") as address:
+        ada = visit(f"{address}evening#design={link}", reduced_motion="reduce")
+        hosts.log_in(ada, "Ada", "a misreading")
+        expect(ada.page.get_by_role("alert")).to_contain_text("not the group’s password")
+        ada.faults.clear()
+        hosts.log_in(ada, "Ada", "chalk-dust")
+        expect(ada.control("Footpath")).to_be_checked()
+        expect(ada.page).to_have_url(f"{address}evening")
+
+        ada.control("Footpath").uncheck()
+        ada.click("Start the trial", "+15 min")
+        expect(ada.clock).to_have_text("16:15")
+        ada.page.reload()
+        expect(ada.clock).to_have_text("16:15")
+
+        ada.page.evaluate("link => { location.hash = 'design=' + link }", link[:-9])
+        ada.sees("damaged or cut short")
+        ada.page.evaluate("link => { location.hash = 'design=' + link }", link)
+        expect(ada.control("Footpath")).to_be_checked()
+        expect(ada.page).to_have_url(f"{address}evening")
+        ada.page.goto("about:blank")
 
 
 @pytest.mark.parametrize(

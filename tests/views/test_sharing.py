@@ -1,8 +1,9 @@
 import pytest
 
 from labkit import Home, LabError
-from labkit.evening.files.links import link_for
+from labkit.evening.files.links import link_for, read_link
 from labkit.views.evening.sharing import _Link
+from tests.app.samples import crowd
 from tests.views.screen import Screen, visible
 
 
@@ -54,8 +55,9 @@ OLD_LINK = (
 )
 
 
-def test_a_link_of_version_1_opens(home):
-    follow(screen := Screen(home), OLD_LINK)
+@pytest.mark.parametrize("start", ["", "http://lab/evening?design=", "http://lab/evening#design="])
+def test_a_link_of_version_1_opens(home, start):
+    follow(screen := Screen(home), start + OLD_LINK)
     setup = screen.player.game.setup
     assert (setup.design.late_hours, setup.seed) == (True, 3)
     assert setup.scenario == screen.player.game.content.scenario("street")
@@ -82,9 +84,15 @@ def test_a_shared_server_takes_no_path_and_no_crowd(home, tmp_path):
         assert not {"Path", "Folder"} & set(labels.split())
     screen.upload("Upload residents", "us.csv", residents(601))
     assert "takes 600 residents at most" in screen.text
-    game = big.player.game
-    with pytest.raises(LabError, match="too much for a link"):
-        link_for(game.setup, None)
+    follow(crowded := Screen(home, is_shared=True), link_of(big))
+    assert "takes 600 residents at most" in crowded.text
+
+
+def test_a_link_that_could_not_be_opened_is_not_made():
+    assert read_link(link_for(crowd(2_000), None)).setup == crowd(2_000)
+    for too_many in (crowd(4_000), crowd(10_000, name=str)):  # as text, and when unpacked
+        with pytest.raises(LabError, match="too much for a link"):
+            link_for(too_many, None)
 
 
 def test_residents_who_were_brought_but_not_played_survive_a_reload(home):

@@ -14,7 +14,7 @@ from labkit.evening.saved import AffordableSetup
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
 
-LONGEST = 6_000  # proxies refuse longer addresses
+LONGEST = 64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
 SOURCE = "The link"
 
 
@@ -32,14 +32,15 @@ def link_for(setup: Setup, prototype: Service | None) -> str:
     data["setup"]["scenario"] = next(named, data["setup"]["scenario"])
     if setup.roster == content.roster:
         del data["setup"]["roster"]
-    packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 9)
-    if len(text := urlsafe_b64encode(packed).decode().rstrip("=")) > LONGEST:
+    unpacked = json.dumps(data, separators=(",", ":")).encode()
+    text = urlsafe_b64encode(zlib.compress(unpacked, 9)).decode().rstrip("=")
+    if len(text) > LONGEST or len(unpacked) >= MEGABYTE:
         raise LabError("This is too much for a link. Share the residents' file and a pack instead.")
     return text
 
 
 def read_link(text: str) -> Linked:
-    """From a whole address, or from only what follows ``design=``."""
+    """From an address with ``#design=`` or the older ``?design=``, or only what follows that."""
     token = text.strip().rpartition("design=")[2].partition("&")[0]
     damaged = LabError("The link is damaged or cut short. Copy the whole of it again.")
     unpacker = zlib.decompressobj()

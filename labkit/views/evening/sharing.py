@@ -1,4 +1,4 @@
-"""A link to the design on the table, and a place to paste somebody else's."""
+"""A link to the design on the table, and the ways in for somebody else's: pasted or visited."""
 
 import anywidget
 import ipywidgets as widgets
@@ -22,6 +22,7 @@ class Sharing(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._note = player, Remarks()
         self._link = classed(_Link(), "lab-link lab-grow lab-roomy")
+        self._link.on_msg(lambda _widget, visited, _buffers: self._follow(visited))
         pasted = widgets.Text(description="Somebody's link", placeholder="or paste somebody’s link")
         follow = button("Open the link", player.action(lambda: player.follow(pasted.value)))
         pasting = box(
@@ -30,10 +31,15 @@ class Sharing(widgets.Box):  # type: ignore[misc]
         super().__init__([box("lab-row lab-wrap", self._link, pasting), self._note])
         classed(self, "lab-stack lab-sharing")
 
+    def _follow(self, visited: dict[str, str]) -> None:
+        """The browser sends what is in its address, which a server is never told."""
+        self._player.action(lambda: self._player.follow(visited["link"]))()
+        self._link.send(visited)
+
     def refresh(self) -> None:
         game = self._player.game
         try:
-            self._link.target = f"evening?design={link_for(game.setup, game.prototype)}"
+            self._link.target = f"evening#design={link_for(game.setup, game.prototype)}"
         except LabError as error:
             self._link.target = ""
             self._note.say(str(error), classes="lab-warning")
