@@ -15,7 +15,7 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
         me.sees("Playing an evening")
         me.click("Save and share")
         link = me.control("Link to this design").input_value()
-        assert link.startswith(f"{address}evening?design=")
+        assert link.startswith(f"{address}evening#design=")
         me.view.get_by_role("link", name="labkit").click()
         me.sees("A lab for small living systems")
         expect(me.view.get_by_role("img", name="Clankie: Idle")).to_be_visible(timeout=10_000)
