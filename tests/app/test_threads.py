@@ -1,23 +1,10 @@
 import asyncio
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from urllib.request import urlopen
 
 import pytest
 
 from labkit.app.threads import InlineExecutor
-from tests.browser import hosts
-
-
-def test_thirty_pages_that_are_asked_for_together_are_all_built(tmp_path):
-    def status(address):
-        with urlopen(address) as reply:
-            return reply.status
-
-    with hosts.served(tmp_path) as address, ThreadPoolExecutor(6) as browsers:
-        pages = [f"{address}{page}" for page in ("evening", "tinkerer", "yard")] * 10
-        assert list(browsers.map(status, pages)) == [200] * 30
 
 
 def on_a_loop(work):

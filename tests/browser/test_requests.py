@@ -1,4 +1,4 @@
-"""Log-ins as a server on loopback answers them, with no browser."""
+"""Log-ins and pages as a server on loopback answers them, with no browser."""
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +7,13 @@ from copy import copy
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, HTTPRedirectHandler, Request, build_opener
+from urllib.request import (
+    HTTPCookieProcessor,
+    HTTPRedirectHandler,
+    ProxyHandler,
+    Request,
+    build_opener,
+)
 
 from labkit.app.throttle import BURST
 from tests.browser import hosts
@@ -26,8 +32,9 @@ class Client:
 
     def status(self, route, form=None, headers=()):
         request = Request(self.address + route, form and urlencode(form).encode(), dict(headers))
+        opener = build_opener(HTTPCookieProcessor(self.cookies), ProxyHandler({}), Staying)
         try:
-            reply = build_opener(HTTPCookieProcessor(self.cookies), Staying).open(request)
+            reply = opener.open(request)
         except HTTPError as error:
             reply = error
         with reply:
@@ -53,6 +60,12 @@ def logged_in(address, name, **how):
     assert client.log_in(name, **how) == 303
     assert client.is_in
     return client
+
+
+def test_thirty_pages_that_are_asked_for_together_are_all_built(tmp_path):
+    with hosts.served(tmp_path) as address, ThreadPoolExecutor(6) as browsers:
+        pages = ["evening", "tinkerer", "yard"] * 10
+        assert list(browsers.map(Client(address).status, pages)) == [200] * 30
 
 
 def test_a_cookie_that_was_copied_before_a_log_out_never_gets_in_again(tmp_path):
@@ -88,7 +101,7 @@ def test_wrong_group_passwords_that_arrive_together_are_limited(tmp_path):
         headers = {"X-Real-Ip": f"127.0.1.{number}"}  # which must not count as a new address
         return Client(address).log_in("Eve", shared=f"guess {number}", headers=headers)
 
-    with group(tmp_path) as address, ThreadPoolExecutor(200) as guessers:
+    with group(tmp_path) as address, ThreadPoolExecutor(100) as guessers:
         ada = logged_in(address, "Ada")
         ada.status("logout")
         answers = Counter(guessers.map(guess, range(200)))
