@@ -4,7 +4,9 @@ import threading
 
 import pytest
 
-from labkit.app.threads import InlineExecutor
+from tests.app.loading import load_alone
+
+InlineExecutor = load_alone("threads").InlineExecutor
 
 
 def on_a_loop(work):

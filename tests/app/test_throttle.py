@@ -1,4 +1,7 @@
-from labkit.app.throttle import BURST, SECONDS_PER_GUESS, Throttle
+from tests.app.loading import load_alone
+
+Throttle = load_alone("throttle").Throttle
+BURST, SECONDS_PER_GUESS = 30, 2
 
 
 class Guesser:

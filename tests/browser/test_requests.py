@@ -15,7 +15,6 @@ from urllib.request import (
     build_opener,
 )
 
-from labkit.app.throttle import BURST
 from tests.browser import hosts
 
 
@@ -106,5 +105,5 @@ def test_wrong_group_passwords_that_arrive_together_are_limited(tmp_path):
         ada.status("logout")
         answers = Counter(guessers.map(guess, range(200)))
         assert set(answers) == {403, 429}
-        assert BURST <= answers[403] < answers[429]
+        assert 30 <= answers[403] < answers[429]
         assert [ada.log_in("Ada", shared=each) for each in ("oops", "chalk-dust")] == [403, 303]
