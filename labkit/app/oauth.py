@@ -44,7 +44,7 @@ def goodbye_page(notice: str) -> str:
     )
     return plain_page(
         "Logged out of labkit",
-        f'<div class="lab-login">{tag("h1", "Goodbye")}'
+        f'<form action="./" class="lab-login">{tag("h1", "Goodbye")}'
         f'<div role="alert">{tag("p", notice, "lab-warning")}</div>{tag("p", advice)}'
-        '<a href="./">Log in again</a></div>',
+        '<button class="jupyter-button lab-primary">Log in again</button></form>',
     )

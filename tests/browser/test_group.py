@@ -228,6 +228,10 @@ def test_an_oauth_log_out_ends_the_log_in_and_does_not_lead_back_in(
         is_told_of_log_out(ada)
         is_told_of_log_out(other)
         assert thief.get(address + SCRIPT).status == 403
+        ada.page.get_by_role("button", name="Log in again").click()
+        ada.page.get_by_role("link", name="Agree").click()
+        ada.sees("A lab for small living systems")
+        ada.page.goto("about:blank")
 
 
 @pytest.mark.parametrize(("mark", "residents"), [("#", 600), ("?", 200)])
