@@ -69,7 +69,8 @@ def attribute(before: Run, after: Run, who: str) -> Attribution:
     evenings = _one_by_one(ideas, old, new, after)
     lots = {idea: lot_of(evening, who) for idea, evening in evenings.items()}
     lines = [
-        f"Without {name(idea)}: {'no difference' if lot == now else lot}."
+        f"{f'Without {name(idea)}' if idea.is_in(new) else f'With {idea.name_in(old)} as well'}: "
+        f"{'no difference' if lot == now else lot}."
         for idea, lot in lots.items()
     ]
     # An idea is a cause if leaving it out moves this resident back towards where they were.

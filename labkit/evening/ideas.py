@@ -77,7 +77,7 @@ def fit(design: Design, place: Setup) -> tuple[Setup, list[str]]:
             except LabError as error:
                 refusal = error
                 continue
-            changes += [f"Kept {name}, but {concession}. {refusal}"] * bool(refusal)
+            changes += [f"Kept {name}, but {concession}."] * bool(refusal)
             setup = fitted
             break
         else:

@@ -113,3 +113,12 @@ def test_a_page_that_was_left_playing_does_not_bury_the_next_ones_work(home):
     new.set("Footpath", True)
     left.host.close()
     assert Screen(home).view.design.footpath
+
+
+def test_a_link_says_so_only_if_it_was_made_under_other_rules(home):
+    screen = Screen(home)
+    screen.player.action(lambda: screen.player.follow(OLD_LINK))()
+    assert "This link was made under version 1 of the evening’s rules" in screen.text
+    newer = link_for(screen.player.game.setup.replace(seed=9), None)
+    screen.player.action(lambda: screen.player.follow(newer))()
+    assert (screen.player.game.setup.seed, "This link was made" in screen.text) == (9, False)

@@ -5,21 +5,25 @@ import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Any
 
-from labkit.core.authored import Authored
 from labkit.core.documents import MEGABYTE, decode, parse_json
 from labkit.core.errors import LabError
-from labkit.core.fields import VersionOne
+from labkit.core.fields import RulesVersion
+from labkit.core.saves import Saved
 from labkit.evening.content import Content
-from labkit.evening.saved import AffordableSetup
+from labkit.evening.saved import AffordableSetup, add_rules
 from labkit.evening.service import Service
 from labkit.evening.setup import Setup
+from labkit.evening.version import RULES
 
 LONGEST = 64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
 SOURCE = "The link"
 
 
-class Linked(Authored):
-    version: VersionOne
+class Linked(Saved):
+    FORMAT = "labkit.evening.link"
+    UPGRADES = (add_rules,)
+
+    rules: RulesVersion
     setup: AffordableSetup
     prototype: Service | None = None
 
@@ -27,7 +31,8 @@ class Linked(Authored):
 def link_for(setup: Setup, prototype: Service | None) -> str:
     """A shipped scenario goes by its name, and the shipped residents by none."""
     content = Content.shipped()
-    data = Linked(version=1, setup=setup, prototype=prototype).model_dump(mode="json")
+    linked = Linked(rules=RULES.version, setup=setup, prototype=prototype)
+    data: dict[str, Any] = {"version": Linked.format_version(), **linked.model_dump(mode="json")}
     named = (key for key, each in content.scenarios.items() if each == setup.scenario)
     data["setup"]["scenario"] = next(named, data["setup"]["scenario"])
     if setup.roster == content.roster:
@@ -51,11 +56,9 @@ def read_link(text: str) -> Linked:
     data: Any = parse_json(decode(unpacked, SOURCE), SOURCE) if unpacker.eof else None
     if not isinstance(data, dict):
         raise damaged
-    if data.get("version") != 1:
-        raise LabError("The link was made by a newer labkit. Upgrade to open it.")
     if isinstance(setup := data.get("setup"), dict):
         content = Content.shipped()
         setup.setdefault("roster", content.roster)
         if isinstance(setup.get("scenario"), str):
             setup["scenario"] = content.scenario(setup["scenario"])
-    return Linked.from_data(data, source=SOURCE)
+    return Linked.from_any_version(data, source=SOURCE)

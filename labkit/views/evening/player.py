@@ -10,6 +10,7 @@ from labkit.evening.files.links import read_link
 from labkit.evening.game import Game
 from labkit.evening.hours import END, START
 from labkit.evening.service import Offer
+from labkit.evening.version import RULES
 from labkit.views.bindings import Bindings
 from labkit.views.evening.allowance import require_few_enough
 from labkit.views.evening.block.camera import Camera
@@ -78,7 +79,8 @@ class Player:
     def follow(self, link: str) -> None:
         linked = read_link(link)
         require_few_enough(linked.setup.roster, self.host)
-        self.game.take_up(linked.setup, linked.prototype)
+        notice = RULES.notice("This link", linked.rules)
+        self.game.take_up(linked.setup, linked.prototype, notice or "")
         self.look_afresh()
         if not self.game.trial:
             self.go_to(Step.BUILD)
