@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from labkit.core.errors import LabError
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell

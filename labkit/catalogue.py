@@ -8,13 +8,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from labkit.core.dotted import flattened, nested
 from labkit.core.errors import LabError, quote, suggest
-from labkit.core.files import PathLike
-from labkit.core.home import Home
 from labkit.experiments.model import Model, as_model, describe_failure
-from labkit.experiments.parameters import nested
-from labkit.experiments.plan import Plan, dotted
 from labkit.experiments.subject import Subject
+from labkit.experiments.sweeps.plan import Plan
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 
 if TYPE_CHECKING:
     from labkit.workshop import Content
@@ -32,9 +32,9 @@ class Setting:
 
 
 def _evening(params: Params, _measure: str | None, setting: Setting) -> Subject:
-    from labkit.evening.content import Content
-    from labkit.evening.experiment import COST, OUTCOME, evening_model
+    from labkit.evening.definitions.content import Content
     from labkit.evening.files.plans import base_of
+    from labkit.evening.model import COST, OUTCOME, evening_model
 
     content = Content.load(setting.home) if setting.home else Content.shipped()
     base = base_of(params, setting.folder, content)
@@ -44,11 +44,11 @@ def _evening(params: Params, _measure: str | None, setting: Setting) -> Subject:
 def _on_the_bench(name: str, params: Params, measure: str | None, setting: Setting) -> Subject:
     """With a ``measure``, only the experiment that gives it is played."""
     from labkit.balance.case import experiment_for, model_of
-    from labkit.workshop.content import content_of
+    from labkit.workshop.definitions.content import content_of
 
     module = import_module(f"labkit.balance.{name}")
     case, experiments = module.CASE, module.EXPERIMENTS
-    base = case(content=content_of(setting.content)).varied(dict(dotted(params)))
+    base = case(content=content_of(setting.content)).varied(dict(flattened(params)))
     if measure is None:
         return Subject(model_of(case, *experiments), base, read=case.read)
     one = experiment_for(measure, experiments)

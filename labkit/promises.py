@@ -14,25 +14,25 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from labkit.catalogue import ON_THE_BENCH, Setting, subject_named
 from labkit.core.authored import Authored
-from labkit.core.documents import read_document
 from labkit.core.errors import InputError, LabError, quote
 from labkit.core.fields import Text, VersionOne, check_number
-from labkit.core.files import PathLike, as_path
 from labkit.core.luck import Luck
 from labkit.core.units import figure
 from labkit.experiments import mending
-from labkit.experiments.chunks import Listener, probe
 from labkit.experiments.mending import Mend
 from labkit.experiments.model import Model, as_model
 from labkit.experiments.promising import Standing, Tally, Terms, measure_once, tallies
 from labkit.experiments.subject import Subject
+from labkit.experiments.workers.chunks import Listener, probe
+from labkit.importing.documents import read_document
+from labkit.importing.files import PathLike, as_path
 
 if TYPE_CHECKING:
     from labkit.workshop import Content
 
 __all__ = ["Checked", "Promise", "check_promises"]
 
-MOST_PROMISES, MOST_LINES = 200, 30
+MAX_PROMISES, MAX_LINES = 200, 30
 
 
 class Promise(Terms):
@@ -138,8 +138,8 @@ class Checked:
         subject, measure = self.subject, self.tally.terms.measure
         measures = subject.model.observe(subject.base, Luck(seed)).measures
         story = list(subject.tell(subject.base, Luck(seed))) if subject.tell else []
-        if (more := len(story) - MOST_LINES) > 0:
-            story[MOST_LINES - 2 : -1] = [f"… {more + 1:,} more …"]
+        if (more := len(story) - MAX_LINES) > 0:
+            story[MAX_LINES - 2 : -1] = [f"… {more + 1:,} more …"]
         lead = f"With seed {seed}, {measure} is {figure(measures[measure])}."
         return Replay(seed, measures, [lead, *story])
 
@@ -168,7 +168,7 @@ class PromisesFile(Authored):
     version: VersionOne = 1
     content: Text | None = Field(default=None, description="Your content, from this file's folder.")
     promise: tuple[Promise, ...] = Field(
-        min_length=1, max_length=MOST_PROMISES, description="Begin each with [[promise]]."
+        min_length=1, max_length=MAX_PROMISES, description="Begin each with [[promise]]."
     )
 
     @model_validator(mode="after")
@@ -190,7 +190,7 @@ class PreparedFile:
 
 def _content_for(path: Path, named: str | None) -> tuple[Path | None, str | None]:
     """The content that a promises file names, and a doubt about it."""
-    from labkit.workshop.folder import TUNED, files_in
+    from labkit.workshop.files.folder import TUNED, files_in
 
     own, tuned = None if named is None else path.parent / as_path(named), path.parent / TUNED
     if own and not own.exists():
@@ -204,7 +204,7 @@ def _content_for(path: Path, named: str | None) -> tuple[Path | None, str | None
 
 def prepare_file(path: Path, setting: Setting) -> PreparedFile:
     """Every mistake in the file is reported at once. A setting's content outranks the file's."""
-    from labkit.workshop.content import Content, content_of
+    from labkit.workshop.definitions.content import Content, content_of
 
     file = PromisesFile.from_data(read_document(path), source=str(path))
     source, doubt = (setting.content, None) if setting.content else _content_for(path, file.content)

@@ -8,9 +8,9 @@ import pytest
 
 from labkit import LabError
 from labkit.balance import tune
-from labkit.core.documents import decode
 from labkit.evening import Content, read_residents, read_scenario, read_service
 from labkit.evening.files.plans import base_of
+from labkit.importing.documents import decode
 from labkit.views.balance.view import BenchView
 from tests.cli.commands import labkit
 from tests.core.samples import workbook

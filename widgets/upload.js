@@ -2,7 +2,7 @@
 
 /**
  * @typedef {import("./shared/model.d.ts").Model<{
- *   label: string, accept: string, most_bytes: number, multiple: boolean}>} Model
+ *   label: string, accept: string, max_bytes: number, multiple: boolean}>} Model
  */
 
 // Servers close a websocket that carries one large message.
@@ -12,7 +12,7 @@ const PART_BYTES = 2 ** 20;
 async function send(model, files) {
   const sizes = files.map(({ name, size }) => ({ name, size }));
   model.send({ begin: sizes });
-  if (files.reduce((sum, file) => sum + file.size, 0) <= model.get("most_bytes")) {
+  if (files.reduce((sum, file) => sum + file.size, 0) <= model.get("max_bytes")) {
     for (const [index, file] of files.entries()) {
       for (let start = 0; start < file.size; start += PART_BYTES) {
         const part = await file.slice(start, start + PART_BYTES).arrayBuffer();

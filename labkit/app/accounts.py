@@ -12,10 +12,10 @@ from pathlib import Path
 from labkit.app.visitors import folder_name
 from labkit.core.errors import LabError, SaveError
 from labkit.core.fields import Text
-from labkit.core.saves import Saved, SaveFile
+from labkit.storage.saves import Saved, SaveFile
 
-SHORTEST_PASSWORD, LONGEST_NAME, MOST_ACCOUNTS = 6, 40, 1_000
-MOST_TRIES, LOCKED_SECONDS = 5, 60
+SHORTEST_PASSWORD, LONGEST_NAME, MAX_ACCOUNTS = 6, 40, 1_000
+MAX_TRIES, LOCKED_SECONDS = 5, 60
 
 
 class SavedAccount(Saved):
@@ -75,8 +75,8 @@ class Accounts:
                 f"Choose a password of your own: {SHORTEST_PASSWORD} characters or more, "
                 "and not the group’s."
             )
-        if len(list(self._folder.glob("*.json"))) >= MOST_ACCOUNTS:
-            raise LabError(f"This group is full: it has {MOST_ACCOUNTS:,} names.")
+        if len(list(self._folder.glob("*.json"))) >= MAX_ACCOUNTS:
+            raise LabError(f"This group is full: it has {MAX_ACCOUNTS:,} names.")
         salt = secrets.token_hex(16)
         return SavedAccount(name=name, salt=salt, scrypt=_digest(password, salt))
 
@@ -84,7 +84,7 @@ class Accounts:
         since = time.monotonic() - LOCKED_SECONDS
         failures = [at for at in self._failures.pop(account.name, ()) if at > since]
         self._failures[account.name] = failures
-        if len(failures) >= MOST_TRIES:
+        if len(failures) >= MAX_TRIES:
             raise LabError("That was too many tries for this name. Wait a minute.")
         if not compare_digest(_digest(password, account.salt), account.scrypt):
             failures.append(time.monotonic())

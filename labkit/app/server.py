@@ -27,9 +27,9 @@ from labkit.app.sessions import Sessions
 from labkit.app.threads import InlineExecutor
 from labkit.app.visitors import Alone, Group, Visitors
 from labkit.core.errors import LabError
-from labkit.core.home import Home
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
+from labkit.storage.home import Home
 from labkit.views.chart_library import load_chart_library
 from labkit.views.controls import html, tag
 from labkit.views.jobs import stop_workers

@@ -11,7 +11,7 @@ from panel.config import config
 from tornado.web import RequestHandler, decode_signed_value
 
 from labkit.app.visitors import folder_name
-from labkit.core.atomic import write_atomically
+from labkit.storage.atomic import write_atomically
 
 COOKIE = "labkit-session"
 

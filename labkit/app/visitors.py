@@ -10,12 +10,12 @@ from shutil import copyfile
 from typing import Protocol
 
 from labkit.balance.files import adopt
-from labkit.core.home import Home
 from labkit.presence.operator import Operator
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
+from labkit.storage.home import Home
 from labkit.workshop import Content
-from labkit.workshop.folder import PROMISES
+from labkit.workshop.files.folder import PROMISES
 
 
 @dataclass(slots=True)

@@ -12,12 +12,12 @@ from labkit.balance.case import Case
 from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import duration, figure
-from labkit.experiments.chunks import probe
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Measure, Model
 from labkit.experiments.paired import ARMS, Matched, sameness
 from labkit.experiments.statistics import Interval, Verdict, mean_interval
-from labkit.workshop.content import Content
+from labkit.experiments.workers.chunks import probe
+from labkit.workshop.definitions.content import Content
 
 CAVEAT = "Intervals are 95% intervals. They describe the model's luck, not real players."
 

@@ -10,9 +10,9 @@ from labkit.core.arguments import look_up
 from labkit.core.authored import Authored
 from labkit.core.luck import Luck
 from labkit.experiments.model import Measure, Model
-from labkit.tools.version import RULES as YARD_RULES
-from labkit.workshop.content import Content
-from labkit.workshop.version import RULES as WORKSHOP_RULES
+from labkit.tools.rules.version import RULES as YARD_RULES
+from labkit.workshop.definitions.content import Content
+from labkit.workshop.rules.version import RULES as WORKSHOP_RULES
 
 
 class Case(Authored):

@@ -11,18 +11,18 @@ from labkit.balance import files, promises_text
 from labkit.balance.answers import Question
 from labkit.balance.case import Case
 from labkit.balance.names import figures_of, show_figure, with_figures
-from labkit.core.documents import decode, read_bytes
 from labkit.core.errors import LabError
-from labkit.core.files import File, PathLike, content_path
-from labkit.core.home import Home
-from labkit.core.saves import Saved
-from labkit.core.shelf import Shelf
 from labkit.core.shipped import shipped
 from labkit.core.units import counted
-from labkit.workshop.content import Content
-from labkit.workshop.folder import PROMISES, TUNED, stamp_of, write_content
+from labkit.importing.documents import decode, read_bytes
+from labkit.importing.files import File, PathLike, content_path
+from labkit.storage.autosave import Autosaves
+from labkit.storage.home import Home
+from labkit.storage.saves import Saved
+from labkit.workshop.definitions.content import Content
+from labkit.workshop.files.folder import PROMISES, TUNED, stamp_of, write_content
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 
 
 class SavedBench(Saved):
@@ -41,8 +41,8 @@ class SavedBench(Saved):
             *(f"{n} {show_figure(value)}" for n, value in (*self.changes.items(), *supposed)),
             *["promises of its own"] * (self.promises is not None),
         ]
-        more = [f"{len(work) - MOST_NAMED:,} more"] * (len(work) > MOST_NAMED)
-        return "; ".join(work[:MOST_NAMED] + more) or "No change"
+        more = [f"{len(work) - MAX_NAMED:,} more"] * (len(work) > MAX_NAMED)
+        return "; ".join(work[:MAX_NAMED] + more) or "No change"
 
 
 BLANK = SavedBench(brought={}, changes={}, situations={}, promises=None)
@@ -56,8 +56,8 @@ class Draft:
 
     def __init__(self, home: Home, content: PathLike | None) -> None:
         self.folder = home.folder / "content" if content is None else content_path(content)
-        self.shelf = Shelf(home.folder / "bench", "bench", SavedBench)
-        saved, self.notice = self.shelf.resume()
+        self.autosaves = Autosaves(home.folder / "bench", "bench", SavedBench)
+        saved, self.notice = self.autosaves.resume()
         self.saved, self.problem = saved or BLANK, ""
         self.today = self.tuned = self.base = Content.shipped()
         self._folder_fault = ""
@@ -68,7 +68,10 @@ class Draft:
 
     def follow(self) -> bool:
         """Take up edits to the folder, and another window's work. Was there any?"""
-        stamp, saved = [*map(stamp_of, (self.folder, self.folder / PROMISES))], self.shelf.follow()
+        stamp, saved = (
+            [*map(stamp_of, (self.folder, self.folder / PROMISES))],
+            self.autosaves.follow(),
+        )
         if stamp == self._stamp and saved is None:
             return False
         self._stamp, self.saved, self._folder_fault = stamp, saved or self.saved, ""
@@ -95,7 +98,7 @@ class Draft:
     @contextmanager
     def _changing(self) -> Iterator[None]:
         """Start from the latest that any window has saved, and keep the others out meanwhile."""
-        with self.shelf.locked():
+        with self.autosaves.locked():
             self.follow()
             yield
 
@@ -103,14 +106,14 @@ class Draft:
         self.saved, self._undo = self.saved.replace(**fields), None
         self._apply()
         try:
-            self.notice = self.shelf.write(self.saved)
+            self.notice = self.autosaves.write(self.saved)
         except LabError as error:
             self.notice = str(error)
 
     def _keep_in_a_new_save(self, **fields: Any) -> None:  # noqa: ANN401
         """For a step that drops some work, which stays in the save before."""
-        before = self.shelf.number
-        self.shelf.let_go()
+        before = self.autosaves.number
+        self.autosaves.let_go()
         self._keep(**fields)
         self._undo = None if before is None else lambda: self.reopen(before)
 
@@ -126,7 +129,7 @@ class Draft:
             self._undo = None
 
     def reopen(self, number: int) -> None:
-        self.saved, self._undo = self.shelf.reopen(number), None
+        self.saved, self._undo = self.autosaves.reopen(number), None
         self._apply()
 
     # Figures

@@ -10,18 +10,18 @@ from labkit.core.fields import Number, Switch
 from labkit.core.luck import Luck
 from labkit.core.units import duration
 from labkit.experiments.model import Measure
-from labkit.workshop import mind
-from labkit.workshop.clock import happenings
-from labkit.workshop.familiar import PipState
-from labkit.workshop.founding import found
-from labkit.workshop.kinds import milliseconds
+from labkit.workshop.definitions.familiar import PipState
+from labkit.workshop.definitions.fields import milliseconds
+from labkit.workshop.rules import mind
+from labkit.workshop.rules.clock import happenings
+from labkit.workshop.rules.new_game import found
 
 LONGEST_WAIT_MS = 6 * 3600 * 1000
 
 Change = tuple[float, PipState]
 
 
-class Watching(Case):
+class FamiliarParams(Case):
     SYSTEM = "familiar"
 
     arrives_within_minutes: Number = Field(
@@ -31,11 +31,11 @@ class Watching(Case):
     watched: Switch = Field(default=True, title="A view is open")
 
 
-def arrival_ms(case: Watching, luck: Luck) -> int:
+def arrival_ms(case: FamiliarParams, luck: Luck) -> int:
     return milliseconds(60 * case.arrives_within_minutes * luck.uniform("arrival"))
 
 
-def _changes(case: Watching, luck: Luck, for_ms: int) -> Iterator[Change]:
+def _changes(case: FamiliarParams, luck: Luck, for_ms: int) -> Iterator[Change]:
     """Pip's state as the viewer comes, and each change of it, in seconds since then."""
     world, arrives = found(case.content, seed_of(luck)), arrival_ms(case, luck)
     world.is_drawn = False
@@ -49,13 +49,13 @@ def _changes(case: Watching, luck: Luck, for_ms: int) -> Iterator[Change]:
             yield (world.now - arrives) / 1000, (state := world.pip.state)
 
 
-def _first_change(case: Watching, luck: Luck) -> dict[str, float]:
+def _first_change(case: FamiliarParams, luck: Luck) -> dict[str, float]:
     changes = _changes(case, luck, LONGEST_WAIT_MS)
     next(changes)
     return {"first_change_seconds": next(changes, (LONGEST_WAIT_MS / 1000,))[0]}
 
 
-def _tell_first_change(case: Watching, luck: Luck) -> list[str]:
+def _tell_first_change(case: FamiliarParams, luck: Luck) -> list[str]:
     name, changes = case.content.familiar.name, _changes(case, luck, LONGEST_WAIT_MS)
     opening = f"A viewer comes {duration(arrival_ms(case, luck) / 1000)} into a new workshop."
     lines = [f"{opening} {name} is {next(changes)[1]}."]
@@ -64,19 +64,19 @@ def _tell_first_change(case: Watching, luck: Luck) -> list[str]:
     return lines
 
 
-def _tell_lull(case: Watching, luck: Luck) -> list[str]:
+def _tell_lull(case: FamiliarParams, luck: Luck) -> list[str]:
     name, changes = case.content.familiar.name, _spells(case, luck)
     return [f"{duration(at)} in: {name} is {state} for {duration(n)}." for at, state, n in changes]
 
 
-def _spells(case: Watching, luck: Luck) -> list[tuple[float, PipState, float]]:
+def _spells(case: FamiliarParams, luck: Luck) -> list[tuple[float, PipState, float]]:
     """When each state begins, and for how long the viewer sees it."""
     changes = list(_changes(case, luck, milliseconds(60 * case.minutes)))
     spans = pairwise([*changes, (60 * case.minutes, changes[-1][1])])
     return [(start, state, round(end - start, 3)) for (start, state), (end, _) in spans]
 
 
-def time_use(case: Watching, luck: Luck) -> dict[str, float]:
+def time_use(case: FamiliarParams, luck: Luck) -> dict[str, float]:
     seconds, spent, longest = 60 * case.minutes, dict.fromkeys(PipState, 0.0), 0.0
     for _, state, length in _spells(case, luck):
         spent[state] += length
@@ -92,5 +92,5 @@ TIME_USE = Experiment(
     {f"{state}_share": SHARE for state in PipState} | {"longest_lull_seconds": LULL},
     _tell_lull,
 )
-CASE = Watching
+CASE = FamiliarParams
 EXPERIMENTS = (FIRST_CHANGE, TIME_USE)

@@ -8,14 +8,20 @@ from typing import Any
 import tomlkit
 
 from labkit.core.authored import Authored
-from labkit.core.documents import parse_document, read_bytes
 from labkit.core.errors import InputError, LabError
-from labkit.core.files import File
-from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.shipped import shipped
-from labkit.tools import content as yard_content
-from labkit.workshop.content import PARTS, Content, item_list_in, part_from, parts_within
-from labkit.workshop.folder import TUNED, write_content
+from labkit.importing.documents import parse_document, read_bytes
+from labkit.importing.files import File
+from labkit.importing.sheets import MAX_TABLE_BYTES
+from labkit.tools.definitions import content as yard_content
+from labkit.workshop.definitions.content import (
+    PARTS,
+    Content,
+    item_list_in,
+    part_from,
+    parts_within,
+)
+from labkit.workshop.files.folder import TUNED, write_content
 
 KINDS: dict[str, type[Authored]] = {**PARTS, "tools": yard_content.Content}
 FOLDER_NAMES = {part: f"workshop/{part}.toml" for part in PARTS} | {"tools": "tools/tuned.toml"}
@@ -124,6 +130,6 @@ def keep_copies(folder: Path, paths: list[Path]) -> Path | None:
     """Copy files that are about to be replaced into a new ``before-N``, and return that."""
     attic = next(path for n in count(1) if not (path := folder / f"before-{n}").exists())
     for path in paths:
-        data = read_bytes(path, most_bytes=MOST_TABLE_BYTES)
+        data = read_bytes(path, max_bytes=MAX_TABLE_BYTES)
         write_content(attic / path.relative_to(folder), data)
     return attic if paths else None

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from labkit.core.errors import InputError, suggest
-from labkit.tools.definitions import Stat
-from labkit.workshop.content import Content
-from labkit.workshop.kinds import Mood
+from labkit.tools.definitions.kinds import Stat
+from labkit.workshop.definitions.content import Content
+from labkit.workshop.definitions.fields import Mood
 
 PARTS = ("tinkerer", "familiar", "items", "tools")
 ENDS = {"least": 0, "most": -1}

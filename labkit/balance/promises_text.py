@@ -5,8 +5,8 @@ from typing import Any
 
 import tomlkit
 
-from labkit.core.documents import unfenced
-from labkit.experiments.plan import dotted
+from labkit.core.dotted import flattened
+from labkit.importing.documents import unfenced
 
 
 def _parsed(text: str) -> Any:  # noqa: ANN401
@@ -28,14 +28,14 @@ def with_content(text: str, content: str) -> str:
 def sets(params: Mapping[str, object], name: str) -> bool:
     """Do a promise's own params decide this figure, whatever the content says?"""
     stem = name.removesuffix(".least").removesuffix(".most")
-    return any(key in (name, stem, f"{name}.least", f"{name}.most") for key, _ in dotted(params))
+    return any(key in (name, stem, f"{name}.least", f"{name}.most") for key, _ in flattened(params))
 
 
 def with_param(text: str, promise: str, name: str, value: object) -> str:
     document = _parsed(text)
     entry = next(each for each in document["promise"] if each["name"] == promise)
     params = tomlkit.inline_table()
-    params.update(dict(dotted(entry["params"].unwrap())) | {name: value})
+    params.update(dict(flattened(entry["params"].unwrap())) | {name: value})
     del entry["params"]  # it may have been a table with a header of its own
     entry["params"] = params
     return tomlkit.dumps(document)

@@ -4,13 +4,13 @@ from collections import Counter
 
 from labkit.balance import familiar, tinkerer, tools
 from labkit.balance.answers import Answer, Question
-from labkit.balance.familiar import Watching
-from labkit.balance.tinkerer import ORDINARY, Commissioning
-from labkit.balance.tools import Toiling
+from labkit.balance.familiar import FamiliarParams
+from labkit.balance.tinkerer import ORDINARY, TinkererParams
+from labkit.balance.tools import ToolParams
 from labkit.core.luck import Luck
 from labkit.core.units import counted, duration
-from labkit.workshop.familiar import PipState
-from labkit.workshop.goods import Task
+from labkit.workshop.definitions.familiar import PipState
+from labkit.workshop.definitions.goods import Task
 
 # The fields of a case that say what is asked about. The others are part of the change.
 ABOUT = ("item", "task", "tool", "material", "minutes", "days")
@@ -23,7 +23,7 @@ def _labels(names: dict[str, str]) -> dict[str, str]:
     return {key: f"{name} ({key})" if uses[name] > 1 else name for key, name in names.items()}
 
 
-def _waits(case: Commissioning, luck: Luck) -> dict[str, float]:
+def _waits(case: TinkererParams, luck: Luck) -> dict[str, float]:
     names = _labels({key: kind.name for key, kind in case.content.items.items.items()})
     items = {ORDINARY.name: None} | {name: key for key, name in names.items()}
     return {name: tinkerer.wait_seconds(case.but(item=key), luck) for name, key in items.items()}
@@ -49,7 +49,7 @@ _DELAYS: dict[str, dict[str, object]] = {
 }
 
 
-def _delays(case: Commissioning, luck: Luck) -> dict[str, float]:
+def _delays(case: TinkererParams, luck: Luck) -> dict[str, float]:
     return {name: tinkerer.wait_seconds(case.but(**how), luck) for name, how in _DELAYS.items()}
 
 
@@ -61,7 +61,7 @@ def _say_delays(answer: Answer) -> str:
     )
 
 
-def _visits(case: Commissioning, luck: Luck) -> dict[str, float]:
+def _visits(case: TinkererParams, luck: Luck) -> dict[str, float]:
     longer = case.but(queue_places=case.queue_places + 2)
     cases = {"As it is": case, "With two more places": longer}
     return {name: tinkerer.commissions_per_day(each, luck) for name, each in cases.items()}
@@ -75,7 +75,7 @@ def _say_visits(answer: Answer) -> str:
     )
 
 
-def _time_use(case: Watching, luck: Luck) -> dict[str, float]:
+def _time_use(case: FamiliarParams, luck: Luck) -> dict[str, float]:
     measures = familiar.time_use(case, luck)
     return {state.capitalize(): measures[f"{state}_share"] for state in PipState}
 
@@ -85,7 +85,7 @@ def _say_time_use(answer: Answer) -> str:
     return f"Above all, {name} is {most['measure'].lower()}: {answer.versus(most)}."
 
 
-def _lulls(case: Watching, luck: Luck) -> dict[str, float]:
+def _lulls(case: FamiliarParams, luck: Luck) -> dict[str, float]:
     return {
         "Until the first change": familiar.FIRST_CHANGE.play(case, luck)["first_change_seconds"],
         "The longest lull": familiar.time_use(case, luck)["longest_lull_seconds"],
@@ -100,7 +100,7 @@ def _say_lulls(answer: Answer) -> str:
     )
 
 
-def _by_material(case: Toiling) -> dict[str, Toiling]:
+def _by_material(case: ToolParams) -> dict[str, ToolParams]:
     content = case.content.tools
     if not content.tools[case.tool].stuff:
         return {"As sold": case}
@@ -108,21 +108,21 @@ def _by_material(case: Toiling) -> dict[str, Toiling]:
     return {name: case.but(material=key) for key, name in names.items()}
 
 
-def _lives(case: Toiling, luck: Luck) -> dict[str, float]:
+def _lives(case: ToolParams, luck: Luck) -> dict[str, float]:
     return {n: tools.first_life(e, luck)["life_uses"] for n, e in _by_material(case).items()}
 
 
-def _costs(case: Toiling, luck: Luck) -> dict[str, float]:
+def _costs(case: ToolParams, luck: Luck) -> dict[str, float]:
     return {n: tools.first_life(e, luck)["cost_per_use"] for n, e in _by_material(case).items()}
 
 
-def _repairs(case: Toiling, luck: Luck) -> dict[str, float]:
+def _repairs(case: ToolParams, luck: Luck) -> dict[str, float]:
     names = _labels({key: case.content.tools.repairs[key].name for key in case.repairs})
     ways = {REPLACE: None} | {name: key for key, name in names.items()}
     return {name: tools.cost_after_breaking(case, luck, way) for name, way in ways.items()}
 
 
-def _mastery(case: Toiling, luck: Luck) -> dict[str, float]:
+def _mastery(case: ToolParams, luck: Luck) -> dict[str, float]:
     return {n: tools.mastery(e, luck)["mastery_hours"] for n, e in _by_material(case).items()}
 
 
@@ -154,20 +154,22 @@ def _say_mastery(answer: Answer) -> str:
 
 QUESTIONS = {
     "waits": Question(
-        "The wait for each item", Commissioning, _waits, tinkerer.WAIT, _say_waits, 100
+        "The wait for each item", TinkererParams, _waits, tinkerer.WAIT, _say_waits, 100
     ),
     "delays": Question(
-        "What slows the work", Commissioning, _delays, tinkerer.WAIT, _say_delays, 500
+        "What slows the work", TinkererParams, _delays, tinkerer.WAIT, _say_delays, 500
     ),
     "visits": Question(
-        "Looking in now and then", Commissioning, _visits, tinkerer.COMMISSIONS, _say_visits, 40
+        "Looking in now and then", TinkererParams, _visits, tinkerer.COMMISSIONS, _say_visits, 40
     ),
-    "lulls": Question("Until something happens", Watching, _lulls, familiar.LULL, _say_lulls, 200),
+    "lulls": Question(
+        "Until something happens", FamiliarParams, _lulls, familiar.LULL, _say_lulls, 200
+    ),
     "time_use": Question(
-        "Where the time goes", Watching, _time_use, familiar.SHARE, _say_time_use, 100
+        "Where the time goes", FamiliarParams, _time_use, familiar.SHARE, _say_time_use, 100
     ),
-    "lives": Question("Life by material", Toiling, _lives, tools.USES, _say_lives, 20),
-    "costs": Question("Cost per use", Toiling, _costs, tools.COINS, _say_costs, 20),
-    "repairs": Question("Repair or replace", Toiling, _repairs, tools.COINS, _say_repairs, 20),
-    "mastery": Question("Time to mastery", Toiling, _mastery, tools.HOURS, _say_mastery, 10),
+    "lives": Question("Life by material", ToolParams, _lives, tools.USES, _say_lives, 20),
+    "costs": Question("Cost per use", ToolParams, _costs, tools.COINS, _say_costs, 20),
+    "repairs": Question("Repair or replace", ToolParams, _repairs, tools.COINS, _say_repairs, 20),
+    "mastery": Question("Time to mastery", ToolParams, _mastery, tools.HOURS, _say_mastery, 10),
 }

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from labkit.core.units import counted, listed
-from labkit.tools import toolbox
-from labkit.tools.content import Content
-from labkit.tools.definitions import Stat, Task, ToolKind
-from labkit.tools.figures import values_of
-from labkit.tools.founding import found_yard
-from labkit.tools.state import POINT, Tool, YardState
+from labkit.tools.definitions.content import Content
+from labkit.tools.definitions.kinds import Stat, Task, ToolKind
+from labkit.tools.rules import toolbox
+from labkit.tools.rules.new_game import found_yard
+from labkit.tools.rules.state import POINT, Tool, YardState
+from labkit.tools.rules.stats import values_of
 
 
 @dataclass(frozen=True, slots=True)

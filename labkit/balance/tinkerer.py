@@ -12,19 +12,19 @@ from labkit.core.fields import Key, Number, Share, Whole
 from labkit.core.luck import Luck
 from labkit.core.units import duration
 from labkit.experiments.model import Measure
-from labkit.workshop import tooling, transfers
-from labkit.workshop.clock import his_happenings
-from labkit.workshop.founding import found
-from labkit.workshop.goods import ItemKind, Task
-from labkit.workshop.kinds import milliseconds
-from labkit.workshop.state import World
+from labkit.workshop.definitions.fields import milliseconds
+from labkit.workshop.definitions.goods import ItemKind, Task
+from labkit.workshop.rules import tooling, transfers
+from labkit.workshop.rules.clock import his_happenings
+from labkit.workshop.rules.new_game import found
+from labkit.workshop.rules.state import World
 
 ORDINARY = ItemKind(name="An ordinary item", price=0)
-MOST_HAPPENINGS = 50_000
+MAX_HAPPENINGS = 50_000
 FOR_EVER_MS = 2**62
 
 
-class Commissioning(Case):
+class TinkererParams(Case):
     SYSTEM = "tinkerer"
 
     item: Key | None = Field(default=None, title="Item", description="Default: an ordinary one.")
@@ -60,7 +60,7 @@ class Commissioning(Case):
         return super().read(name)
 
 
-def _workshop(case: Commissioning, kinds: list[ItemKind], luck: Luck) -> World:
+def _workshop(case: TinkererParams, kinds: list[ItemKind], luck: Luck) -> World:
     """A new one, in which these kinds can be had for nothing, each by its number."""
     plain: dict[str, object] = {"owned": False, "rack": "gear_rack", "secret": None}
     plain |= {"reluctance": case.reluctance} if case.reluctance else {}
@@ -78,12 +78,12 @@ def _fill_queue(world: World, kinds: Iterator[str], task: str) -> None:
         transfers.drop_off(world, transfers.add_item(world, next(kinds)), Task(task))
 
 
-def _waiting(case: Commissioning, luck: Luck) -> Iterator[World]:
+def _waiting(case: TinkererParams, luck: Luck) -> Iterator[World]:
     """Fill the queue of a new workshop, and yield after each happening until the last is done."""
     world = _workshop(case, [case.kind], luck)
     _fill_queue(world, cycle("0"), case.task)
     yield world
-    for _ in islice(his_happenings(world, FOR_EVER_MS), MOST_HAPPENINGS):
+    for _ in islice(his_happenings(world, FOR_EVER_MS), MAX_HAPPENINGS):
         yield world
         if not world.queue:
             return
@@ -91,15 +91,15 @@ def _waiting(case: Commissioning, luck: Luck) -> Iterator[World]:
 
 
 def _too_long(what: str) -> LabError:
-    return LabError(f"{what}. The bench follows {MOST_HAPPENINGS:,} of his doings, and no more.")
+    return LabError(f"{what}. The bench follows {MAX_HAPPENINGS:,} of his doings, and no more.")
 
 
-def wait_seconds(case: Commissioning, luck: Luck) -> float:
+def wait_seconds(case: TinkererParams, luck: Luck) -> float:
     *_, world = _waiting(case, luck)
     return world.now / 1000
 
 
-def _tell_wait(case: Commissioning, luck: Luck) -> list[str]:
+def _tell_wait(case: TinkererParams, luck: Luck) -> list[str]:
     name, lines, spell = case.content.tinkerer.name, [], 0
     for world in _waiting(case, luck):
         if world.tinkerer.spell != spell:
@@ -108,7 +108,7 @@ def _tell_wait(case: Commissioning, luck: Luck) -> list[str]:
     return [*lines, f"{duration(world.now / 1000)}: {case.kind.name} is on the tray."]
 
 
-def commissions_per_day(case: Commissioning, luck: Luck) -> float:
+def commissions_per_day(case: TinkererParams, luck: Luck) -> float:
     """At each visit, take home what is done and fill the queue: with every kind in turn."""
     goods, doings = case.content.items, count()
     kinds = [case.kind] if case.item or not goods.items else list(goods.items.values())
@@ -120,24 +120,24 @@ def commissions_per_day(case: Commissioning, luck: Luck) -> float:
         _fill_queue(world, turns, case.task)
         absence = milliseconds(3600 * min(hours, goods.longest_absence_hours))
         for _ in his_happenings(world, world.now + absence):
-            if next(doings) > MOST_HAPPENINGS:
+            if next(doings) > MAX_HAPPENINGS:
                 raise _too_long(f"{case.days} days are too many for spells as short as these")
         for done in list(world.tray):
             transfers.collect(world, done.item, None)
     return world.finished / case.days
 
 
-def _wait(case: Commissioning, luck: Luck) -> dict[str, float]:
+def _wait(case: TinkererParams, luck: Luck) -> dict[str, float]:
     return {"wait_seconds": wait_seconds(case, luck)}
 
 
-def _visits(case: Commissioning, luck: Luck) -> dict[str, float]:
+def _visits(case: TinkererParams, luck: Luck) -> dict[str, float]:
     return {"commissions_per_day": commissions_per_day(case, luck)}
 
 
 WAIT = Measure(unit="seconds", margin=1, better="lower")
 COMMISSIONS = Measure(unit="a day", margin=0.05, better="higher")
-CASE = Commissioning
+CASE = TinkererParams
 EXPERIMENTS = (
     Experiment(_wait, {"wait_seconds": WAIT}, _tell_wait),
     Experiment(_visits, {"commissions_per_day": COMMISSIONS}),

@@ -13,18 +13,18 @@ from labkit.core.errors import LabError, require_known
 from labkit.core.fields import Key
 from labkit.core.luck import Luck
 from labkit.experiments.model import Measure
-from labkit.tools import smithy, toolbox, using
-from labkit.tools.content import Content
-from labkit.tools.definitions import Stat, Task
-from labkit.tools.exchange import MARKET, added, exchange
-from labkit.tools.figures import values_of
-from labkit.tools.state import Tool, YardState
-from labkit.tools.version import RULES
+from labkit.tools.definitions.content import Content
+from labkit.tools.definitions.kinds import Stat, Task
+from labkit.tools.rules import smithy, toolbox, using
+from labkit.tools.rules.exchange import MARKET, added, exchange
+from labkit.tools.rules.state import Tool, YardState
+from labkit.tools.rules.stats import values_of
+from labkit.tools.rules.version import RULES
 
-MOST_USES = 20_000
+MAX_USES = 20_000
 
 
-class Toiling(Case):
+class ToolParams(Case):
     SYSTEM = "tools"
     RULES_VERSION = RULES.version
 
@@ -79,7 +79,7 @@ class _Sums:
 class _Player:
     """Has what it takes to pay, and counts what is paid: tools, repairs and fuel."""
 
-    def __init__(self, case: Toiling, luck: Luck) -> None:
+    def __init__(self, case: ToolParams, luck: Luck) -> None:
         self._case, self._task, self.sums = case, case.job, _Sums()
         self.yard = YardState(seed_of(luck), content=case.content.tools)
 
@@ -99,8 +99,8 @@ class _Player:
 
     def use(self, tool: Tool) -> None:
         yard, sums = self.yard, self.sums
-        if sums.uses >= MOST_USES:
-            raise LabError(f"That takes over {MOST_USES:,} uses, and the bench follows no more.")
+        if sums.uses >= MAX_USES:
+            raise LabError(f"That takes over {MAX_USES:,} uses, and the bench follows no more.")
         figures = values_of(yard, tool, self._task.action, self._task)
         sums.coins += yard.content.value_of(yard.kind_of(tool).fuel)
         _, minutes = using.swing(yard, tool, self._task, figures)
@@ -142,7 +142,7 @@ class _Player:
         )
 
 
-def first_life(case: Toiling, luck: Luck) -> dict[str, float]:
+def first_life(case: ToolParams, luck: Luck) -> dict[str, float]:
     player = _Player(case, luck)
     life = player.wear_out(player.buy())
     return {
@@ -152,7 +152,7 @@ def first_life(case: Toiling, luck: Luck) -> dict[str, float]:
     }
 
 
-def cost_after_breaking(case: Toiling, luck: Luck, repair: str | None) -> float:
+def cost_after_breaking(case: ToolParams, luck: Luck, repair: str | None) -> float:
     """Coins for each use of a second life: the repaired tool's, or else a new one's."""
     player = _Player(case, luck)
     player.wear_out(tool := player.buy())
@@ -162,13 +162,13 @@ def cost_after_breaking(case: Toiling, luck: Luck, repair: str | None) -> float:
     return life.coins / max(1, life.uses)
 
 
-def _second_life(case: Toiling, luck: Luck) -> dict[str, float]:
+def _second_life(case: ToolParams, luck: Luck) -> dict[str, float]:
     method = case.repair or next(iter(case.repairs), None)
     replaced, repaired = (cost_after_breaking(case, luck, way) for way in (None, method))
     return {"repaired_cost_per_use": repaired, "saved_by_repair": replaced - repaired}
 
 
-def mastery(case: Toiling, luck: Luck) -> dict[str, float]:
+def mastery(case: ToolParams, luck: Luck) -> dict[str, float]:
     """With a new tool whenever one breaks."""
     player, content = _Player(case, luck), case.content.tools
     skill, tool = content.actions[case.job.action], player.buy()
@@ -184,7 +184,7 @@ USES = Measure(unit="uses", margin=0.5, better="higher")
 COINS = Measure(unit="coins", margin=0.001, better="lower")
 HOURS = Measure(unit="hours", margin=0.05)
 _PACE = Measure(unit="work a minute", margin=0.01, better="higher")
-CASE = Toiling
+CASE = ToolParams
 EXPERIMENTS = (
     Experiment(first_life, {"life_uses": USES, "cost_per_use": COINS, "work_per_minute": _PACE}),
     Experiment(

@@ -11,13 +11,13 @@ from labkit.balance.answers import Answer, answers
 from labkit.balance.names import figures_of, with_figures
 from labkit.balance.questions import ABOUT, QUESTIONS
 from labkit.core.arguments import look_up
-from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
-from labkit.core.files import File, PathLike, as_path, warn
-from labkit.core.sheets import MOST_TABLE_BYTES
-from labkit.workshop.content import Content, content_of
-from labkit.workshop.item_lists import find_item_columns, parse_item_list
-from labkit.workshop.item_tables import items_csv, items_xlsx
+from labkit.importing.files import File, PathLike, as_path, warn
+from labkit.importing.sheets import MAX_TABLE_BYTES
+from labkit.storage.atomic import write_output
+from labkit.workshop.definitions.content import Content, content_of
+from labkit.workshop.files.item_lists import find_item_columns, parse_item_list
+from labkit.workshop.files.item_tables import items_csv, items_xlsx
 
 Source = Content | PathLike | None
 
@@ -51,7 +51,7 @@ def tune(
     """Content with figures changed. ``items`` is a CSV or xlsx list that replaces its items."""
     tuned = content_of(content)
     if items is not None:
-        file = File.read(items, most_bytes=MOST_TABLE_BYTES).with_encoding(encoding)
+        file = File.read(items, max_bytes=MAX_TABLE_BYTES).with_encoding(encoding)
         listed = parse_item_list(find_item_columns(file, columns or {}), file.name, tuned.items)
         warn(file.name, listed.doubts)
         tuned = Content.from_data(dict(tuned) | {"items": listed.goods}, source=file.name)

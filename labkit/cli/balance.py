@@ -11,7 +11,7 @@ import typer
 from labkit.cli.following import follow, shown_at_the_pet
 from labkit.cli.inputs import tell
 from labkit.core.errors import LabError
-from labkit.core.home import Home
+from labkit.storage.home import Home
 
 RUNS_WORTH_A_POOL = 2_000
 
@@ -39,7 +39,7 @@ def balance(
     from labkit.catalogue import BUILT_IN, Setting
     from labkit.core.shipped import shipped
     from labkit.experiments.mending import number_at
-    from labkit.experiments.pool import Pool
+    from labkit.experiments.workers.pool import Pool
     from labkit.promises import Checked, checking, prepare_file
 
     path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)

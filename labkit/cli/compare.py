@@ -10,9 +10,9 @@ import typer
 
 from labkit.cli.following import command_line, shown_at_the_pet
 from labkit.cli.inputs import Encoding, exists, residents_in, scenario_named, service_named, tell
-from labkit.core.atomic import write_output
 from labkit.core.errors import LabError, quote
-from labkit.core.home import Home
+from labkit.storage.atomic import write_output
+from labkit.storage.home import Home
 
 if TYPE_CHECKING:
     from labkit.evening import Comparison
@@ -61,8 +61,8 @@ def compare(
 ) -> None:
     """Play an evening with and without a design, and print who gains and who loses."""
     from labkit import evening
-    from labkit.evening.comparison import runs_of
-    from labkit.evening.notes import setup_notes
+    from labkit.evening.report.comparison import runs_of
+    from labkit.evening.report.notes import setup_notes
 
     design = evening.Design.from_data(
         {
@@ -106,10 +106,10 @@ def _split_room(option: str) -> tuple[str, int | None]:
 
 
 def _as_text(result: "Comparison") -> str:
-    from labkit.evening import odds
-    from labkit.evening.comparison import matched_of, runs_of
-    from labkit.evening.measures import caveats
-    from labkit.evening.summary import residents_table
+    from labkit.evening.report import odds
+    from labkit.evening.report.comparison import matched_of, runs_of
+    from labkit.evening.report.measures import caveats
+    from labkit.evening.report.summary import residents_table
 
     original, changed = runs_of(result)
     notes = "\n".join(caveats(changed.setup.scenario))

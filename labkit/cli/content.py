@@ -17,7 +17,7 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 @app.command()
 def init(folder: Folder) -> None:
     """Copy the shipped figures into DIR, to edit. Files that are there already are kept."""
-    from labkit.workshop.folder import PROMISES, start_folder
+    from labkit.workshop.files.folder import PROMISES, start_folder
 
     written = start_folder(folder)
     typer.echo("\n".join(f"Wrote {path}" for path in written) or "Every file is there already.")
@@ -28,17 +28,17 @@ def init(folder: Folder) -> None:
 @app.command()
 def check(folder: Folder) -> None:
     """Check every file in DIR, and say what it comes to."""
-    from labkit.core.documents import MEGABYTE
-    from labkit.core.files import File
-    from labkit.workshop.content import Content, item_list_in
-    from labkit.workshop.folder import files_in, stamp_of
-    from labkit.workshop.item_lists import read_item_list
+    from labkit.importing.documents import MEGABYTE
+    from labkit.importing.files import File
+    from labkit.workshop.definitions.content import Content, item_list_in
+    from labkit.workshop.files.folder import files_in, stamp_of
+    from labkit.workshop.files.item_lists import read_item_list
 
     content = Content.load(folder)
     if not stamp_of(folder):
         raise InputError(str(folder), "holds no content. It belongs in workshop/ and tools/.")
     for path in (each for each in files_in(folder) if each.suffix == ".toml"):
-        tell(str(path), File.read(path, most_bytes=MEGABYTE).encoding_doubts())
+        tell(str(path), File.read(path, max_bytes=MEGABYTE).encoding_doubts())
     if listed := item_list_in(folder):
         tell(str(listed), read_item_list(listed, content.items).notices)
     character = content.tinkerer

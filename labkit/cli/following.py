@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import typer
 
-from labkit.core.home import Home
+from labkit.storage.home import Home
 
 Step = TypeVar("Step")
 

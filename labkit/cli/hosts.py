@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from labkit.core.atomic import write_atomically
 from labkit.core.errors import LabError
-from labkit.core.home import Home
 from labkit.core.shipped import shipped
+from labkit.storage.atomic import write_atomically
+from labkit.storage.home import Home
 
 FIRST_NOTEBOOK = "00_start_here.ipynb"
 

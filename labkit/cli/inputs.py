@@ -10,9 +10,9 @@ import typer
 from labkit.core.errors import InputError, LabError, quote
 
 if TYPE_CHECKING:
-    from labkit.core.files import File
-    from labkit.core.home import Home
     from labkit.evening import Roster, Scenario, Service
+    from labkit.importing.files import File
+    from labkit.storage.home import Home
 
 Encoding = Annotated[
     str | None,
@@ -44,9 +44,9 @@ def _is_file(name: str, known: Iterable[str]) -> bool:
 def service_named(name: str, home: "Home", encoding: str | None) -> "Service":
     """By ID, or from a pack or a JSON file."""
     from labkit.evening import Content
+    from labkit.evening.definitions.library import Library
+    from labkit.evening.definitions.pack import Pack
     from labkit.evening.files.packs import only_service, open_pack, read_definitions
-    from labkit.evening.library import Library
-    from labkit.evening.pack import Pack
 
     content = Content.shipped()
     if not _is_file(name, content.services):
@@ -59,24 +59,24 @@ def service_named(name: str, home: "Home", encoding: str | None) -> "Service":
 
 
 def scenario_named(name: str, encoding: str | None) -> "Scenario":
-    from labkit.core.documents import MEGABYTE
-    from labkit.core.files import File
     from labkit.evening import Content
     from labkit.evening.files.scenarios import parse_scenario
+    from labkit.importing.documents import MEGABYTE
+    from labkit.importing.files import File
 
     content = Content.shipped()
     if not _is_file(name, content.scenarios):
         return content.scenario(name)
-    file = encoded(File.read(name, most_bytes=MEGABYTE), encoding)
+    file = encoded(File.read(name, max_bytes=MEGABYTE), encoding)
     scenario = parse_scenario(file)
     tell(name, file.encoding_doubts())
     return scenario
 
 
 def residents_in(name: str, mappings: Iterable[str], encoding: str | None) -> "Roster":
-    from labkit.core.files import File
-    from labkit.core.sheets import MOST_TABLE_BYTES
     from labkit.evening.files.residents import REQUIRED, find_resident_columns, parse_residents
+    from labkit.importing.files import File
+    from labkit.importing.sheets import MAX_TABLE_BYTES
 
     chosen = {}
     for mapping in mappings:
@@ -84,7 +84,7 @@ def residents_in(name: str, mappings: Iterable[str], encoding: str | None) -> "R
         if not equals:
             raise LabError(f"--column {quote(mapping)}: write it like --column work_end=Finish.")
         chosen[field.strip()] = header.strip() or None
-    file = encoded(File.read(name, most_bytes=MOST_TABLE_BYTES), encoding)
+    file = encoded(File.read(name, max_bytes=MAX_TABLE_BYTES), encoding)
     columns = find_resident_columns(file, chosen)
     if faults := list(columns.faults(REQUIRED)):
         if columns.sheet.title is None:  # a header that was misread cannot be mapped

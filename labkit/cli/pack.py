@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labkit.cli.inputs import Encoding, encoded, service_named, tell
-from labkit.core.atomic import write_output
-from labkit.core.home import Home
 from labkit.core.table import Table
+from labkit.storage.atomic import write_output
+from labkit.storage.home import Home
 
 if TYPE_CHECKING:
-    from labkit.evening.library import Library
-    from labkit.evening.pack import Pack
+    from labkit.evening.definitions.library import Library
+    from labkit.evening.definitions.pack import Pack
 
 app = typer.Typer(help="Make, check and install service packs.", no_args_is_help=True)
 
@@ -22,7 +22,7 @@ ServiceName = Annotated[str, typer.Argument(metavar="ID_OR_FILE", help="A servic
 
 def _library() -> "Library":
     from labkit.evening import Content
-    from labkit.evening.library import Library
+    from labkit.evening.definitions.library import Library
 
     return Library(Home.default(), Content.shipped().packs)
 
@@ -35,8 +35,8 @@ def _line(pack: "Pack") -> str:
 @app.command()
 def check(files: Files, encoding: Encoding = None) -> None:
     """Check packs or services, and that their dependencies are met. Installs nothing."""
+    from labkit.evening.definitions.pack import Pack
     from labkit.evening.files.packs import open_pack, read_definitions
-    from labkit.evening.pack import Pack
 
     read = {name: read_definitions(encoded(open_pack(name), encoding)) for name in files}
     packs = [each for each, _ in read.values() if isinstance(each, Pack)]

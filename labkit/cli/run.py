@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from labkit.core.errors import quote
-from labkit.core.home import Home
+from labkit.storage.home import Home
 
 _NAMES = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM")
 PASSED_ON = {getattr(signal, name) for name in _NAMES if hasattr(signal, name)}

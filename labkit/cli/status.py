@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from labkit.core.home import Home
+from labkit.storage.home import Home
 
 
 def status(

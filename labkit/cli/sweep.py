@@ -9,16 +9,16 @@ from typing import Annotated
 import typer
 
 from labkit.cli.following import command_line, follow, shown_at_the_pet
-from labkit.core.atomic import write_output
 from labkit.core.errors import LabError
-from labkit.core.home import Home
+from labkit.storage.atomic import write_output
+from labkit.storage.home import Home
 
 
 def _executor(
     model: str, workers: int | None, scheduler: str | None
 ) -> AbstractContextManager[Executor]:
-    from labkit.experiments.cluster import cluster
-    from labkit.experiments.pool import Pool
+    from labkit.experiments.workers.cluster import cluster
+    from labkit.experiments.workers.pool import Pool
 
     if scheduler is None:
         return Pool(workers)
@@ -45,11 +45,11 @@ def sweep(
 ) -> None:
     """Run many designs against the original, on the same luck, into Parquet files."""
     from labkit.catalogue import Setting, subject_of
-    from labkit.core.documents import read_document
     from labkit.core.shipped import shipped
-    from labkit.experiments.findings import find
-    from labkit.experiments.plan import Plan
-    from labkit.experiments.sweeping import run_sweep
+    from labkit.experiments.sweeps.plan import Plan
+    from labkit.experiments.sweeps.result import find
+    from labkit.experiments.sweeps.runner import run_sweep
+    from labkit.importing.documents import read_document
 
     path = shipped("content") / "evening/plans/example.toml" if plan == "example" else Path(plan)
     checked = Plan.from_data(read_document(path), source=plan)

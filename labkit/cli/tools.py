@@ -24,7 +24,7 @@ def lifespan(
 ) -> None:
     """Forecast a new tool's life in a beginner's hands, and check it by simulation."""
     from labkit.tools import Content
-    from labkit.tools.lifespan import lifespan_of
+    from labkit.tools.rules.lifespan import lifespan_of
 
     definitions = Content.load(content) if content else Content.shipped()
     life = lifespan_of(definitions, tool, material, task, runs, seed)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from labkit.core.errors import InputError
-from labkit.core.faults import describe_faults
+from labkit.core.validation import describe_faults
 
 Init = TypeVar("Init", bound=Callable[..., None])
 

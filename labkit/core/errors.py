@@ -31,6 +31,13 @@ class SaveError(LabError):
     """A save could not be read or written. What was on disk is still there."""
 
 
+class Repeated:
+    """Stands for the value of a key that is given twice, so that it is one fault among the rest."""
+
+    def __repr__(self) -> str:
+        return "<given twice>"
+
+
 def quote(value: object) -> str:
     """Show a user's value in a message, short enough to read and safe for a terminal."""
     try:

@@ -1,14 +1,14 @@
 """A neighbourhood's evening: can everybody get dinner and still meet in the courtyard?"""
 
-from labkit.evening.comparison import Comparison, compare
-from labkit.evening.content import Content
-from labkit.evening.design import Design, Placement
+from labkit.evening.definitions.content import Content
+from labkit.evening.definitions.design import Design, Placement
+from labkit.evening.definitions.roster import Resident, Roster
+from labkit.evening.definitions.scenario import Scenario
+from labkit.evening.definitions.service import Service
 from labkit.evening.files.packs import read_service
 from labkit.evening.files.residents import read_residents
 from labkit.evening.files.scenarios import read_scenario
-from labkit.evening.roster import Resident, Roster
-from labkit.evening.scenario import Scenario
-from labkit.evening.service import Service
+from labkit.evening.report.comparison import Comparison, compare
 from labkit.evening.trial import Trial
 
 __all__ = [

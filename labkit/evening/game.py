@@ -1,22 +1,22 @@
 """The loop: build a design, try it beside the original, keep the report, try another."""
 
 from labkit.core.errors import LabError
-from labkit.core.home import Home
-from labkit.core.shelf import Shelf
-from labkit.evening.budget import require_affordable
-from labkit.evening.content import DEFAULT_SCENARIO, Content
-from labkit.evening.design import Design, DesignError
-from labkit.evening.hours import END, START
-from labkit.evening.ideas import fit
-from labkit.evening.migration import Migration, fingerprints, plan_migration
-from labkit.evening.pack import PROTOTYPE
-from labkit.evening.roster import Roster
-from labkit.evening.run import Run
-from labkit.evening.saved import MOST_HISTORY, MOST_REPORTS, Report, SavedGame
-from labkit.evening.scenario import Scenario
-from labkit.evening.service import Service
-from labkit.evening.setup import Setup, define
-from labkit.evening.version import RULES
+from labkit.evening.definitions.budget import require_affordable
+from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
+from labkit.evening.definitions.design import Design, DesignError
+from labkit.evening.definitions.hours import END, START
+from labkit.evening.definitions.ideas import fit
+from labkit.evening.definitions.pack import PROTOTYPE
+from labkit.evening.definitions.roster import Roster
+from labkit.evening.definitions.scenario import Scenario
+from labkit.evening.definitions.service import Service
+from labkit.evening.definitions.setup import Setup, define
+from labkit.evening.files.migration import Migration, fingerprints, plan_migration
+from labkit.evening.files.saves import MAX_HISTORY, MAX_REPORTS, Report, SavedGame
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.version import RULES
+from labkit.storage.autosave import Autosaves
+from labkit.storage.home import Home
 
 
 class Game:
@@ -25,9 +25,9 @@ class Game:
     def __init__(self, home: Home, content: Content) -> None:
         self.content = content
         self.prototype: Service | None = None
-        self.shelf = Shelf(home.folder / "evening", "evening", SavedGame)
+        self.autosaves = Autosaves(home.folder / "evening", "evening", SavedGame)
         self.left_save: int | None = None  # where the change that the notice tells of began
-        saved, self.notice = self.shelf.resume()
+        saved, self.notice = self.autosaves.resume()
         scenario = content.scenario(DEFAULT_SCENARIO)
         self._restore(
             saved or self._fresh(Setup(design=Design(), scenario=scenario, roster=content.roster))
@@ -55,7 +55,7 @@ class Game:
         notices = (self.notice, RULES.notice("This evening", saved.rules))
         self.notice = " ".join(filter(None, notices)) or None
         if self.migration:
-            self.shelf.let_go()  # a save made with other packs is never overwritten
+            self.autosaves.let_go()  # a save made with other packs is never overwritten
 
     def _snapshot(self) -> SavedGame:
         return self._stored.replace(
@@ -65,7 +65,7 @@ class Game:
             reports=self.reports,
             prototype=self.prototype,
             draft=self.draft,
-            history=self.done[-MOST_HISTORY:],
+            history=self.done[-MAX_HISTORY:],
         )
 
     @property
@@ -181,7 +181,7 @@ class Game:
         if tried != [(self.design, self.setup.run)]:
             number = max((report.number for report in self.reports), default=0) + 1
             new = Report(number=number, design=self.design, run=self.setup.run, rules=RULES.version)
-            self.reports = (*self.reports, new)[-MOST_REPORTS:]
+            self.reports = (*self.reports, new)[-MAX_REPORTS:]
 
     def try_another(self) -> None:
         """Back to 16:00 with the same people and funds, keeping the design and the reports."""
@@ -212,10 +212,10 @@ class Game:
     def _move_to(self, saved: SavedGame, notice: str = "") -> None:
         """Go on in a new save. With a notice of what that changed, ``go_back`` is offered."""
         self.save()
-        if notice and self.shelf.number is None:
-            self.shelf.start_anew(self._snapshot())
-        left, saved = self.shelf.number, saved.replace(rules=RULES.version)
-        self.shelf.start_anew(saved)
+        if notice and self.autosaves.number is None:
+            self.autosaves.start_anew(self._snapshot())
+        left, saved = self.autosaves.number, saved.replace(rules=RULES.version)
+        self.autosaves.start_anew(saved)
         self.notice = notice
         self._restore(saved)
         self.left_save = left if notice else None
@@ -231,7 +231,7 @@ class Game:
     def reopen(self, number: int) -> None:
         """Go on with another save on the shelf."""
         self.save()
-        saved = self.shelf.reopen(number)
+        saved = self.autosaves.reopen(number)
         self.dismiss_notice()
         self._restore(saved)
 
@@ -239,7 +239,7 @@ class Game:
         """Store whatever has changed. Merely looking writes nothing."""
         if (saved := self._snapshot()) != self._stored:
             saved = saved.replace(rules=RULES.version)
-            self.notice = self.shelf.write(saved) or self.notice
+            self.notice = self.autosaves.write(saved) or self.notice
             self._stored = saved
 
     # Packs
@@ -256,7 +256,7 @@ class Game:
         self.save()
         self.content = content
         if migration := self.migration:
-            self.shelf.let_go()
+            self.autosaves.let_go()
             if not migration.effects:
                 self.migrate()
 
@@ -266,7 +266,7 @@ class Game:
             saved = self._snapshot().replace(
                 setup=self._with(migration.design),
                 packs=fingerprints(self.content),
-                history=() if migration.effects else self.done[-MOST_HISTORY:],
+                history=() if migration.effects else self.done[-MAX_HISTORY:],
             )
             self._move_to(
                 saved.replace(on_trial=False, minute=START) if migration.effects else saved

@@ -8,19 +8,19 @@ from typing import Self
 import polars as pl
 
 from labkit.core.errors import LabError, quote
-from labkit.core.files import PathLike, as_path
-from labkit.core.saves import SaveFile
 from labkit.core.units import clock
-from labkit.evening import frames
-from labkit.evening.content import DEFAULT_SCENARIO, Content
-from labkit.evening.design import Design
-from labkit.evening.hours import END
-from labkit.evening.roster import Roster
-from labkit.evening.run import Run
-from labkit.evening.saved import SavedTrial
-from labkit.evening.scenario import Scenario
-from labkit.evening.setup import prepare
-from labkit.evening.version import RULES
+from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.hours import END
+from labkit.evening.definitions.roster import Roster
+from labkit.evening.definitions.scenario import Scenario
+from labkit.evening.definitions.setup import prepare
+from labkit.evening.files.saves import SavedTrial
+from labkit.evening.report import frames
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.version import RULES
+from labkit.importing.files import PathLike, as_path
+from labkit.storage.saves import SaveFile
 
 
 class Trial:

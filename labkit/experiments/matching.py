@@ -15,9 +15,9 @@ from labkit.core.arguments import whole
 from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
-from labkit.experiments.chunks import LARGEST_CHUNK, MOST_RUNS, Listener, run_chunks, spans
 from labkit.experiments.model import Function, Model, Observation, as_model, describe_failure
 from labkit.experiments.paired import ARMS, Matched
+from labkit.experiments.workers.chunks import LARGEST_CHUNK, MAX_RUNS, Listener, run_chunks, spans
 
 DEFAULT_RUNS, LEAST_FOR_PRECISION = 200, 300
 
@@ -138,7 +138,7 @@ def refine(
     chunk_runs: int = LARGEST_CHUNK,
 ) -> Generator[Matched, None, None]:
     """Yield the result so far after each chunk."""
-    runs, seed = whole("runs", runs, 1, MOST_RUNS), whole("seed", seed)
+    runs, seed = whole("runs", runs, 1, MAX_RUNS), whole("seed", seed)
     arms, result = (model.checked(original), model.checked(changed)), None
     work = partial(_run_pairs, model, arms, seed)
     try:

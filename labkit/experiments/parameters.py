@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import BaseModel, PydanticSchemaGenerationError, TypeAdapter, ValidationError
 
 from labkit.core.authored import Authored
+from labkit.core.dotted import members_of, split
 from labkit.core.errors import InputError, suggest
-from labkit.core.faults import describe_faults
+from labkit.core.validation import describe_faults
 
 
 def build(kind: type, values: Any) -> object:  # noqa: ANN401
@@ -32,9 +33,9 @@ def build(kind: type, values: Any) -> object:  # noqa: ANN401
 
 def changed(params: object, changes: Mapping[str, Any], prefix: str = "") -> object:
     """A copy of the same kind, with fields changed by their dotted names."""
-    values, inner = _values(params), dict[str, dict[str, Any]]()
+    values, inner = members_of(params), dict[str, dict[str, Any]]()
     for name, value in changes.items():
-        key, _, rest = (name, "", "") if name in values else name.partition(".")
+        key, rest = split(name, values)
         if key not in values:
             hint = suggest(key, map(str, values))
             raise InputError("The parameters", f"{prefix}{name}: is not a known field. {hint}")
@@ -45,26 +46,6 @@ def changed(params: object, changes: Mapping[str, Any], prefix: str = "") -> obj
     for key, below in inner.items():
         values[key] = changed(values[key], below, f"{prefix}{key}.")
     return values if isinstance(params, Mapping) else build(type(params), values)
-
-
-def value_at(params: object, name: str) -> object:
-    values = _values(params)
-    key, _, rest = (name, "", "") if name in values else name.partition(".")
-    return value_at(values.get(key), rest) if rest else values.get(key)
-
-
-def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """``{"a.b": 1}`` becomes ``{"a": {"b": 1}}``."""
-    tree: dict[str, Any] = {}
-    for name, value in flat.items():
-        *path, last = name.split(".")
-        branch = tree
-        for key in path:
-            branch = branch.setdefault(key, {})
-            if not isinstance(branch, dict):
-                raise InputError(name, f"cannot be set, since {key} is given as a whole.")
-        branch[last] = value
-    return tree
 
 
 def fresh_copy(params: object) -> object:
@@ -82,9 +63,3 @@ def _names(kind: type) -> list[str]:
         aliases = (each.alias for each in kind.model_fields.values())
         return [*kind.model_fields, *filter(None, aliases)]
     return [each.name for each in fields(kind)] if is_dataclass(kind) else [*kind.__annotations__]
-
-
-def _values(params: object) -> dict[str, Any]:
-    if is_dataclass(params):
-        return {each.name: getattr(params, each.name) for each in fields(params) if each.init}
-    return dict(params) if isinstance(params, Mapping | BaseModel) else {}

@@ -17,14 +17,14 @@ from labkit.core.errors import LabError, suggest
 from labkit.core.fields import Key, Number, Text, Whole
 from labkit.core.luck import Luck
 from labkit.core.units import counted, figure
-from labkit.experiments.chunks import MOST_RUNS, Listener, run_chunks, spans
 from labkit.experiments.model import Model, describe_failure
 from labkit.experiments.statistics import TAIL, Interval, share_interval
 from labkit.experiments.subject import Subject
+from labkit.experiments.workers.chunks import MAX_RUNS, Listener, run_chunks, spans
 
 # Without a failure in this many, fewer than one run in a thousand fails (the rule of three).
 RUNS_FOR_ALWAYS = 3_000
-MOST_FAILURES_KEPT = 50
+MAX_FAILURES_KEPT = 50
 
 
 class Standing(StrEnum):
@@ -39,7 +39,7 @@ class Terms(Authored):
     at_most: Number | None = None
     at_least: Number | None = None
     share: Number = Field(default=1, gt=0, le=1, description="Of runs, such as 0.9.")
-    runs: Whole = Field(default=RUNS_FOR_ALWAYS, ge=1, le=MOST_RUNS)
+    runs: Whole = Field(default=RUNS_FOR_ALWAYS, ge=1, le=MAX_RUNS)
     seed: Whole = Field(default=0, description="Of the first run. Each run takes the next.")
 
     @model_validator(mode="after")
@@ -142,4 +142,4 @@ def tallies(
             failed = [(seed, value) for seed, value in values.items() if terms.excess(value)]
             worst = sorted([*tally.failures, *failed], key=lambda each: -terms.excess(each[1]))
             runs, held = tally.runs + len(values), tally.held + len(values) - len(failed)
-            yield (tally := Tally(terms, runs, held, tuple(worst[:MOST_FAILURES_KEPT])))
+            yield (tally := Tally(terms, runs, held, tuple(worst[:MAX_FAILURES_KEPT])))

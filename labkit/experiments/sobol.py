@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from labkit.core.arguments import look_up
+from labkit.core.dotted import value_at
 from labkit.core.errors import LabError, quote
 from labkit.core.luck import Luck
-from labkit.experiments.chunks import Listener, run_chunks
 from labkit.experiments.model import Function, Model, Values, as_model, describe_failure
-from labkit.experiments.parameters import value_at
 from labkit.experiments.ranges import Range
+from labkit.experiments.workers.chunks import Listener, run_chunks
 
 LUCK = "luck"
 CHUNK_POINTS = 64

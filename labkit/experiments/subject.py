@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from labkit.core.dotted import value_at
 from labkit.core.luck import Luck
-from labkit.experiments.chunks import LARGEST_CHUNK
 from labkit.experiments.model import Model
-from labkit.experiments.parameters import value_at
+from labkit.experiments.workers.chunks import LARGEST_CHUNK
 
 
 @dataclass(frozen=True, slots=True)

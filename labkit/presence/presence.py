@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 from labkit.core.errors import InputError, LabError, quote
 from labkit.core.fields import check_number
-from labkit.core.home import Home
 from labkit.presence.projection import State
 from labkit.presence.protocol import Activity, Expression, Kind, Question
 from labkit.presence.quiet import QuietSetting
 from labkit.presence.work import Clock, Work, new_id
+from labkit.storage.home import Home
 
 Callback = Callable[[], None]
 LONGEST_SPEECH = timedelta(seconds=30)  # in case the window that spoke is closed part-way

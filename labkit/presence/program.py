@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from labkit.core.arguments import from_zero, one_of
 from labkit.core.errors import LabError
-from labkit.core.home import Home
 from labkit.presence.asking import ask_at
 from labkit.presence.cells import Cells
 from labkit.presence.presence import Presence
 from labkit.presence.sheets import standard_animations
 from labkit.presence.sources import Reader, Source
 from labkit.presence.station import Station
+from labkit.storage.home import Home
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell

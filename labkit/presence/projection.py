@@ -20,7 +20,7 @@ from labkit.presence.protocol import (
 )
 
 BEAT_LASTS, ERROR_LASTS = timedelta(seconds=10), timedelta(seconds=30)
-MOST_LISTED = 3
+MAX_LISTED = 3
 MOOD_OF = {  # highest first
     "attention": Mood.NEEDS_YOU,
     "working": Mood.THINKING,
@@ -88,9 +88,9 @@ def project(state: State, read: Read) -> Snapshot:
         pending_owner_item=question,
         expression=expression,
         beats=(() if is_quiet else _latest_beats(state)) if read.include_beats else None,
-        activities=tuple(activities[:MOST_LISTED]) if read.include_activities else None,
+        activities=tuple(activities[:MAX_LISTED]) if read.include_activities else None,
         face=_face(state, mood, expression) if read.include_face else None,
-        outcomes=tuple(sorted(outcomes[-MOST_LISTED:], key=attrgetter("at")))
+        outcomes=tuple(sorted(outcomes[-MAX_LISTED:], key=attrgetter("at")))
         if read.include_pet
         else None,
         quiet_hours=state.quiet if read.include_pet else None,

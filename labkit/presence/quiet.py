@@ -10,10 +10,10 @@ from pydantic import AfterValidator
 
 from labkit.core.errors import LabError, SaveError, quote
 from labkit.core.fields import ClockTime
-from labkit.core.home import Home
-from labkit.core.saves import Saved, SaveFile
 from labkit.core.units import DAY_MINUTES, clock
 from labkit.presence.protocol import Label, Quiet
+from labkit.storage.home import Home
+from labkit.storage.saves import Saved, SaveFile
 
 
 def _known_zone(name: str) -> str:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from labkit.core.errors import LabError
-from labkit.core.home import Home
 from labkit.core.units import counted
 from labkit.presence import client
 from labkit.presence.everywhere import Everywhere
@@ -17,6 +16,7 @@ from labkit.presence.projection import project
 from labkit.presence.protocol import Snapshot, read_of_everything
 from labkit.presence.run_files import RunFolder
 from labkit.presence.work import new_id
+from labkit.storage.home import Home
 
 PATIENCE_SECONDS = 1.5
 ENDINGS = {"finished": "finished in", "failed": "failed after", "stopped": "was stopped after"}

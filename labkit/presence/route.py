@@ -6,8 +6,8 @@ from http import HTTPStatus
 
 from tornado.web import RequestHandler
 
-from labkit.core.documents import check_size, decode, parse_json
 from labkit.core.errors import LabError
+from labkit.importing.documents import check_size, decode, parse_json
 from labkit.presence.operator import Operator
 from labkit.presence.presence import NotPendingError
 

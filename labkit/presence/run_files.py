@@ -13,9 +13,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from labkit.core.documents import read_bytes
 from labkit.core.errors import LabError
-from labkit.core.home import Home
+from labkit.importing.documents import read_bytes
+from labkit.storage.home import Home
 
 Sign = Literal["reader", "pet"]
 SIGN_LASTS_SECONDS, SIGN_CLEARED_SECONDS = 3, 600

@@ -11,14 +11,14 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from labkit.core.documents import MEGABYTE, parse_json, unfenced
 from labkit.core.errors import InputError, LabError, quote
-from labkit.core.files import File, PathLike, as_path
 from labkit.core.shipped import shipped
+from labkit.importing.documents import MEGABYTE, parse_json, unfenced
+from labkit.importing.files import File, PathLike, as_path
 from labkit.presence.aseprite import Bounds, Frame, Slice, Tag
 from labkit.presence.frame_names import check_frame_names
 
-MOST_PICTURE_BYTES, MOST_SIDE, MOST_STEPS = 4 * MEGABYTE, 8192, 10_000
+MAX_PICTURE_BYTES, MAX_SIDE, MAX_STEPS = 4 * MEGABYTE, 8192, 10_000
 PARTS = ("face_", "mini")  # drawn over the pet or beside it, and never played as the pet
 
 
@@ -67,14 +67,14 @@ def load_sheet(path: PathLike | None = None) -> Sheet:
     if file.suffix.lower() in (".ase", ".aseprite"):
         raise InputError(str(file), "is Aseprite's own file. Use File > Export Sprite Sheet.")
     data = File.read(
-        file.with_suffix(".json") if file.suffix.lower() == ".png" else file, most_bytes=MEGABYTE
+        file.with_suffix(".json") if file.suffix.lower() == ".png" else file, max_bytes=MEGABYTE
     )
     document = _document(data.with_encoding("utf-8") if path is None else data)
     named = PureWindowsPath(str(_meta(document, data.name).get("image") or "")).name
     picture = file.with_name(named) if named else file.with_suffix(".png")
     # Both may have been renamed since the export.
     picture = next(filter(os.path.exists, (picture, file.with_suffix(".png"))), picture)
-    return _sheet(document, data.name, File.read(picture, most_bytes=MOST_PICTURE_BYTES))
+    return _sheet(document, data.name, File.read(picture, max_bytes=MAX_PICTURE_BYTES))
 
 
 def sheet_of(files: Sequence[File]) -> Sheet:
@@ -87,7 +87,7 @@ def sheet_of(files: Sequence[File]) -> Sheet:
 
 
 def _document(file: File) -> dict[str, object]:
-    document = parse_json(unfenced(file.text(most_bytes=MEGABYTE)), file.name)
+    document = parse_json(unfenced(file.text(max_bytes=MEGABYTE)), file.name)
     if not isinstance(document, dict) or not isinstance(document.get("frames"), dict | list):
         raise InputError(file.name, 'has no "frames". Export the sheet with its JSON data.')
     return document
@@ -152,8 +152,8 @@ def _measured(picture: File) -> tuple[str, int, int]:
 
     try:
         with Image.open(io.BytesIO(picture.data), formats=("PNG", "GIF", "WEBP")) as image:
-            if max(image.size) > MOST_SIDE:
-                raise InputError(picture.name, f"is over {MOST_SIDE:,} pixels wide or high.")
+            if max(image.size) > MAX_SIDE:
+                raise InputError(picture.name, f"is over {MAX_SIDE:,} pixels wide or high.")
             image.load()
             return f"image/{str(image.format).lower()}", *image.size
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
@@ -183,7 +183,7 @@ def _animations(tags: list[tuple[str, Tag]], frames: int) -> dict[str, list[int]
         if name in animations:
             raise InputError(where, "is there twice. Rename one.")
         steps = (tag.last - tag.first + 1) * max(1, tag.repeat)
-        if steps + sum(map(len, animations.values())) > MOST_STEPS:
-            raise InputError(where, f"takes the sheet past {MOST_STEPS:,} steps. Repeat it less.")
+        if steps + sum(map(len, animations.values())) > MAX_STEPS:
+            raise InputError(where, f"takes the sheet past {MAX_STEPS:,} steps. Repeat it less.")
         animations[name] = tag.order()
     return {"idle": next(iter(animations.values()), list(range(frames)))} | animations

@@ -9,7 +9,7 @@ from typing import Self
 from labkit.core.arguments import from_zero
 from labkit.core.errors import LabError, quote
 from labkit.presence.presence import Presence
-from labkit.presence.projection import MOST_LISTED
+from labkit.presence.projection import MAX_LISTED
 from labkit.presence.protocol import Activity
 
 Reader = Callable[[], Iterable[Activity] | Activity | None]
@@ -38,9 +38,7 @@ class Source:
     def _look(self) -> list[Activity]:
         try:
             found = self._read() or ()
-            activities = list(
-                islice([found] if isinstance(found, Activity) else found, MOST_LISTED)
-            )
+            activities = list(islice([found] if isinstance(found, Activity) else found, MAX_LISTED))
             if not all(isinstance(each, Activity) for each in activities):
                 raise TypeError("it must return Activity objects")
         except BaseException as error:  # noqa: BLE001 (a source may raise anything)

@@ -14,9 +14,9 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application
 
-from labkit.core.crews import ONLOOKERS
-from labkit.core.documents import MEGABYTE
 from labkit.core.errors import LabError
+from labkit.core.worker_observers import ONLOOKERS
+from labkit.importing.documents import MEGABYTE
 from labkit.presence.everywhere import Everywhere
 from labkit.presence.operator import Operator
 from labkit.presence.presence import Presence

@@ -9,15 +9,15 @@ import polars as pl
 from labkit.core.arguments import look_up, whole
 from labkit.core.authored import Authored
 from labkit.core.fields import Colour, Name
-from labkit.core.files import PathLike
-from labkit.tools import advice, forecast, hotbar, market, neighbours, progress, smithy, using
-from labkit.tools.content import Content
-from labkit.tools.definitions import Stat
-from labkit.tools.exchange import MissingError
-from labkit.tools.figures import Figure, figures_of
-from labkit.tools.founding import found_yard
-from labkit.tools.state import HOTBAR_SLOTS, YardState
-from labkit.tools.storage import storage_frame
+from labkit.importing.files import PathLike
+from labkit.tools.definitions.content import Content
+from labkit.tools.definitions.kinds import Stat
+from labkit.tools.rules import advice, forecast, hotbar, market, neighbours, progress, smithy, using
+from labkit.tools.rules.exchange import MissingError
+from labkit.tools.rules.new_game import found_yard
+from labkit.tools.rules.state import HOTBAR_SLOTS, YardState
+from labkit.tools.rules.stats import Figure, figures_of
+from labkit.tools.rules.storage import storage_frame
 
 MOST = 1_000_000
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import altair as alt
 from platformdirs import user_cache_path
 
-from labkit.core.atomic import write_atomically
+from labkit.storage.atomic import write_atomically
 
 _LOADING = threading.Lock()
 

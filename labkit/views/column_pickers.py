@@ -5,10 +5,10 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.columns import Columns
 from labkit.core.errors import LabError
-from labkit.core.files import File
-from labkit.core.sheets import is_workbook
+from labkit.importing.columns import Columns
+from labkit.importing.files import File
+from labkit.importing.sheets import is_workbook
 from labkit.views.bindings import Bindings
 from labkit.views.controls import box, classed, offer, reveal
 from labkit.views.transfer import Action

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.core.errors import SaveError
-from labkit.core.shelf import Shelf, Slot
+from labkit.storage.autosave import Autosaves, Slot
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
@@ -18,7 +18,9 @@ NONE_YET = "There is no earlier save yet. Starting over keeps the present one he
 class EarlierSaves(widgets.Box):  # type: ignore[misc]
     """The shelf's saves have a ``description``. They are read only while the list is shown."""
 
-    def __init__(self, shelf: Shelf[Any], reopen: Callable[[int], object], action: Action) -> None:
+    def __init__(
+        self, shelf: Autosaves[Any], reopen: Callable[[int], object], action: Action
+    ) -> None:
         self._shelf, self._reopen = shelf, reopen
         self._labels: dict[Slot, str] = {}
         self._list, self._note = widgets.Dropdown(description="Earlier"), html("lab-note")
@@ -61,7 +63,9 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
 class SavesDrawer(widgets.Box):  # type: ignore[misc]
     """The list in a drawer, for a screen with nothing else to put there. Place its ``handle``."""
 
-    def __init__(self, shelf: Shelf[Any], reopen: Callable[[int], object], action: Action) -> None:
+    def __init__(
+        self, shelf: Autosaves[Any], reopen: Callable[[int], object], action: Action
+    ) -> None:
         self._is_open = False
         self._saves = EarlierSaves(shelf, reopen, action)
         self.handle = button("Earlier saves", action(self._toggle), "lab-saves")

@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import altair as alt
 import polars as pl
 
-from labkit.experiments.findings import Findings
 from labkit.experiments.paired import Matched
+from labkit.experiments.sweeps.result import Findings
 from labkit.views.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
 
-MOST_DOTS, MOST_ROWS = 1_000, 40
+MAX_DOTS, MAX_ROWS = 1_000, 40
 
 
 def individuals_chart(result: Matched, labels: Mapping[str, str], unit: str, width: int) -> Chart:
     """How often each one gains or loses. Of many, those who lose most and gain most."""
     people = result.individuals.sort("difference", maintain_order=True).with_row_index("order")
-    if people.height > MOST_ROWS:
-        people = pl.concat([people.head(MOST_ROWS // 2), people.tail(MOST_ROWS // 2)])
+    if people.height > MAX_ROWS:
+        people = pl.concat([people.head(MAX_ROWS // 2), people.tail(MAX_ROWS // 2)])
     rows = [
         {
             "name": labels.get(row["id"], row["id"]),
@@ -59,9 +59,9 @@ def spread_chart(
     runs = result.runs.group_by("run", maintain_order=True).agg(
         x=pl.col(across[0]).diff().last(), y=pl.col(up[0]).diff().last()
     )
-    if runs.height > MOST_DOTS:  # evenly through their order, so that both extremes stay
+    if runs.height > MAX_DOTS:  # evenly through their order, so that both extremes stay
         last = runs.height - 1
-        runs = runs.sort("x", "y")[[round(n * last / (MOST_DOTS - 1)) for n in range(MOST_DOTS)]]
+        runs = runs.sort("x", "y")[[round(n * last / (MAX_DOTS - 1)) for n in range(MAX_DOTS)]]
     side = pl.when(pl.col("x") > 0).then(pl.lit(GAIN)).when(pl.col("x") < 0).then(pl.lit(LOSS))
     dots = runs.with_columns(
         id=pl.col("run").cast(pl.String), colour=side.otherwise(pl.lit(NEUTRAL))
@@ -101,9 +101,7 @@ def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Char
     designs = findings.designs.unique(
         ["outcome", "cost", "worst_off"], keep="first", maintain_order=True
     )
-    shown = designs.sort("front", "fair_front", descending=True, maintain_order=True).head(
-        MOST_DOTS
-    )
+    shown = designs.sort("front", "fair_front", descending=True, maintain_order=True).head(MAX_DOTS)
     kinds = ["Best for its cost", "Kinder to the worst off", "Outdone"]
     in_cents = findings.model.measure(findings.cost or "").unit == "cents"
     dots = pl.DataFrame(

@@ -9,10 +9,10 @@ import ipywidgets as widgets
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from labkit.core.cells import read_time
 from labkit.core.errors import InputError, quote
-from labkit.core.faults import unit_of
 from labkit.core.units import clock, money, parse_decimal, parse_money
+from labkit.core.validation import unit_of
+from labkit.importing.cells import read_time
 from labkit.views.controls import classed, html, reveal, tag
 from labkit.views.sketch import Colour
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.files import File, PathLike
-from labkit.core.home import Home
+from labkit.importing.files import File, PathLike
+from labkit.storage.home import Home
 from labkit.views.click_guard import ClickGuard
 from labkit.views.controls import box, classed, close_tree, html, stylesheet, tag
 from labkit.views.host import Host
@@ -21,9 +21,9 @@ def told_by(host: Host, remarks: Remarks) -> Action:
 
 def download_all(home: Home, content: PathLike | None, action: Action) -> Download:
     def pack() -> File:
-        from labkit import belongings  # it loads every system
+        from labkit import backup
 
-        return belongings.pack(home, content)
+        return backup.pack(home, content)
 
     return Download("Download all my work", action, pack)
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from labkit.core.crews import OWN_ONLOOKERS, Watcher
 from labkit.core.errors import LabError
-from labkit.experiments.machine import usable_bytes, usable_cores
-from labkit.experiments.pool import Pool
+from labkit.core.worker_observers import OWN_ONLOOKERS, Watcher
+from labkit.experiments.workers.machine import usable_bytes, usable_cores
+from labkit.experiments.workers.pool import Pool
 
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 BYTES_FOR_A_WORKER = 1_500_000_000  # far more than it takes: each open notebook has a pool
 
 Callback = Callable[[], None]
@@ -33,7 +33,7 @@ class Job:
 def _pool() -> Pool:
     """One for the whole process, so that visitors share the cores instead of multiplying them."""
     fitting = max(1, usable_bytes() // BYTES_FOR_A_WORKER)
-    return Pool(min(usable_cores(), fitting, MOST_WORKERS), gives_way=True)
+    return Pool(min(usable_cores(), fitting, MAX_WORKERS), gives_way=True)
 
 
 def stop_workers() -> None:

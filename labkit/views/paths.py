@@ -6,7 +6,7 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
-from labkit.core.files import as_path
+from labkit.importing.files import as_path
 from labkit.views.controls import box, button, classed
 from labkit.views.host import Host
 from labkit.views.transfer import Action

@@ -6,15 +6,15 @@ from functools import partial
 import vl_convert
 
 from labkit.core.table import Table
-from labkit.evening import odds, summary
-from labkit.evening.comparison import Comparison, matched_of, runs_of
+from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.packs import as_json
 from labkit.evening.files.resident_tables import residents_table
 from labkit.evening.files.scenarios import scenario_file
-from labkit.evening.measures import caveats
-from labkit.evening.setup import Setup
-from labkit.evening.version import RULES
-from labkit.experiments.findings import Findings
+from labkit.evening.report import odds, summary
+from labkit.evening.report.comparison import Comparison, matched_of, runs_of
+from labkit.evening.report.measures import caveats
+from labkit.evening.rules.version import RULES
+from labkit.experiments.sweeps.result import Findings
 from labkit.views import experiment_charts
 from labkit.views.chart import Chart, themed
 from labkit.views.controls import flag, headline, plain_page, tag, wrap

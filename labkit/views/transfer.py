@@ -6,10 +6,10 @@ from typing import Any
 import anywidget
 import traitlets
 
-from labkit.core.documents import check_size
 from labkit.core.errors import InputError
-from labkit.core.files import File
 from labkit.core.shipped import shipped
+from labkit.importing.documents import check_size
+from labkit.importing.files import File
 from labkit.views.esm import bundle
 
 PART_BYTES = 2**20  # a proxy closes a websocket on a message of over 10 MiB
@@ -22,7 +22,7 @@ class Upload(anywidget.AnyWidget):
     _esm = bundle(shipped("widgets") / "upload.js")
     label = traitlets.Unicode().tag(sync=True)
     accept = traitlets.Unicode().tag(sync=True)
-    most_bytes = traitlets.Int().tag(sync=True)
+    max_bytes = traitlets.Int().tag(sync=True)
     multiple = traitlets.Bool().tag(sync=True)
 
     def __init__(
@@ -32,10 +32,10 @@ class Upload(anywidget.AnyWidget):
         on_files: Callable[..., object],
         *,
         accept: str,
-        most_bytes: int,
+        max_bytes: int,
         multiple: bool = False,
     ) -> None:
-        super().__init__(label=label, accept=accept, most_bytes=most_bytes, multiple=multiple)
+        super().__init__(label=label, accept=accept, max_bytes=max_bytes, multiple=multiple)
         self._action, self._on_files = action, on_files
         self._arriving: list[tuple[str, int, bytearray]] = []
         self.on_msg(self._receive)
@@ -46,7 +46,7 @@ class Upload(anywidget.AnyWidget):
                 (each["name"], each["size"], bytearray()) for each in message["begin"]
             ]
         elif "part_of" in message:
-            if sum(len(data) for _, _, data in self._arriving) <= self.most_bytes:
+            if sum(len(data) for _, _, data in self._arriving) <= self.max_bytes:
                 self._arriving[message["part_of"]][2].extend(buffers[0])
         else:
             arrived, self._arriving = self._arriving, []
@@ -54,7 +54,7 @@ class Upload(anywidget.AnyWidget):
 
     def _whole(self, arrived: list[tuple[str, int, bytearray]]) -> list[File]:
         names = ", ".join(name for name, _, _ in arrived)
-        check_size(sum(size for _, size, _ in arrived), names, most_bytes=self.most_bytes)
+        check_size(sum(size for _, size, _ in arrived), names, max_bytes=self.max_bytes)
         if any(len(data) != size for _, size, data in arrived):
             raise InputError(names, "did not arrive whole. Choose it again.")
         return [File(name, bytes(data)) for name, _, data in arrived]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from labkit.workshop import flight, tinkering
-from labkit.workshop.familiar import PipState
-from labkit.workshop.kinds import Mood, Point
-from labkit.workshop.state import World
+from labkit.workshop.definitions.familiar import PipState
+from labkit.workshop.definitions.fields import Mood, Point
+from labkit.workshop.rules import flight, tinkering
+from labkit.workshop.rules.state import World
 
 
 class TinkererNow:

@@ -14,22 +14,23 @@ import polars as pl
 
 from labkit.core.arguments import from_zero, one_of, whole
 from labkit.core.errors import LabError
-from labkit.core.files import PathLike, as_path
-from labkit.core.saves import SaveFile
+from labkit.importing.files import PathLike, as_path
+from labkit.storage.saves import SaveFile
 from labkit.tools import Yard
-from labkit.tools.founding import all_tools
-from labkit.tools.state import YardState
-from labkit.tools.version import RULES as YARD_RULES
-from labkit.workshop import mind, state_file, tinkering, transfers
-from labkit.workshop.clock import happenings
-from labkit.workshop.content import Content, content_of
-from labkit.workshop.founding import change_content, found
-from labkit.workshop.goods import Task
+from labkit.tools.rules.new_game import all_tools
+from labkit.tools.rules.state import YardState
+from labkit.tools.rules.version import RULES as YARD_RULES
+from labkit.workshop.definitions.content import Content, content_of
+from labkit.workshop.definitions.fields import Mood, milliseconds
+from labkit.workshop.definitions.goods import Task
+from labkit.workshop.files import state_file
+from labkit.workshop.files.saves import SavedWorkshop
 from labkit.workshop.inhabitants import PipNow, TinkererNow
-from labkit.workshop.kinds import Mood, milliseconds
-from labkit.workshop.saved import SavedWorkshop
-from labkit.workshop.state import Place, Visitor, World
-from labkit.workshop.version import RULES
+from labkit.workshop.rules import mind, tinkering, transfers
+from labkit.workshop.rules.clock import happenings
+from labkit.workshop.rules.new_game import change_content, found
+from labkit.workshop.rules.state import Place, Visitor, World
+from labkit.workshop.rules.version import RULES
 
 REMEMBERED_CHANGES = 2_000
 

@@ -1,8 +1,8 @@
 from hashlib import sha256
 
 from labkit.evening import Content, Design
-from labkit.evening.roster import Resident, Roster
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.roster import Resident, Roster
+from labkit.evening.definitions.setup import Setup
 
 
 def hard_to_compress(number):

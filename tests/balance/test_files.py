@@ -12,7 +12,7 @@ from labkit.balance.draft import Draft
 from labkit.balance.questions import QUESTIONS
 from labkit.tools import Yard
 from labkit.workshop import Content, Workshop
-from labkit.workshop.item_tables import items_csv
+from labkit.workshop.files.item_tables import items_csv
 from tests.balance.samples import GOODS, GOODS_CSV, HEADER, bakery
 from tests.workshop.samples import write
 

@@ -25,7 +25,7 @@ def test_the_closed_form_is_what_pencil_and_paper_give():
 
 @pytest.mark.parametrize("reluctance", [1, 2])
 def test_the_mean_wait_agrees_with_the_closed_form(reluctance):
-    case = tinkerer.Commissioning(content=SHIPPED, reluctance=reluctance)
+    case = tinkerer.TinkererParams(content=SHIPPED, reluctance=reluctance)
     waits = [tinkerer.wait_seconds(case, Luck(0, run)) for run in range(3000)]
     assert agrees(waits, mean_wait(SHIPPED.tinkerer, 60, reluctance))
     assert not agrees(waits, 1.1 * mean_wait(SHIPPED.tinkerer, 60, reluctance))
@@ -44,7 +44,7 @@ def test_each_of_a_bakers_40_items_waits_as_the_closed_form_says(tmp_path):
 @pytest.mark.parametrize("played", [SHIPPED, JOKES_SLOW_HIM], ids=["shipped", "jokes slow him"])
 @pytest.mark.parametrize(("item", "task"), [("muddy_boot", "destroy"), ("old_racket", "level_up")])
 def test_a_wait_is_the_playable_workshops_to_the_millisecond(played, item, task):
-    case = tinkerer.Commissioning(content=played, item=item, task=task)
+    case = tinkerer.TinkererParams(content=played, item=item, task=task)
     for seed in range(8):
         shop = Workshop.new(seed=seed, content=played)
         shop.unlock()
@@ -57,7 +57,7 @@ def test_a_wait_is_the_playable_workshops_to_the_millisecond(played, item, task)
 
 def test_visits_bring_home_what_they_do_in_the_playable_workshop():
     slow, counts = tune({"items.old_racket.level_up_seconds": 14_000}), set()
-    case = tinkerer.Commissioning(content=slow, item="old_racket", days=1)
+    case = tinkerer.TinkererParams(content=slow, item="old_racket", days=1)
     for seed in range(3):
         shop = Workshop.new(seed=seed, content=slow)
         shop.unlock()
@@ -87,7 +87,7 @@ def test_a_tireless_worker_is_slowed_by_just_the_queue_and_the_tools():
 
 
 def test_pips_time_is_the_playable_workshops():
-    case = familiar.Watching(content=SHIPPED, minutes=20)
+    case = familiar.FamiliarParams(content=SHIPPED, minutes=20)
     for seed in range(4):
         shop, arrives = Workshop.new(seed=seed), familiar.arrival_ms(case, Luck(seed)) / 1000
         shop.advance(arrives)
@@ -104,7 +104,7 @@ def test_pips_time_is_the_playable_workshops():
 
 
 def test_a_tools_life_is_the_playable_yards():
-    case = tools.Toiling(content=SHIPPED, material="wood")
+    case = tools.ToolParams(content=SHIPPED, material="wood")
     for seed in range(4):
         uses = wear_out(Yard.new(seed=seed), "pickaxe")
         life = tools.first_life(case, Luck(seed))
@@ -181,6 +181,6 @@ def test_every_figure_can_be_set_by_its_name():
     ],
 )
 def test_a_mistake_names_its_mend(question, change, message, monkeypatch):
-    monkeypatch.setattr(tinkerer, "MOST_HAPPENINGS", 500)
+    monkeypatch.setattr(tinkerer, "MAX_HAPPENINGS", 500)
     with pytest.raises(LabError, match=message):
         ask(question, change, runs=2)

@@ -7,8 +7,8 @@ from statistics import median
 
 from labkit.core.luck import Luck
 from labkit.evening import Design
-from labkit.evening.experiment import observe
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.model import observe
 from tests.benchmarks import mesa_evening, simpy_evening
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.test_peers import town_of

@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.evening import Design, Placement
-from labkit.evening.run import Run
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.rules.run import Run
 from tests.benchmarks import mesa_evening, simpy_evening
 from tests.benchmarks.peers import Town
 from tests.evening.samples import CONTENT, KITCHEN, LOCKERS, scenario, services

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from labkit import Home
-from labkit.tools import toolbox
+from labkit.tools.rules import toolbox
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.speed import milliseconds
 from tests.tools.samples import CONTENT, rich, state

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from labkit import Home
 from labkit.evening.files import packs
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 from tests.evening.samples import KITCHEN
 from tests.tools.samples import given
 
@@ -18,7 +18,7 @@ SLOW_LINE = """() => {
 
 @pytest.fixture
 def shop(tmp_path):
-    shop = KeptWorkshop(Home(tmp_path / "home"), None, lambda: 0)
+    shop = RealtimeWorkshop(Home(tmp_path / "home"), None, lambda: 0)
     shop.unlock()
     shop.set_speed(0)
     with shop._changing() as world:

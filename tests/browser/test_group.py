@@ -13,8 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 from labkit.evening import Content, Design
+from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.links import link_for
-from labkit.evening.setup import Setup
 from tests.app.samples import crowd
 from tests.browser import hosts
 from tests.workshop.samples import BAKER, write

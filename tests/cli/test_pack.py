@@ -116,7 +116,7 @@ def old_save(home):
     game.start_trial(Design(services={1: "a:soup"}))
     game.seek(1100)
     game.save()
-    return game.shelf.path(1)
+    return game.autosaves.path(1)
 
 
 def test_a_save_with_other_packs_plays_on_unchanged_until_it_is_moved(home, old_save):
@@ -172,11 +172,11 @@ def test_moving_a_save_takes_out_what_was_removed(home, old_save):
 def test_a_migration_that_cannot_complete_changes_nothing(home, old_save, obstacle, fill_disk):
     labkit("pack", "install", "--replace", pack("a", capital=999_999 * (obstacle == "over budget")))
     game = Game(home, Content.load(home))
-    before = (game.setup, game.trial, game.minute, game.shelf.slots())
+    before = (game.setup, game.trial, game.minute, game.autosaves.slots())
     fill_disk()
     with pytest.raises(LabError, match=obstacle):
         game.migrate()
-    assert (game.setup, game.trial, game.minute, game.shelf.slots()) == before
+    assert (game.setup, game.trial, game.minute, game.autosaves.slots()) == before
     assert game.migration
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from labkit import LabError
-from labkit.core import atomic
-from labkit.core.atomic import write_atomically
 from labkit.core.rules import Rules
-from labkit.core.saves import Saved, SaveFile
-from labkit.core.shelf import Shelf
 from labkit.core.table import Table
-from labkit.experiments.pool import Pool
+from labkit.experiments.workers.pool import Pool
+from labkit.storage import atomic
+from labkit.storage.atomic import write_atomically
+from labkit.storage.autosave import Autosaves
+from labkit.storage.saves import Saved, SaveFile
 
 ABANDONED = ".0123456789abcdef.tmp"
 
@@ -32,7 +32,7 @@ class Note(Saved):
 
 
 def shelf_of(folder, *texts):
-    shelf = Shelf(folder, "note", Note)
+    shelf = Autosaves(folder, "note", Note)
     for text in texts:
         shelf.start_anew(Note(text=text))
     return shelf

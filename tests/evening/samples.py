@@ -4,8 +4,8 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from labkit.evening import Content, Design, Placement, Resident, Roster, Trial
-from labkit.evening.design import DesignError
-from labkit.evening.overlay import overlay
+from labkit.evening.definitions.design import DesignError
+from labkit.evening.definitions.overlay import overlay
 
 CONTENT = Content.shipped()
 KITCHEN = CONTENT.service("evening:kitchen")

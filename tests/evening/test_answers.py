@@ -3,8 +3,8 @@
 import pytest
 
 from labkit.evening import Design, Placement, compare
-from labkit.evening.comparison import runs_of
-from labkit.evening.summary import lost_dinners
+from labkit.evening.report.comparison import runs_of
+from labkit.evening.report.summary import lost_dinners
 from labkit.views.evening.report import most_affected
 from tests.evening.samples import KITCHEN, LOCKERS, played, roster, scenario
 

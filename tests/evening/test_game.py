@@ -5,8 +5,8 @@ import pytest
 
 from labkit import LabError
 from labkit.evening import Design
-from labkit.evening.frames import events_frame
 from labkit.evening.game import Game
+from labkit.evening.report.frames import events_frame
 from tests.evening.samples import CONTENT, KITCHEN, LOCKERS
 from tests.evening.test_saving import FIXTURES
 
@@ -105,7 +105,7 @@ def test_two_writers_keep_both_their_work(game, home):
     try_out(game, Design(late_hours=True))
     try_out(other, Design(collection=False))
     assert "Both are kept" in other.notice
-    assert {game.shelf.open(slot.number).setup.design for slot in game.shelf.slots()} == {
+    assert {game.autosaves.open(slot.number).setup.design for slot in game.autosaves.slots()} == {
         Design(late_hours=True),
         Design(collection=False),
     }
@@ -122,7 +122,7 @@ def test_two_writers_keep_both_their_work(game, home):
 def test_a_bad_autosave_is_kept_and_the_last_good_one_opens(game, home, spoil, message):
     try_out(game, Design(footpath=True))
     try_out(game, Design(late_hours=True))
-    path = game.shelf.path(1)
+    path = game.autosaves.path(1)
     path.write_text(spoiled := spoil(path.read_text()))
 
     again = Game(home, CONTENT)

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.evening import Trial
-from labkit.evening.outcomes import timeline
-from labkit.evening.state import Activity
+from labkit.evening.rules.outcomes import timeline
+from labkit.evening.rules.state import Activity
 from tests.evening.samples import played, setups
 
 many = settings(max_examples=150, suppress_health_check=list(HealthCheck))

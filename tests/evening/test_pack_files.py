@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labkit import LabError
-from labkit.core.files import File
 from labkit.evening import read_service
 from labkit.evening.files import packs, prompt
+from labkit.importing.files import File
 from tests.evening.samples import KITCHEN, mangled, services
 
 SOUP = KITCHEN.replace(id="mine:soup", name="Café Zoë", description='Say ```hi``` or {"a": 1}.')

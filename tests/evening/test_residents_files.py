@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labkit import LabError
-from labkit.core.files import File
 from labkit.evening.files import resident_tables, residents
+from labkit.importing.files import File
 from tests.core.samples import workbook
 from tests.evening.samples import CONTENT, mangled, played
 

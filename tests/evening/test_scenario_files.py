@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 
 from labkit import LabError
-from labkit.core.files import File
 from labkit.evening import Design
 from labkit.evening.files.scenarios import parse_scenario, scenario_file
+from labkit.importing.files import File
 from tests.evening.samples import CONTENT, mangled, played
 
 OWN = """

@@ -13,11 +13,11 @@ from polars.testing import assert_frame_equal
 
 from labkit import LabError
 from labkit.experiments import Luck, Model, Observation
-from labkit.experiments.findings import find
-from labkit.experiments.frontier import undominated
-from labkit.experiments.plan import Plan
-from labkit.experiments.sweep_folder import read_manifest
-from labkit.experiments.sweeping import run_sweep
+from labkit.experiments.sweeps.folder import read_manifest
+from labkit.experiments.sweeps.frontier import undominated
+from labkit.experiments.sweeps.plan import Plan
+from labkit.experiments.sweeps.result import find
+from labkit.experiments.sweeps.runner import run_sweep
 from labkit.views.chart import themed
 from labkit.views.experiment_charts import front_chart
 

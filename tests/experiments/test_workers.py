@@ -15,10 +15,10 @@ from polars.testing import assert_frame_equal
 from labkit import LabError
 from labkit.catalogue import Setting, subject_of
 from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, matched
-from labkit.experiments.cluster import cluster
-from labkit.experiments.plan import Plan
-from labkit.experiments.pool import Pool
-from labkit.experiments.sweeping import run_sweep
+from labkit.experiments.sweeps.plan import Plan
+from labkit.experiments.sweeps.runner import run_sweep
+from labkit.experiments.workers.cluster import cluster
+from labkit.experiments.workers.pool import Pool
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
 from tests.browser.hosts import free_port
@@ -104,7 +104,7 @@ def test_dask_workers_need_no_copy_of_a_users_module(tmp_path, dask, home, monke
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):
-    monkeypatch.setattr("labkit.experiments.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("labkit.experiments.workers.cluster.CONNECT_SECONDS", 0.2)
     nowhere = cluster(f"tcp://127.0.0.1:{free_port()}")
     with pytest.raises(LabError, match="No Dask scheduler answers"), nowhere:
         pass

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from labkit.experiments.chunks import run_chunks
+from labkit.experiments.workers.chunks import run_chunks
 from labkit.presence.presence import Presence
 from labkit.presence.projection import project
 from labkit.presence.protocol import request_of

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from labkit import LabError
-from labkit.core.files import File
+from labkit.importing.files import File
 from labkit.presence import art
 from labkit.presence.sheets import load_sheet, own_sheet_path, sheet_of
 from labkit.views.pet import gallery

@@ -7,8 +7,8 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from labkit.experiments.chunks import run_chunks
-from labkit.experiments.pool import Pool
+from labkit.experiments.workers.chunks import run_chunks
+from labkit.experiments.workers.pool import Pool
 from labkit.presence.cells import Cells
 from labkit.presence.station import PARENT_VARIABLE
 from tests.presence.samples import EVERYTHING, count_seats, shown, until

@@ -1,8 +1,8 @@
 import pytest
 
-from labkit.evening.version import RULES as EVENING
-from labkit.tools.version import RULES as TOOLS
-from labkit.workshop.version import RULES as WORKSHOP
+from labkit.evening.rules.version import RULES as EVENING
+from labkit.tools.rules.version import RULES as TOOLS
+from labkit.workshop.rules.version import RULES as WORKSHOP
 from tests.release.cases import CASES, digest, results
 from tests.release.digests import stored
 

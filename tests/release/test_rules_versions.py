@@ -10,8 +10,9 @@ import pytest
 from labkit.core.rules import Rules
 from labkit.evening import Design, Trial
 from labkit.views.workshop import RoomView
-from labkit.workshop import Workshop, saved
-from labkit.workshop.state import World
+from labkit.workshop import Workshop
+from labkit.workshop.files import saves
+from labkit.workshop.rules.state import World
 from tests.cli.commands import labkit
 from tests.views.screen import Screen
 
@@ -44,7 +45,7 @@ def test_an_evening_says_so_until_it_is_played_on_and_its_reports_for_good(home)
 
 
 def test_a_workshop_from_other_rules_says_so(home, monkeypatch):
-    monkeypatch.setattr(saved, "YARD_RULES", Rules("the yard’s", ("Iron rusts.",)))
+    monkeypatch.setattr(saves, "YARD_RULES", Rules("the yard’s", ("Iron rusts.",)))
     with pytest.warns(UserWarning, match="This yard was made under version 1.*Iron rusts"):
         Workshop.load(shelved(home, "workshop-1.json", "workshop"))
     assert "Iron rusts." in Screen(home, RoomView).text
@@ -57,10 +58,10 @@ def test_a_new_field_of_the_workshop_needs_only_an_upgrade(tmp_path, monkeypatch
     del old["workshop"]["views"]
     (tmp_path / "old.json").write_text(json.dumps(old))
     upgrades = (
-        *saved.SavedWorkshop.UPGRADES,
+        *saves.SavedWorkshop.UPGRADES,
         lambda f: f | {"workshop": f["workshop"] | {"views": 0}},
     )
-    monkeypatch.setattr(saved.SavedWorkshop, "UPGRADES", upgrades)
+    monkeypatch.setattr(saves.SavedWorkshop, "UPGRADES", upgrades)
     assert Workshop.load(tmp_path / "old.json").unlocked
 
 

@@ -5,9 +5,10 @@ from copy import deepcopy
 import pytest
 
 from labkit import LabError
-from labkit.tools import Content, Yard, toolbox
-from labkit.tools.content import overlaid
-from labkit.tools.exchange import exchange
+from labkit.tools import Content, Yard
+from labkit.tools.definitions.content import overlaid
+from labkit.tools.rules import toolbox
+from labkit.tools.rules.exchange import exchange
 
 CONTENT = Content.shipped()
 

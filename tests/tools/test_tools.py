@@ -6,7 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from labkit.tools import Yard
-from labkit.tools.definitions import ToolKind
+from labkit.tools.definitions.kinds import ToolKind
 from tests.tools.samples import CONTENT, finish, given, refused, rich, row, state, wear_out
 
 

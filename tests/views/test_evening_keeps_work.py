@@ -99,7 +99,7 @@ def test_starting_from_a_service_keeps_an_edited_prototype_and_can_be_undone(scr
     screen.set("Name", "Soup cart")
     screen.set("Start from", KITCHEN.id)
     assert "Your edited one is kept" in screen.text
-    assert Screen(home).player.game.shelf.read(1).prototype.name == "Soup cart"
+    assert Screen(home).player.game.autosaves.read(1).prototype.name == "Soup cart"
     screen.click("Undo that")
     assert screen.control("Name").value == "Soup cart"
 

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from labkit.evening import Design, compare
-from labkit.evening.hours import END
+from labkit.evening.definitions.hours import END
 from labkit.views import jobs
 from labkit.views.chart import ChartSlot, themed
 from labkit.views.evening import allowance
@@ -73,7 +73,7 @@ def test_a_picked_run_is_replayed_and_survives_a_reload(screen, home):
 
 
 def test_too_much_work_is_pointed_to_the_command_line(screen, monkeypatch):
-    monkeypatch.setattr(allowance, "MOST_RESIDENT_EVENINGS", 1000)
+    monkeypatch.setattr(allowance, "MAX_RESIDENT_EVENINGS", 1000)
     screen.set("Later hours", True)
     screen.host.work()
     assert "9,600 resident-evenings" in screen.text

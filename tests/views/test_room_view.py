@@ -5,7 +5,7 @@ import yaml
 
 from labkit.views.workshop import RoomView
 from labkit.workshop import Content
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 from tests.presence.samples import shown
 from tests.views.screen import HandHost, Screen, visible
 from tests.workshop.samples import BAKER, write
@@ -51,7 +51,7 @@ class Clock:
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(
-        KeptWorkshop.__init__, "__defaults__", (lambda: clock.seconds + clock.calendar,)
+        RealtimeWorkshop.__init__, "__defaults__", (lambda: clock.seconds + clock.calendar,)
     )
     return clock
 

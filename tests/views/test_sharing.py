@@ -44,7 +44,7 @@ def test_a_link_reopens_a_design_with_its_prototype_scenario_seed_and_residents(
     assert (game.setup, game.prototype) == (mine.player.game.setup, mine.player.game.prototype)
     assert (game.setup.seed, game.setup.scenario.currency, game.prototype.name) == (7, "$", "Soup")
     assert theirs.view.result.answer == mine.view.result.answer
-    assert game.shelf.open(1).setup.design.footpath
+    assert game.autosaves.open(1).setup.design.footpath
 
 
 # As version 1 wrote it: later hours on the street, with seed 3.
@@ -67,7 +67,7 @@ def test_a_link_of_version_1_opens(home, start):
 def test_a_damaged_link_changes_nothing(home, link):
     follow(screen := Screen(home), link)
     assert "is damaged or cut short" in screen.text
-    assert screen.player.game.shelf.slots() == []
+    assert screen.player.game.autosaves.slots() == []
 
 
 def test_a_shared_server_takes_no_path_and_no_crowd(home, tmp_path):

@@ -71,7 +71,7 @@ def test_a_running_trial_keeps_the_prototype_that_it_started_with(screen, home):
 def test_a_prototype_is_checked_again_on_load(screen, home):
     screen.set("Stock", 8)
     screen.set("Stock", 9)
-    path = screen.player.game.shelf.path(1)
+    path = screen.player.game.autosaves.path(1)
     path.write_text(path.read_text().replace('"stock": 9', '"stock": 900'))
     again = Screen(home)
     assert "prototype.stock: 900 is too high" in again.text

@@ -1,6 +1,6 @@
 import pytest
 
-from labkit.tools.exchange import exchange
+from labkit.tools.rules.exchange import exchange
 from labkit.views.surface import Surface
 from labkit.views.yard import YardView
 from labkit.views.yard.icons import icon
@@ -107,7 +107,7 @@ def test_every_tab_stands_an_empty_yard_and_every_tool_has_a_card(screen):
 def test_every_shape_that_content_may_name_can_be_drawn():
     from typing import get_args
 
-    from labkit.tools.definitions import TaskShape, ToolShape
+    from labkit.tools.definitions.kinds import TaskShape, ToolShape
 
     assert all(icon(shape, "#112233").corners for shape in get_args(ToolShape))
     assert all(prop(shape, None, is_done=True).corners for shape in get_args(TaskShape))

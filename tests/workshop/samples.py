@@ -4,7 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 from labkit.workshop import Workshop
-from labkit.workshop.content import overlaid
+from labkit.workshop.definitions.content import overlaid
 
 BAKER = """
 name = "Bea"

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labkit.workshop.flight import sample
-from labkit.workshop.state import Waypoint
+from labkit.workshop.rules.flight import sample
+from labkit.workshop.rules.state import Waypoint
 from tests.workshop.samples import NO_FEELINGS, opened, spans, states_in, wait, watch
 
 NEST, VISITOR = (2.1, 0, -1.3), (-4.2, 0, -0.2)

@@ -5,14 +5,14 @@ import pytest
 
 from labkit import Home
 from labkit.balance.draft import Draft
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 from tests.workshop.samples import write
 
 HOUR = 3600
 
 
 def buy_twenty(folder, start):
-    shop = KeptWorkshop(Home(folder), None, time.monotonic)
+    shop = RealtimeWorkshop(Home(folder), None, time.monotonic)
     start.wait()
     for _ in range(20):
         shop.buy("practice_ball")
@@ -20,7 +20,7 @@ def buy_twenty(folder, start):
 
 def test_two_processes_that_each_buy_twenty_items_end_with_forty(home):
     write(home.folder / "content", "items", "friendship_at_start = 1_000_000")
-    shop, spawn = KeptWorkshop(home, None, time.monotonic), multiprocessing.get_context("spawn")
+    shop, spawn = RealtimeWorkshop(home, None, time.monotonic), multiprocessing.get_context("spawn")
     shop.unlock()
     before, start = len(shop.item_levels), spawn.Barrier(2)
     buyers = [spawn.Process(target=buy_twenty, args=(home.folder, start)) for _ in range(2)]
@@ -28,7 +28,7 @@ def test_two_processes_that_each_buy_twenty_items_end_with_forty(home):
         each.start()
     for each in buyers:
         each.join()
-    assert (len(shop.item_levels) - before, len(shop.shelf.slots())) == (40, 1)
+    assert (len(shop.item_levels) - before, len(shop.autosaves.slots())) == (40, 1)
 
 
 def test_two_benches_add_to_each_others_changes(home):
@@ -44,9 +44,9 @@ def test_two_benches_add_to_each_others_changes(home):
 )
 def test_a_clock_set_back_and_forward_again_gains_nothing(home, is_open, jumps, counted):
     wall = [1_700_000_000]
-    shop = KeptWorkshop(home, None, lambda: 0, lambda: wall[0])
+    shop = RealtimeWorkshop(home, None, lambda: 0, lambda: wall[0])
     for hours in jumps:
         wall[0] += hours * HOUR
-        shop = shop if is_open else KeptWorkshop(home, None, lambda: 0, lambda: wall[0])
+        shop = shop if is_open else RealtimeWorkshop(home, None, lambda: 0, lambda: wall[0])
         shop.unlock()
     assert shop.elapsed_seconds == counted * HOUR

@@ -6,7 +6,7 @@ import { POSES, Tour } from "./tour.js";
 
 /** @import {Conditions, Expression, Face, Pose, Sheet, Snapshot} from "./types.d.ts" */
 
-const [SLEEPS_AFTER_MS, MOST_MINIS] = [90000, 6];
+const [SLEEPS_AFTER_MS, MAX_MINIS] = [90000, 6];
 const ROUTINE_FACES = new Set(["working", "voice"]);
 const WITH_OWN_EYES = /^work_/;
 
@@ -69,7 +69,7 @@ export class Director {
       animation,
       ms: conditions.reducedMotion ? 0 : into,
       face: overlay(snapshot.face, isActing || WITH_OWN_EYES.test(animation)),
-      minis: Math.min(snapshot.activeSeats, MOST_MINIS),
+      minis: Math.min(snapshot.activeSeats, MAX_MINIS),
     };
   }
 

@@ -8,7 +8,7 @@
 const READ = { includeBeats: true, includeActivities: true, includeFace: true, includePet: true };
 const [WAIT_MS, SWEEP_GAP_MS, SHORT_POLL_MS, LONGEST_RETRY_MS] = [25000, 200, 1000, 30000];
 // A browser keeps six connections to a server for all its tabs, and the notebooks need some too.
-const MOST_LONG_POLLS = 3;
+const MAX_LONG_POLLS = 3;
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -27,7 +27,7 @@ function addressFor(model) {
  * @returns {Promise<Result>}
  */
 async function inTurn(poll, slot = 0) {
-  if (!navigator.locks || slot === MOST_LONG_POLLS) return poll(!navigator.locks);
+  if (!navigator.locks || slot === MAX_LONG_POLLS) return poll(!navigator.locks);
   return navigator.locks.request(`labkit.poll.${slot}`, { ifAvailable: true }, (lock) =>
     lock ? poll(true) : inTurn(poll, slot + 1),
   );

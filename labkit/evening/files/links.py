@@ -5,15 +5,15 @@ import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Any
 
-from labkit.core.documents import MEGABYTE, decode, parse_json
 from labkit.core.errors import LabError
 from labkit.core.fields import RulesVersion
-from labkit.core.saves import Saved
-from labkit.evening.content import Content
-from labkit.evening.saved import AffordableSetup, add_rules
-from labkit.evening.service import Service
-from labkit.evening.setup import Setup
-from labkit.evening.version import RULES
+from labkit.evening.definitions.content import Content
+from labkit.evening.definitions.service import Service
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.files.saves import AffordableSetup, add_rules
+from labkit.evening.rules.version import RULES
+from labkit.importing.documents import MEGABYTE, decode, parse_json
+from labkit.storage.saves import Saved
 
 LONGEST = 64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
 SOURCE = "The link"

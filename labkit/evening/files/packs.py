@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from labkit.core.archives import is_zip, open_zip
 from labkit.core.authored import Authored
-from labkit.core.documents import MEBIBYTE, MEGABYTE, check_size, find_json
 from labkit.core.errors import InputError, quote
 from labkit.core.fields import Name
-from labkit.core.files import File, PathLike, as_path, warn
-from labkit.evening.pack import BASE, Pack, PackId
-from labkit.evening.service import Service
+from labkit.evening.definitions.pack import BASE, Pack, PackId
+from labkit.evening.definitions.service import Service
+from labkit.importing.archives import is_zip, open_zip
+from labkit.importing.documents import MEBIBYTE, MEGABYTE, check_size, find_json
+from labkit.importing.files import File, PathLike, as_path, warn
 
 MANIFEST = "manifest.json"
-MOST_PACK_BYTES = 64 * MEBIBYTE
+MAX_PACK_BYTES = 64 * MEBIBYTE
 DEFAULT_NAMESPACE, DEFAULT_VERSION = "my_evening_pack", "1.0.0"
 
 _UNUSED = ("entry", "description", "author", "authors", "license")
@@ -39,16 +39,16 @@ def open_pack(path: PathLike) -> File:
         if folder.is_dir():
             found = [*folder.glob(MANIFEST), *folder.glob(f"*/{MANIFEST}")]
             names = [each.relative_to(folder).as_posix() for each in found]
-            return File.read(folder / _the_manifest(names, str(path)), most_bytes=MEGABYTE)
+            return File.read(folder / _the_manifest(names, str(path)), max_bytes=MEGABYTE)
     is_json = folder.suffix.lower() == ".json"
-    return File.read(path, most_bytes=MEGABYTE if is_json else MOST_PACK_BYTES)
+    return File.read(path, max_bytes=MEGABYTE if is_json else MAX_PACK_BYTES)
 
 
 def read_definitions(file: File) -> tuple[Pack | Service, list[str]]:
     """A pack or a lone service, and a notice for what was assumed or left aside."""
     file = _unzipped(file)
     keys = {*Service.model_fields, *Pack.model_fields}
-    fields = find_json(file.text(most_bytes=MEGABYTE), file.name, keys)
+    fields = find_json(file.text(max_bytes=MEGABYTE), file.name, keys)
     if fields.keys() & _ONLY_IN_MANIFESTS and "kind" not in fields:
         pack, notices = _pack(fields, file.name)
         return pack, [*notices, *file.encoding_doubts()]
@@ -78,7 +78,7 @@ def only_service(definitions: Pack | Service, source: str) -> Service:
 def _unzipped(file: File) -> File:
     if not is_zip(file.data):
         return file
-    check_size(len(file.data), file.name, most_bytes=MOST_PACK_BYTES)
+    check_size(len(file.data), file.name, max_bytes=MAX_PACK_BYTES)
     with open_zip(file.data, file.name) as archive:
         name = _the_manifest(archive.namelist(), file.name)
         with archive.open(name) as manifest:

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from labkit.core.dotted import flattened
 from labkit.core.errors import LabError
-from labkit.evening.content import DEFAULT_SCENARIO, Content
-from labkit.evening.design import Design
+from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.definitions.variations import varied
 from labkit.evening.files.residents import read_residents
 from labkit.evening.files.scenarios import read_scenario
-from labkit.evening.setup import Setup
-from labkit.evening.variations import varied
-from labkit.experiments.plan import dotted
 
 
 def base_of(params: Mapping[str, Any], folder: Path | None, content: Content) -> Setup:
@@ -19,7 +19,7 @@ def base_of(params: Mapping[str, Any], folder: Path | None, content: Content) ->
 
     The rest are dotted fields.
     """
-    changes = dict(dotted(params))
+    changes = dict(flattened(params))
     name, residents = str(changes.pop("scenario", DEFAULT_SCENARIO)), changes.pop("residents", None)
     encoding = str(changes.pop("encoding")) if "encoding" in changes else None
     if folder is None and ("." in name or residents is not None):

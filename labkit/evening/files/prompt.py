@@ -1,9 +1,9 @@
 """Text for an AI of the user's choice. labkit itself calls none."""
 
 from labkit.core.errors import InputError
+from labkit.evening.definitions.pack import PROTOTYPE
+from labkit.evening.definitions.service import Service
 from labkit.evening.files.packs import as_json
-from labkit.evening.pack import PROTOTYPE
-from labkit.evening.service import Service
 
 
 def schema() -> str:

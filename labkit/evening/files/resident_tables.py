@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from labkit.core.exports import as_csv, as_xlsx
-from labkit.core.files import File
 from labkit.core.units import clock
-from labkit.evening.roster import Roster
+from labkit.evening.definitions.roster import Roster
+from labkit.importing.files import File
+from labkit.storage.exports import as_csv, as_xlsx
 
 
 def residents_table(roster: Roster) -> pl.DataFrame:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from labkit.core import cells
-from labkit.core.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
 from labkit.core.errors import InputError, quote
-from labkit.core.faults import shortened
-from labkit.core.files import File, PathLike, warn
-from labkit.core.rows import Row
-from labkit.core.sheets import MOST_TABLE_BYTES, read_sheets
 from labkit.core.units import clock, counted
-from labkit.evening.hours import NIGHT_ENDS
-from labkit.evening.roster import MOST_RESIDENTS, Resident, Roster, distinct
+from labkit.core.validation import shortened
+from labkit.evening.definitions.hours import NIGHT_ENDS
+from labkit.evening.definitions.roster import MAX_RESIDENTS, Resident, Roster, distinct
+from labkit.importing import cells
+from labkit.importing.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
+from labkit.importing.files import File, PathLike, warn
+from labkit.importing.rows import Row
+from labkit.importing.sheets import MAX_TABLE_BYTES, read_sheets
 
 REQUIRED = ("name", "household", "work_end")
 FIELDS = {
@@ -60,14 +60,14 @@ def read_residents(
     encoding: str | None = None,
 ) -> Roster:
     """Read a CSV or xlsx file. ``columns`` maps a field to a header that is not recognised."""
-    file = File.read(path, most_bytes=MOST_TABLE_BYTES).with_encoding(encoding)
+    file = File.read(path, max_bytes=MAX_TABLE_BYTES).with_encoding(encoding)
     reading = parse_residents(find_resident_columns(file, columns or {}), file.name)
     warn(file.name, reading.doubts)
     return reading.roster
 
 
 def find_resident_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
-    sheets = read_sheets(file, most_rows=MOST_RESIDENTS + 2 * HEADER_WITHIN)
+    sheets = read_sheets(file, max_rows=MAX_RESIDENTS + 2 * HEADER_WITHIN)
     return find_columns(sheets, FIELDS, chosen, file.name)
 
 
@@ -75,8 +75,8 @@ def parse_residents(columns: Columns, source: str) -> Reading:
     if faults := list(columns.faults(REQUIRED)):
         raise InputError(source, *faults)
     rows = [row for row in columns.body if not _is_remark(columns, row)]
-    if columns.sheet.is_cut_short or len(rows) > MOST_RESIDENTS:
-        raise InputError(source, f"has more residents than the limit of {MOST_RESIDENTS:,}.")
+    if columns.sheet.is_cut_short or len(rows) > MAX_RESIDENTS:
+        raise InputError(source, f"has more residents than the limit of {MAX_RESIDENTS:,}.")
     if not rows:
         raise InputError(
             source, f"has no residents below its header in row {columns.header.number}."
@@ -157,7 +157,7 @@ def _resident(
 def _as_number(label: str) -> int | None:
     match = re.fullmatch(r"0*([1-9]\d{0,4})(?:[.,]0{1,2})?", label)
     number = int(match[1]) if match else _NUMBERS.get(label.casefold())
-    return number if number and number <= MOST_RESIDENTS else None
+    return number if number and number <= MAX_RESIDENTS else None
 
 
 def _number_households(labels: list[str]) -> dict[str, int]:

@@ -5,26 +5,26 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from labkit.core.documents import MEGABYTE, find_json, parse_toml, unfenced
 from labkit.core.errors import InputError, quote, suggest
-from labkit.core.faults import unit_of
-from labkit.core.files import File, PathLike, warn
 from labkit.core.units import clock
-from labkit.evening.content import DEFAULT_SCENARIO, Content
-from labkit.evening.overlay import growing, overlay
-from labkit.evening.scenario import Scenario
+from labkit.core.validation import unit_of
+from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
+from labkit.evening.definitions.overlay import growing, overlay
+from labkit.evening.definitions.scenario import Scenario
+from labkit.importing.documents import MEGABYTE, find_json, parse_toml, unfenced
+from labkit.importing.files import File, PathLike, warn
 
 
 def read_scenario(path: PathLike, *, encoding: str | None = None) -> Scenario:
     """Read a scenario file."""
-    file = File.read(path, most_bytes=MEGABYTE).with_encoding(encoding)
+    file = File.read(path, max_bytes=MEGABYTE).with_encoding(encoding)
     scenario = parse_scenario(file)
     warn(file.name, file.encoding_doubts())
     return scenario
 
 
 def parse_scenario(file: File) -> Scenario:
-    text = unfenced(file.text(most_bytes=MEGABYTE))
+    text = unfenced(file.text(max_bytes=MEGABYTE))
     is_json = file.name.lower().endswith(".json") or text.lstrip().startswith("{")
     changes = (
         find_json(text, file.name, Scenario.model_fields)

@@ -3,10 +3,17 @@
 import math
 from heapq import heappush
 
-from labkit.evening.events import Event, Kind, Reason, Rejection
-from labkit.evening.geography import Place
-from labkit.evening.ledger import SHARED_FUNDS, UTILITIES, UTILITY_COMPANIES, Purpose, Transfer
-from labkit.evening.state import (
+from labkit.evening.definitions.events import Event, Kind, Reason, Rejection
+from labkit.evening.definitions.geography import Place
+from labkit.evening.definitions.supplies import Load
+from labkit.evening.rules.ledger import (
+    SHARED_FUNDS,
+    UTILITIES,
+    UTILITY_COMPANIES,
+    Purpose,
+    Transfer,
+)
+from labkit.evening.rules.state import (
     TURNS,
     WAIT,
     WALK,
@@ -17,7 +24,6 @@ from labkit.evening.state import (
     Person,
     Span,
 )
-from labkit.evening.supplies import Load
 
 
 def begin(evening: Evening, person: Person, activity: Activity, until: int | None) -> None:

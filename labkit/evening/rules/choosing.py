@@ -1,14 +1,14 @@
 """What a resident does next."""
 
-from labkit.evening.events import Kind, Reason, Rejection
-from labkit.evening.geography import HOME
-from labkit.evening.hours import END
+from labkit.evening.definitions.events import Kind, Reason, Rejection
+from labkit.evening.definitions.geography import HOME
+from labkit.evening.definitions.hours import END
 from labkit.evening.rules.acts import begin, record, trip_minutes, wake_household, walk
 from labkit.evening.rules.cooking import dine_at_home, unpack_and_cook
 from labkit.evening.rules.options import Option, find_options
 from labkit.evening.rules.serving import visit
 from labkit.evening.rules.shifts import drop_missed_shift, must_leave_at, report_for_shift
-from labkit.evening.state import (
+from labkit.evening.rules.state import (
     BEING_FETCHED,
     COURTYARD,
     NO_DINNER,

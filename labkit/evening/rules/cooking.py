@@ -1,8 +1,7 @@
 """Dinner at home, and the waste collection that can unblock it."""
 
-from labkit.evening.events import Kind, Reason
-from labkit.evening.geography import HOME
-from labkit.evening.ledger import SHARED_FUNDS, WASTE_CONTRACTOR, Purpose
+from labkit.evening.definitions.events import Kind, Reason
+from labkit.evening.definitions.geography import HOME
 from labkit.evening.rules.acts import (
     begin,
     pay,
@@ -13,8 +12,19 @@ from labkit.evening.rules.acts import (
     wake_household,
     walk,
 )
+from labkit.evening.rules.ledger import SHARED_FUNDS, WASTE_CONTRACTOR, Purpose
 from labkit.evening.rules.shifts import must_leave_at
-from labkit.evening.state import BLOCKED, COOK, COOKING, EAT, READY, UNCOOKED, WAIT, Evening, Person
+from labkit.evening.rules.state import (
+    BLOCKED,
+    COOK,
+    COOKING,
+    EAT,
+    READY,
+    UNCOOKED,
+    WAIT,
+    Evening,
+    Person,
+)
 
 
 def unpack_and_cook(evening: Evening, person: Person) -> None:

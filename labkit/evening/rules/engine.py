@@ -2,15 +2,15 @@
 
 from heapq import heappop
 
-from labkit.evening.events import Kind
-from labkit.evening.hours import END
-from labkit.evening.ledger import EMPLOYERS, OUTSIDE_WAGES
+from labkit.evening.definitions.events import Kind
+from labkit.evening.definitions.hours import END
 from labkit.evening.rules.acts import begin, pay, record
 from labkit.evening.rules.choosing import carry_on
 from labkit.evening.rules.cooking import collect_waste, dish_up
+from labkit.evening.rules.ledger import EMPLOYERS, OUTSIDE_WAGES
 from labkit.evening.rules.serving import admit, leave
 from labkit.evening.rules.shifts import end_shift
-from labkit.evening.state import (
+from labkit.evening.rules.state import (
     COOK,
     COURTYARD,
     EAT,

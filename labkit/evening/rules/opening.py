@@ -4,18 +4,24 @@ from functools import lru_cache
 from heapq import heappush
 
 from labkit.core.luck import Luck
-from labkit.evening.budget import require_affordable, shift_start
-from labkit.evening.events import FOOTPATH, LATE_HOURS, Kind
-from labkit.evening.hours import START
-from labkit.evening.layout import GATE
-from labkit.evening.ledger import BUILDERS, OPENING_BALANCES, SHARED_FUNDS, WHOLESALER, Purpose
+from labkit.evening.definitions.budget import require_affordable, shift_start
+from labkit.evening.definitions.events import FOOTPATH, LATE_HOURS, Kind
+from labkit.evening.definitions.hours import START
+from labkit.evening.definitions.layout import GATE
+from labkit.evening.definitions.service import Offer
+from labkit.evening.definitions.setup import Placed, Setup
+from labkit.evening.definitions.supplies import CUT_OFF, Supplies
 from labkit.evening.rules.acts import pay, record, review_queue, wake
 from labkit.evening.rules.engine import run_until
+from labkit.evening.rules.ledger import (
+    BUILDERS,
+    OPENING_BALANCES,
+    SHARED_FUNDS,
+    WHOLESALER,
+    Purpose,
+)
 from labkit.evening.rules.shifts import full_wages_cents
-from labkit.evening.service import Offer
-from labkit.evening.setup import Placed, Setup
-from labkit.evening.state import TURNS, WAIT, WORK, Evening, Household, Outlet, Person
-from labkit.evening.supplies import CUT_OFF, Supplies
+from labkit.evening.rules.state import TURNS, WAIT, WORK, Evening, Household, Outlet, Person
 
 
 def open_evening(setup: Setup, luck: Luck | None, *, keeps_records: bool = True) -> Evening:

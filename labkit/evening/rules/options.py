@@ -1,10 +1,10 @@
 """Ways to get dinner, judged from opening hours and trip times and nothing else."""
 
-from labkit.evening.events import Reason
-from labkit.evening.geography import Place
-from labkit.evening.hours import END, START
+from labkit.evening.definitions.events import Reason
+from labkit.evening.definitions.geography import Place
+from labkit.evening.definitions.hours import END, START
 from labkit.evening.rules.shifts import must_leave_at
-from labkit.evening.state import BLOCKED, NO_DINNER, UNCOOKED, WORK, Evening, Outlet, Person
+from labkit.evening.rules.state import BLOCKED, NO_DINNER, UNCOOKED, WORK, Evening, Outlet, Person
 
 # When dinner would be over, where it would come from (None is home), and what rules it out.
 Option = tuple[int | None, Outlet | None, Reason | None]

@@ -1,7 +1,6 @@
 """Queues and purchases, at outside shops and local services alike."""
 
-from labkit.evening.events import Kind, Reason
-from labkit.evening.ledger import FOOD
+from labkit.evening.definitions.events import Kind, Reason
 from labkit.evening.rules.acts import (
     begin,
     pay,
@@ -13,8 +12,9 @@ from labkit.evening.rules.acts import (
     wake_household,
     walk,
 )
+from labkit.evening.rules.ledger import FOOD
 from labkit.evening.rules.options import is_staff_meal
-from labkit.evening.state import EAT, QUEUE, SHOP, Evening, Outlet, Person
+from labkit.evening.rules.state import EAT, QUEUE, SHOP, Evening, Outlet, Person
 
 
 def visit(evening: Evening, person: Person, outlet: Outlet) -> None:

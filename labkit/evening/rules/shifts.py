@@ -1,11 +1,11 @@
 """Paid shifts: getting there in time, and being paid."""
 
-from labkit.evening.budget import pay_cents
-from labkit.evening.events import Kind
-from labkit.evening.geography import Place
-from labkit.evening.ledger import SHARED_FUNDS, Purpose
+from labkit.evening.definitions.budget import pay_cents
+from labkit.evening.definitions.events import Kind
+from labkit.evening.definitions.geography import Place
 from labkit.evening.rules.acts import begin, pay, record, review_queue, walk
-from labkit.evening.state import SHIFT, WAIT, Evening, Outlet, Person
+from labkit.evening.rules.ledger import SHARED_FUNDS, Purpose
+from labkit.evening.rules.state import SHIFT, WAIT, Evening, Outlet, Person
 
 
 def full_wages_cents(evening: Evening, post: Outlet) -> int:

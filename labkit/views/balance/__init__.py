@@ -1,8 +1,8 @@
 """The balance bench on screen."""
 
 from labkit.balance import Answer
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.balance.answering import AnswerCard
 from labkit.views.balance.view import BenchView
 from labkit.views.controls import box, close_tree, stylesheet

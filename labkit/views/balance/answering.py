@@ -10,9 +10,9 @@ from labkit.balance import Answer, rivals
 from labkit.balance.answers import CAVEAT, Question, answers
 from labkit.balance.draft import Draft
 from labkit.balance.questions import ABOUT
-from labkit.balance.tools import Toiling
+from labkit.balance.tools import ToolParams
 from labkit.core.table import Table
-from labkit.experiments.chunks import run_chunks
+from labkit.experiments.workers.chunks import run_chunks
 from labkit.views.balance.charts import answer_chart, rivals_chart
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, classed, headline, html, reveal, tag
@@ -88,7 +88,7 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
         self._chart.add_class("lab-stale")
         reveal(self.table, shown=False)
 
-    def ask_about_rivals(self, title: str, draft: Draft, case: Toiling) -> None:
+    def ask_about_rivals(self, title: str, draft: Draft, case: ToolParams) -> None:
         today, tuned = draft.today.tools, draft.tuned.tools
         if self._asked == (asked := (title, case, today)):
             return
@@ -101,7 +101,7 @@ class AnswerCard(widgets.Box):  # type: ignore[misc]
         self._begin(title, "Comparing every tool…")
         self._progress.start(steps, partial(self._show_rivals, title, case))
 
-    def _show_rivals(self, title: str, case: Toiling, survey: rivals.Survey) -> float:
+    def _show_rivals(self, title: str, case: ToolParams, survey: rivals.Survey) -> float:
         before, after = survey.outdone_today, survey.outdone
         self._say(title, rivals.sentence(before, after))
         rows = [

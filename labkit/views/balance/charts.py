@@ -8,7 +8,7 @@ from labkit.balance.rivals import Showing, cheapest_rivals
 from labkit.views.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
 
 ARMS = {"original": "Today", "changed": "Changed"}
-MOST_ROWS = 60
+MAX_ROWS = 60
 WIDEST_LINEAR_RATIO = 30
 _ROUND_TIMES = (10, 30, 60, 300, 900, 3600, 4 * 3600, 12 * 3600, 48 * 3600, 240 * 3600)
 _AS_TIME = (
@@ -20,9 +20,9 @@ _AS_TIME = (
 def answer_chart(answer: Answer, width: int) -> Chart:
     """For each row and arm: the mean, its interval, and the range of the middle 80% of runs."""
     rows, arms = answer.rows, ARMS if answer.is_changed else {"changed": "As it stands"}
-    if len(rows) > MOST_ROWS:
+    if len(rows) > MAX_ROWS:
         moved = sorted(rows, key=lambda row: (-abs(row["difference"]), -row["changed"]))
-        rows = [row for row in rows if row in moved[:MOST_ROWS]]
+        rows = [row for row in rows if row in moved[:MAX_ROWS]]
     marks = pl.DataFrame(
         {
             "row": row["measure"],
@@ -74,7 +74,7 @@ def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Ch
     """Up and to the left is better."""
     kinds = ["Worth picking", "Outdone here", "Today"]
     now = [*zip(changed, (rival is not None for rival in cheapest_rivals(changed)), strict=True)]
-    gone = [(each, 2) for each in today[:MOST_ROWS] if each not in changed]
+    gone = [(each, 2) for each in today[:MAX_ROWS] if each not in changed]
     dots = pl.DataFrame(
         {
             "tool": each.name,
@@ -83,7 +83,7 @@ def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Ch
             "kind": kinds[kind],
             "price": each.price,
         }
-        for each, kind in (*gone, *now[:MOST_ROWS])
+        for each, kind in (*gone, *now[:MAX_ROWS])
     )
     scale = alt.Scale(type="log", nice=False, padding=24)
     base = alt.Chart(dots).encode(

@@ -6,19 +6,20 @@ import ipywidgets as widgets
 
 from labkit.balance import files
 from labkit.balance.draft import Draft, SavedBench
-from labkit.core.columns import Columns
-from labkit.core.documents import MEGABYTE
-from labkit.core.files import File
-from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.table import Table
 from labkit.core.units import counted
+from labkit.importing.columns import Columns
+from labkit.importing.documents import MEGABYTE
+from labkit.importing.files import File
+from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.views.balance.promising import promises_in
 from labkit.views.column_pickers import ColumnPickers
 from labkit.views.controls import Confirming, box, button, classed, html, reveal, section, tag
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
-from labkit.workshop import Content, item_lists, item_tables
-from labkit.workshop.folder import PROMISES, TUNED
+from labkit.workshop import Content
+from labkit.workshop.files import item_lists, item_tables
+from labkit.workshop.files.folder import PROMISES, TUNED
 
 MAPPED = ("kind", "price", "reluctance", *item_lists.TIMES)
 APART = (
@@ -38,9 +39,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         told = self._remarks.within(action)
         self._mapping = ColumnPickers(MAPPED, item_lists.find_item_columns, self._take, told)
         accept = ".csv,.tsv,.txt,.xlsx"
-        upload = Upload(
-            "Upload items", told, self._read, accept=accept, most_bytes=MOST_TABLE_BYTES
-        )
+        upload = Upload("Upload items", told, self._read, accept=accept, max_bytes=MAX_TABLE_BYTES)
         template = Download("These as CSV", told, lambda: item_tables.items_csv(draft.tuned.items))
         note = "One row each: kind, price, reluctance and both work times. CSV or xlsx."
         parts = (
@@ -82,7 +81,7 @@ class Desk(widgets.Box):  # type: ignore[misc]
             self._brought.within(action),
             self._bring,
             accept=".toml,.json",
-            most_bytes=MEGABYTE,
+            max_bytes=MEGABYTE,
             multiple=True,
         )
         template = Download(
@@ -143,7 +142,7 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
         row = box(
             "lab-row lab-wrap",
             button("Check these", told(lambda: self._take(self._text.value)), "lab-primary"),
-            Upload("Upload promises", told, self._read, accept=".toml", most_bytes=MEGABYTE),
+            Upload("Upload promises", told, self._read, accept=".toml", max_bytes=MEGABYTE),
             Download("Download", told, self._download),
         )
         self._apart = box(
@@ -158,7 +157,7 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-card")
 
     def _read(self, file: File) -> None:
-        self._take(file.text(most_bytes=MEGABYTE))
+        self._take(file.text(max_bytes=MEGABYTE))
 
     def _take(self, text: str) -> None:
         promises_in(text)

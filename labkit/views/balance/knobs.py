@@ -9,8 +9,8 @@ from labkit.balance.answers import Question
 from labkit.balance.case import Case
 from labkit.balance.draft import Draft
 from labkit.balance.names import figures_of
-from labkit.balance.tinkerer import Commissioning
-from labkit.balance.tools import Toiling, tasks_for
+from labkit.balance.tinkerer import TinkererParams
+from labkit.balance.tools import ToolParams, tasks_for
 from labkit.core.errors import LabError
 from labkit.views.bindings import Bindings
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
@@ -30,7 +30,7 @@ def _under(prefix: str, labels: Mapping[str, str]) -> dict[str, str]:
     return {f"{prefix}.{name}": label for name, label in labels.items()}
 
 
-def _tinkerer_groups(case: Commissioning) -> Groups:
+def _tinkerer_groups(case: TinkererParams) -> Groups:
     if case.item is None:
         item = {"An ordinary item": _WORK}
     else:
@@ -40,7 +40,7 @@ def _tinkerer_groups(case: Commissioning) -> Groups:
     return {**state_groups(case.content), **item, "Bench tools": _under("bench", bench)}
 
 
-def _tools_groups(case: Toiling) -> Groups:
+def _tools_groups(case: ToolParams) -> Groups:
     content, kind = case.content.tools, case.content.tools.tools[case.tool]
     own = {"price": "Price", "durability": "Durability", f"modes.{case.job.action}": "Power"}
     task = {"wear": "Wear", "experience": "Experience"}
@@ -63,18 +63,18 @@ def _tools_groups(case: Toiling) -> Groups:
 
 
 def groups_for(case: Case) -> Groups:
-    if isinstance(case, Commissioning):
+    if isinstance(case, TinkererParams):
         return _tinkerer_groups(case)
-    return _tools_groups(case) if isinstance(case, Toiling) else familiar_groups(case.content)
+    return _tools_groups(case) if isinstance(case, ToolParams) else familiar_groups(case.content)
 
 
 def _choices(case: Case) -> dict[str, list[tuple[str, object]]]:
     """For each field that names something, its options."""
-    if isinstance(case, Commissioning):
+    if isinstance(case, TinkererParams):
         items = [(kind.name, key) for key, kind in case.content.items.items.items()]
         tasks: list[tuple[str, object]] = [("Level up", "level_up"), ("Destroy", "destroy")]
         return {"item": [("An ordinary one", ""), *items], "task": tasks}
-    if not isinstance(case, Toiling):
+    if not isinstance(case, ToolParams):
         return {}
     content = case.content.tools
     materials = content.materials if content.tools[case.tool].stuff else {}

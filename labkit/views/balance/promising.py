@@ -10,20 +10,20 @@ from labkit.balance import promises_text
 from labkit.balance.draft import Draft
 from labkit.balance.names import figures_of
 from labkit.catalogue import Setting
-from labkit.core.documents import parse_document
+from labkit.core.dotted import flattened
 from labkit.core.errors import InputError, LabError
-from labkit.core.home import Home
 from labkit.experiments.mending import Mend, search
-from labkit.experiments.plan import dotted
+from labkit.importing.documents import parse_document
 from labkit.promises import Checked, Promise, PromisesFile, checking, prepared
+from labkit.storage.home import Home
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.host import Host
 from labkit.views.progress import Progress
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
-from labkit.workshop.folder import PROMISES
+from labkit.workshop.files.folder import PROMISES
 
-MOST_RUNS = 100_000
+MAX_RUNS = 100_000
 
 # By a promise's name: its result, or what is wrong with it.
 Results = dict[str, Checked | str]
@@ -38,8 +38,8 @@ def _check_all(
 ) -> Generator[tuple[Results, float], None, None]:
     for done, promise in enumerate(promises):
         try:
-            if promise.runs > MOST_RUNS:
-                raise LabError(f"The most runs here are {MOST_RUNS:,}. Use `labkit balance`.")
+            if promise.runs > MAX_RUNS:
+                raise LabError(f"The most runs here are {MAX_RUNS:,}. Use `labkit balance`.")
             for result in checking(promise, prepared(promise, setting), executor):
                 yield known, (done + result.tally.runs / promise.runs) / len(promises)
             known = known | {promise.name: result}
@@ -50,7 +50,7 @@ def _check_all(
 
 
 def _numbers_of(promise: Promise) -> list[str]:
-    return [name for name, value in dotted(promise.params) if type(value) in (int, float)]
+    return [name for name, value in flattened(promise.params) if type(value) in (int, float)]
 
 
 def _row(name: str, result: Checked | str | None) -> str:

@@ -8,9 +8,9 @@ import ipywidgets as widgets
 from labkit.balance.draft import Draft
 from labkit.balance.names import figures_of, show_figure
 from labkit.balance.questions import ABOUT, QUESTIONS
-from labkit.balance.tools import Toiling
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.balance.tools import ToolParams
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.balance.answering import AnswerCard
 from labkit.views.balance.desk import Desk, PromisesEditor
 from labkit.views.balance.knobs import Knobs, groups_for
@@ -65,7 +65,7 @@ class BenchView(Framed):
         self._changes = html("lab-note lab-grow lab-roomy")
         self._back = Confirming("Back to today", "Drop the change", action(draft.start_over))
         self._undo = button("Undo that", action(draft.undo))
-        self._saves = SavesDrawer(draft.shelf, draft.reopen, action)
+        self._saves = SavesDrawer(draft.autosaves, draft.reopen, action)
         self._card, self._promises = AnswerCard(host), PromisesCard(host, home, draft, action)
         self._knobs = Knobs(host, draft, action, self._refresh)
         self._editor, self._desk = PromisesEditor(draft, action), Desk(draft, action)
@@ -138,7 +138,7 @@ class BenchView(Framed):
         case = self._draft.case(question)
         self._knobs.show(question)
         reveal(self._effort, shown=title != RIVALS)
-        if title == RIVALS and isinstance(case, Toiling):
+        if title == RIVALS and isinstance(case, ToolParams):
             self._card.ask_about_rivals(title, self._draft, case)
         else:
             self._card.ask(question, self._draft, self._effort.value)

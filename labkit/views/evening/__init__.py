@@ -1,8 +1,8 @@
 """The evening on screen."""
 
-from labkit.core.home import Home
-from labkit.evening.comparison import Comparison
-from labkit.evening.content import Content
+from labkit.evening.definitions.content import Content
+from labkit.evening.report.comparison import Comparison
+from labkit.storage.home import Home
 from labkit.views.evening.player import Step
 from labkit.views.evening.report import ReportCard
 from labkit.views.evening.view import EveningView

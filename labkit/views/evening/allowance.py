@@ -1,27 +1,27 @@
 """How much work one request may ask for."""
 
 from labkit.core.errors import LabError
-from labkit.evening.roster import Roster
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.roster import Roster
+from labkit.evening.definitions.setup import Setup
 from labkit.views.host import Host
 
-MOST_RESIDENT_EVENINGS = 2_000_000
-MOST_RESIDENTS_IF_SHARED = 600  # one evening is played while the other visitors wait
+MAX_RESIDENT_EVENINGS = 2_000_000
+MAX_RESIDENTS_IF_SHARED = 600  # one evening is played while the other visitors wait
 RESIDENT_EVENINGS_IN_A_CHUNK = 8_000
 
 
-def require_modest(setup: Setup, evenings: int) -> None:
-    if (asked := evenings * len(setup.roster.residents)) > MOST_RESIDENT_EVENINGS:
+def check_work_limit(setup: Setup, evenings: int) -> None:
+    if (asked := evenings * len(setup.roster.residents)) > MAX_RESIDENT_EVENINGS:
         raise LabError(
             f"That is {asked:,} resident-evenings, and one request may have "
-            f"{MOST_RESIDENT_EVENINGS:,}. Ask for fewer, or use `labkit sweep`."
+            f"{MAX_RESIDENT_EVENINGS:,}. Ask for fewer, or use `labkit sweep`."
         )
 
 
-def require_few_enough(roster: Roster, host: Host) -> None:
-    if host.is_shared and len(roster.residents) > MOST_RESIDENTS_IF_SHARED:
+def check_resident_limit(roster: Roster, host: Host) -> None:
+    if host.is_shared and len(roster.residents) > MAX_RESIDENTS_IF_SHARED:
         raise LabError(
-            f"A group's server takes {MOST_RESIDENTS_IF_SHARED} residents at most, and this has "
+            f"A group's server takes {MAX_RESIDENTS_IF_SHARED} residents at most, and this has "
             f"{len(roster.residents):,}. Run labkit on your own computer for more."
         )
 

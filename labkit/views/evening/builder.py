@@ -6,11 +6,11 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.units import clock, counted, money
-from labkit.evening.design import Utility
-from labkit.evening.hours import START
-from labkit.evening.notes import useless_footpath, useless_late_hours
-from labkit.evening.service import Offer, Service
-from labkit.evening.setup import Placed, Setup
+from labkit.evening.definitions.design import Utility
+from labkit.evening.definitions.hours import START
+from labkit.evening.definitions.service import Offer, Service
+from labkit.evening.definitions.setup import Placed, Setup
+from labkit.evening.report.notes import useless_footpath, useless_late_hours
 from labkit.views.controls import (
     box,
     button,

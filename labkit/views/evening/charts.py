@@ -7,17 +7,17 @@ import altair as alt
 import polars as pl
 
 from labkit.core.units import clock
-from labkit.evening.hours import END, START
-from labkit.evening.measures import MEASURES
-from labkit.evening.outcomes import timeline
-from labkit.evening.run import Run
-from labkit.evening.wording import describe_activity
+from labkit.evening.definitions.hours import END, START
+from labkit.evening.report.measures import MEASURES
+from labkit.evening.report.wording import describe_activity
+from labkit.evening.rules.outcomes import timeline
+from labkit.evening.rules.run import Run
 from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
 from labkit.views.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
 from labkit.views.evening.story import ACTIVITY_STYLES
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 _HIGHLIGHT = "#fbe3b0"
 _TREND = alt.Color(
     "trend:N",
@@ -51,7 +51,7 @@ def residents_chart(before: Run, after: Run, width: int) -> Chart:
     gathering = after.setup.scenario.courtyard
     longest = gathering.close - gathering.open
     minutes = alt.Scale(domain=[-longest * 0.04, longest * 1.04], nice=False)
-    draw = _row_each if len(rows) <= MOST_ROWS else _crowd
+    draw = _row_each if len(rows) <= MAX_ROWS else _crowd
     chart: Chart = draw(rows, minutes, gathering.goal_minutes).properties(width=width, autosize=FIT)
     return chart
 

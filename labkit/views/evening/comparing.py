@@ -6,17 +6,17 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
-from labkit.core.files import File
 from labkit.core.table import Table
 from labkit.core.units import money
-from labkit.evening.comparison import Comparison
+from labkit.evening.definitions.hours import END
+from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.results import TABLES, results_file
-from labkit.evening.hours import END
-from labkit.evening.run import Run
-from labkit.evening.setup import Setup
-from labkit.evening.summary import ARMS, lost_dinners
-from labkit.evening.titles import titles_of
-from labkit.evening.version import RULES
+from labkit.evening.report.comparison import Comparison
+from labkit.evening.report.summary import ARMS, lost_dinners
+from labkit.evening.report.titles import titles_of
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.version import RULES
+from labkit.importing.files import File
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.report import Report, most_affected

@@ -4,11 +4,11 @@ import ipywidgets as widgets
 
 from labkit.core.table import Table
 from labkit.core.units import clock, money
-from labkit.evening.ledger import SHARED_FUNDS
-from labkit.evening.notes import unreachable_goal
-from labkit.evening.outcomes import courtyard_minutes
-from labkit.evening.roster import Roster
-from labkit.evening.run import Run
+from labkit.evening.definitions.roster import Roster
+from labkit.evening.report.notes import unreachable_goal
+from labkit.evening.rules.ledger import SHARED_FUNDS
+from labkit.evening.rules.outcomes import courtyard_minutes
+from labkit.evening.rules.run import Run
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.evening import story
 from labkit.views.evening.player import Player, Step

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from enum import StrEnum
 
 from labkit.core.errors import LabError
-from labkit.core.home import Home
-from labkit.evening.design import Design
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.hours import END, START
+from labkit.evening.definitions.service import Offer
 from labkit.evening.files.links import read_link
 from labkit.evening.game import Game
-from labkit.evening.hours import END, START
-from labkit.evening.service import Offer
-from labkit.evening.version import RULES
+from labkit.evening.rules.version import RULES
+from labkit.storage.home import Home
 from labkit.views.bindings import Bindings
-from labkit.views.evening.allowance import require_few_enough
+from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.life import Moment
 from labkit.views.host import Callback, Host
@@ -78,7 +78,7 @@ class Player:
 
     def follow(self, link: str) -> None:
         linked = read_link(link)
-        require_few_enough(linked.setup.roster, self.host)
+        check_resident_limit(linked.setup.roster, self.host)
         notice = RULES.notice("This link", linked.rules)
         self.game.take_up(linked.setup, linked.prototype, notice or "")
         self.look_afresh()
@@ -120,7 +120,7 @@ class Player:
     def _close(self) -> None:
         self.pause()
         # A page that was left must not bury the save of the one that followed it.
-        if self.unsaved or not self.game.shelf.is_overtaken:
+        if self.unsaved or not self.game.autosaves.is_overtaken:
             self.save()
 
     # Looking

@@ -5,11 +5,11 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.evening import summary
-from labkit.evening.comparison import Comparison, runs_of
-from labkit.evening.measures import caveats
-from labkit.evening.run import Run
-from labkit.evening.why import explain
+from labkit.evening.report import summary
+from labkit.evening.report.comparison import Comparison, runs_of
+from labkit.evening.report.measures import caveats
+from labkit.evening.report.why import explain
+from labkit.evening.rules.run import Run
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import (
     box,

@@ -17,7 +17,7 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         scenarios = player.game.content.scenarios
         places = [(each.name, key) for key, each in scenarios.items()]
         self._scenario = widgets.Dropdown(options=[("This one", ""), *places], description="Place")
-        self._earlier = EarlierSaves(player.game.shelf, self._go_back, player.action)
+        self._earlier = EarlierSaves(player.game.autosaves, self._go_back, player.action)
         self._seed = widgets.BoundedIntText(max=10**9, description="Seed")
         self._sharing = Sharing(player)
         fresh = button("Start a fresh evening", player.action(self._start_fresh), "lab-primary")

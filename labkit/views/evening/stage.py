@@ -6,8 +6,8 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.units import clock
-from labkit.evening.hours import END, START
-from labkit.evening.run import Run
+from labkit.evening.definitions.hours import END, START
+from labkit.evening.rules.run import Run
 from labkit.views.controls import box, button, classed, html, offer, reveal, set_class, tag
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.picture import Picture

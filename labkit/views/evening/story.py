@@ -1,11 +1,11 @@
 """One resident in words: their schedule, and their evening so far."""
 
 from labkit.core.units import clock
-from labkit.evening.hours import END, START
-from labkit.evening.outcomes import courtyard_minutes, timeline
-from labkit.evening.run import Run
-from labkit.evening.state import Activity
-from labkit.evening.wording import describe_activity, describe_event, describe_rejection
+from labkit.evening.definitions.hours import END, START
+from labkit.evening.report.wording import describe_activity, describe_event, describe_rejection
+from labkit.evening.rules.outcomes import courtyard_minutes, timeline
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.state import Activity
 from labkit.views.controls import tag, wrap
 from labkit.views.evening.block.sprites import Pose, figure, look_of
 

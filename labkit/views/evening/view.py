@@ -3,14 +3,14 @@
 from functools import partial
 
 from labkit.core.errors import SaveError
-from labkit.core.files import PathLike
-from labkit.core.home import Home
-from labkit.evening.comparison import Comparison
-from labkit.evening.content import Content
-from labkit.evening.design import Design
+from labkit.evening.definitions.content import Content
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.hours import END
 from labkit.evening.game import Game
-from labkit.evening.hours import END
-from labkit.evening.run import Run
+from labkit.evening.report.comparison import Comparison
+from labkit.evening.rules.run import Run
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.controls import box, button, html, reveal, set_class, tag
 from labkit.views.evening.benches import Benches
 from labkit.views.evening.builder import Builder

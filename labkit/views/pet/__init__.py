@@ -1,6 +1,6 @@
 """Clankie on screen. Nothing here loads a chart library, SciPy or Panel."""
 
-from labkit.core.files import PathLike
+from labkit.importing.files import PathLike
 from labkit.presence.sheets import load_sheet
 from labkit.views.pet.gallery import Gallery
 from labkit.views.pet.notebook import Pet

@@ -4,10 +4,10 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
-from labkit.core.documents import MEGABYTE
-from labkit.core.files import File
 from labkit.core.shipped import shipped
-from labkit.presence.sheets import MOST_PICTURE_BYTES, Sheet, sheet_of
+from labkit.importing.documents import MEGABYTE
+from labkit.importing.files import File
+from labkit.presence.sheets import MAX_PICTURE_BYTES, Sheet, sheet_of
 from labkit.views.controls import box, html, stylesheet, tag
 from labkit.views.esm import bundle
 from labkit.views.pet.figure import STYLE
@@ -30,7 +30,7 @@ class Gallery(widgets.Box):  # type: ignore[misc]
             self._remarks.catching,
             self._preview,
             accept=".json,.png",
-            most_bytes=MOST_PICTURE_BYTES + MEGABYTE,
+            max_bytes=MAX_PICTURE_BYTES + MEGABYTE,
             multiple=True,
         )
         note = tag("p", "Choose an Aseprite export's JSON and PNG together.")

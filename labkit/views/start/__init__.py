@@ -1,7 +1,7 @@
 """Where one starts: the way to each system, and all of one's work as a file."""
 
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.controls import box
 from labkit.views.frame import Framed
 from labkit.views.host import JupyterHost

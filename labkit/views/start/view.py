@@ -5,9 +5,9 @@ from functools import cache
 from html import escape
 from typing import NamedTuple
 
-from labkit.core.files import PathLike
-from labkit.core.home import Home
 from labkit.core.shipped import shipped
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.controls import box, html, tag, wrap
 from labkit.views.frame import Framed
 from labkit.views.host import Host

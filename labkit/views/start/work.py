@@ -2,13 +2,13 @@
 
 import ipywidgets as widgets
 
-from labkit import belongings
-from labkit.core.files import File, PathLike
-from labkit.core.home import Home
-from labkit.core.saves import Saved
-from labkit.evening.saved import SavedGame
+from labkit import backup
+from labkit.evening.files.saves import SavedGame
+from labkit.importing.files import File, PathLike
+from labkit.storage.home import Home
+from labkit.storage.saves import Saved
 from labkit.views.controls import box, classed, section
-from labkit.views.evening.allowance import require_few_enough
+from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.frame import download_all, told_by
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
@@ -25,7 +25,7 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
             action,
             self._restore,
             accept=".zip",
-            most_bytes=belongings.MOST_BYTES,
+            max_bytes=backup.MAX_BYTES,
         )
         notebooks = "" if host.is_shared else ", and the notebooks as last saved"
         note = (
@@ -39,10 +39,10 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
     def _check(self, saved: Saved) -> None:
         if isinstance(saved, SavedGame):
             for each in (saved.setup, saved.draft or saved.setup):
-                require_few_enough(each.roster, self._host)
+                check_resident_limit(each.roster, self._host)
 
     def _restore(self, file: File) -> None:
-        lines = belongings.restore(
+        lines = backup.restore(
             self._home,
             file,
             self._content,

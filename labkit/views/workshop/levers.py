@@ -8,15 +8,15 @@ from labkit.views.bindings import Bindings
 from labkit.views.controls import Confirming, box, button, classed, section
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
-from labkit.workshop.kept import KeptWorkshop
-from labkit.workshop.kinds import Mood
-from labkit.workshop.state import World
+from labkit.workshop.definitions.fields import Mood
+from labkit.workshop.realtime import RealtimeWorkshop
+from labkit.workshop.rules.state import World
 
 SPEEDS = {"Paused": 0, "Real time": 1, "× 5": 5, "× 20": 20, "× 60": 60}
 
 
 class Levers(widgets.Box):  # type: ignore[misc]
-    def __init__(self, shop: KeptWorkshop, action: Action) -> None:
+    def __init__(self, shop: RealtimeWorkshop, action: Action) -> None:
         self._shop, self._bindings = shop, Bindings(action)
         self._speed = speed = widgets.Dropdown(
             description="Speed", options=SPEEDS, value=shop.speed

@@ -8,11 +8,11 @@ from copy import deepcopy
 from itertools import chain
 from typing import Any
 
-from labkit.tools.state import YOU
-from labkit.workshop import tinkering, tooling, transfers
-from labkit.workshop.clock import happenings
-from labkit.workshop.goods import ItemKind, Task
-from labkit.workshop.state import MINUTE_MS, Item, Place, World
+from labkit.tools.rules.state import YOU
+from labkit.workshop.definitions.goods import ItemKind, Task
+from labkit.workshop.rules import tinkering, tooling, transfers
+from labkit.workshop.rules.clock import happenings
+from labkit.workshop.rules.state import MINUTE_MS, Item, Place, World
 
 Json = dict[str, Any]
 

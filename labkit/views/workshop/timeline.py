@@ -11,8 +11,8 @@ import polars as pl
 from labkit.views.chart import FIT, Chart, ChartSlot
 from labkit.views.controls import classed, html, tag
 from labkit.views.host import Host
-from labkit.workshop.kept import KeptWorkshop
-from labkit.workshop.state import World
+from labkit.workshop.realtime import RealtimeWorkshop
+from labkit.workshop.rules.state import World
 
 REDRAW_SECONDS = 10  # a chart costs the room a few frames
 WINDOWS = {"10 minutes": 10, "Hour": 60, "8 hours": 480}
@@ -61,7 +61,7 @@ def timeline_chart(spans: pl.DataFrame, world: World, minutes: int, width: int) 
 
 
 class Timeline(widgets.Box):  # type: ignore[misc]
-    def __init__(self, host: Host, shop: KeptWorkshop) -> None:
+    def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self._host, self._shop, self._chart = host, shop, ChartSlot(host)
         self._drawn_at = 0.0
         self._drawn_now: int | None = None

@@ -7,11 +7,11 @@ from labkit.views.controls import classed, html, tag
 from labkit.views.figure_form import FigureForm, familiar_groups, state_groups
 from labkit.views.host import Host
 from labkit.workshop import Content
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 
 
 class Tuning(widgets.Box):  # type: ignore[misc]
-    def __init__(self, host: Host, shop: KeptWorkshop) -> None:
+    def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self._shop = shop
         self._content: Content | None = None
         self._share, self._form = html(), FigureForm(host, self._apply)

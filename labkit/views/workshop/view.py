@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.controls import box, button, html, reveal, tag
 from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
@@ -17,8 +17,8 @@ from labkit.views.workshop.stage import Stage
 from labkit.views.workshop.timeline import Timeline
 from labkit.views.workshop.tuning import Tuning
 from labkit.workshop import Workshop
-from labkit.workshop.kept import KeptWorkshop
-from labkit.workshop.state import World
+from labkit.workshop.realtime import RealtimeWorkshop
+from labkit.workshop.rules.state import World
 
 TICK_SECONDS = 1
 
@@ -28,7 +28,7 @@ class RoomView(Framed):
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
         self._host, self._is_seen, self._renew_at = host, False, 0
-        self._shop = shop = KeptWorkshop(home, content, host.now)
+        self._shop = shop = RealtimeWorkshop(home, content, host.now)
         self._title, self._remarks, self._news = html("lab-title"), Remarks(), Remarks()
         self._problems, self._dismiss = Remarks(), button("OK", self._action(self._forget_notice))
         self._stage = Stage(
@@ -40,7 +40,7 @@ class RoomView(Framed):
         self._tools = box("lab-stack", self._levers, self._tuning)
         notes = box("lab-row", self._problems, self._dismiss)
         room = box("lab-stack", self._stage, self._remarks, self._news, notes, self._timeline)
-        self._saves = SavesDrawer(shop.shelf, shop.reopen, self._action)
+        self._saves = SavesDrawer(shop.autosaves, shop.reopen, self._action)
         header = box("lab-header", self._title, self._saves.handle)
         body = box("lab-room-page", room, self._tools)
         super().__init__(host, home, box("lab-page", header, self._saves, body), content)

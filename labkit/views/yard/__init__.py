@@ -1,7 +1,7 @@
 """The yard on screen."""
 
-from labkit.core.files import PathLike
-from labkit.core.home import Home
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
 from labkit.views.host import JupyterHost
 from labkit.views.yard.view import YardView
 

@@ -1,10 +1,10 @@
 """A tool's card: what it is, each figure with its reasons, and how long it will last."""
 
 from labkit.core.units import figure
-from labkit.tools import forecast
-from labkit.tools.definitions import Stat, Task
-from labkit.tools.figures import Figure, figures_of
-from labkit.tools.state import POINT, Tool, YardState
+from labkit.tools.definitions.kinds import Stat, Task
+from labkit.tools.rules import forecast
+from labkit.tools.rules.state import POINT, Tool, YardState
+from labkit.tools.rules.stats import Figure, figures_of
 from labkit.views.controls import meter, tag, wrap
 
 

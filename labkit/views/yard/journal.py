@@ -1,7 +1,7 @@
 """The tabs that are only read: skills and quests."""
 
-from labkit.tools import progress
-from labkit.tools.state import YardState
+from labkit.tools.rules import progress
+from labkit.tools.rules.state import YardState
 from labkit.views.controls import meter, tag, wrap
 from labkit.views.yard.offer import effect_of
 

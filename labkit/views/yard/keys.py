@@ -1,7 +1,7 @@
 """The Keys tab."""
 
 from labkit.core.table import Table
-from labkit.tools import hotbar
+from labkit.tools.rules import hotbar
 from labkit.views.yard.offer import Choices, Offer
 from labkit.views.yard.play import Play
 

@@ -6,9 +6,9 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
-from labkit.tools import smithy
-from labkit.tools.definitions import Exchange, Modifier
-from labkit.tools.state import Tool, YardState
+from labkit.tools.definitions.kinds import Exchange, Modifier
+from labkit.tools.rules import smithy
+from labkit.tools.rules.state import Tool, YardState
 from labkit.views.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.yard.play import Play
 

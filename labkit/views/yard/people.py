@@ -1,7 +1,7 @@
 """The People tab: help, loans, lessons and guilds."""
 
 from labkit.core.errors import LabError
-from labkit.tools import neighbours
+from labkit.tools.rules import neighbours
 from labkit.views.controls import tag
 from labkit.views.yard.dealings import AMOUNTS, Options
 from labkit.views.yard.offer import Choices, Offer, effect_of, named, wanting

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 from labkit.core.errors import LabError
-from labkit.tools import advice, hotbar, using
-from labkit.tools.state import HOTBAR_SLOTS, Tool, YardState
+from labkit.tools.rules import advice, hotbar, using
+from labkit.tools.rules.state import HOTBAR_SLOTS, Tool, YardState
 from labkit.views.bindings import Bindings
 from labkit.views.host import Callback, Host
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 
 
 class Play:
     """After any action, every part of the screen refreshes."""
 
-    def __init__(self, host: Host, shop: KeptWorkshop) -> None:
+    def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self.host, self.shop, self.yard = host, shop, shop.yard
         self.on_change: list[Callback] = []
         self.problem: str | None = None

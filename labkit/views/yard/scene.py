@@ -3,9 +3,9 @@
 import math
 from functools import cache
 
-from labkit.tools import advice, hotbar, using
-from labkit.tools.definitions import Task
-from labkit.tools.state import HOTBAR_SLOTS, YardState
+from labkit.tools.definitions.kinds import Task
+from labkit.tools.rules import advice, hotbar, using
+from labkit.tools.rules.state import HOTBAR_SLOTS, YardState
 from labkit.views.evening.block.sprites import Pose, figure, look_of
 from labkit.views.sketch import Colour, Label, Point, Sketch, oblong, oval
 from labkit.views.yard.icons import icon

@@ -7,15 +7,15 @@ import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.core.units import counted
-from labkit.tools import market, smithy, storage
-from labkit.tools.state import POINT, Tool
+from labkit.tools.rules import market, smithy, storage
+from labkit.tools.rules.state import POINT, Tool
 from labkit.views.controls import Confirming, box, button, classed, html, offer, reveal, tag
 from labkit.views.yard.card import card
 from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
-from labkit.workshop.goods import Task
+from labkit.workshop.definitions.goods import Task
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 
 
 class ToolsTab(widgets.Box):  # type: ignore[misc]
@@ -131,7 +131,7 @@ class ToolsTab(widgets.Box):  # type: ignore[misc]
     def refresh(self) -> None:
         play, yard = self._play, self._play.state
         found = storage.search(yard, self._search.value)
-        listed = found[:MOST_LISTED]
+        listed = found[:MAX_LISTED]
         if listed and (play.tool is None or (self._search.value and play.tool not in found)):
             play.inspect(listed[0].id)
         tool = play.tool

@@ -5,11 +5,12 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.files import PathLike
-from labkit.core.home import Home
 from labkit.core.units import DAY_MINUTES, clock
-from labkit.tools import Yard, advice, progress, using
-from labkit.tools.state import YardState
+from labkit.importing.files import PathLike
+from labkit.storage.home import Home
+from labkit.tools import Yard
+from labkit.tools.rules import advice, progress, using
+from labkit.tools.rules.state import YardState
 from labkit.views.controls import (
     box,
     button,
@@ -33,7 +34,7 @@ from labkit.views.yard.picture import YardPicture
 from labkit.views.yard.play import Play
 from labkit.views.yard.storage import ToolsTab
 from labkit.workshop import Workshop
-from labkit.workshop.kept import KeptWorkshop
+from labkit.workshop.realtime import RealtimeWorkshop
 
 TICK_SECONDS, DAWN_MINUTE = 1, 8 * 60
 
@@ -73,7 +74,7 @@ class YardView(Framed):
     """What ``yard`` returns."""
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
-        self._play = play = Play(host, KeptWorkshop(home, content, host.now))
+        self._play = play = Play(host, RealtimeWorkshop(home, content, host.now))
         self._tab, self._pages = "Tools", dict[str, widgets.Widget]()
         self._title, self._next, self._result = html("lab-title"), html("lab-grow"), html()
         self._bag, self._away, self._shown = html("lab-note"), html("lab-grow"), object()
@@ -101,7 +102,7 @@ class YardView(Framed):
             self._panel,
         )
         body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
-        self._saves = SavesDrawer(play.shop.shelf, play.shop.reopen, play.action)
+        self._saves = SavesDrawer(play.shop.autosaves, play.shop.reopen, play.action)
         header = box("lab-header", self._title, self._saves.handle)
         page = box("lab-page", header, self._saves, body, self._notice)
         super().__init__(host, home, page, content)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from labkit.evening.geography import Place
-from labkit.evening.run import Run
-from labkit.evening.state import Activity, Outlet, Person
+from labkit.evening.definitions.geography import Place
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.state import Activity, Outlet, Person
 from labkit.views.evening.block import rooms
 from labkit.views.evening.block.camera import Spot
 from labkit.views.evening.block.painter import Frame

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from labkit.evening.hours import END
-from labkit.evening.run import Run
+from labkit.evening.definitions.hours import END
+from labkit.evening.rules.run import Run
 from labkit.views.evening.block import palette, sprites
 from labkit.views.evening.block.camera import Lens
 from labkit.views.evening.block.crowd import Crowd, Figure

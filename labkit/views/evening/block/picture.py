@@ -7,8 +7,8 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from labkit.core.units import clock
-from labkit.evening.run import Run
-from labkit.evening.state import Activity
+from labkit.evening.rules.run import Run
+from labkit.evening.rules.state import Activity
 from labkit.views.canvas import Canvas
 from labkit.views.controls import html, tag
 from labkit.views.evening.block.camera import Camera, Lens

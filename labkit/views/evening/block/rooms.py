@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from labkit.evening.service import Offer, Service
+from labkit.evening.definitions.service import Offer, Service
 from labkit.views.evening.block import furniture, palette
 from labkit.views.evening.block.painter import SIDES, Painter, Prop, back_to_front
 from labkit.views.evening.block.site import ROOM_DEPTH, ROOM_WIDTH, STOREY

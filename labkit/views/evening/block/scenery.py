@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from labkit.core.units import clock, money
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.setup import Setup
 from labkit.views.evening.block import furniture, palette, rooms
 from labkit.views.evening.block.camera import Lens
 from labkit.views.evening.block.painter import Frame, Painter, Prop, back_to_front

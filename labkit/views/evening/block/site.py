@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 from labkit.core.luck import Luck
-from labkit.evening.layout import COURTYARD, GATE
-from labkit.evening.scenario import Scenario
+from labkit.evening.definitions.layout import COURTYARD, GATE
+from labkit.evening.definitions.scenario import Scenario
 from labkit.views.evening.block.camera import Spot
 from labkit.views.evening.block.painter import Frame
 from labkit.views.sketch import Point

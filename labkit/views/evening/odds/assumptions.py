@@ -7,12 +7,12 @@ from functools import partial
 import ipywidgets as widgets
 import polars as pl
 
-from labkit.evening.experiment import OUTCOME, doubts_about, evening_model
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.model import OUTCOME, assumption_ranges, evening_model
 from labkit.experiments.sobol import rank
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import classed, headline, html, reveal
-from labkit.views.evening.allowance import require_modest
+from labkit.views.evening.allowance import check_work_limit
 from labkit.views.evening.player import Player
 from labkit.views.experiment_charts import ranking_chart
 from labkit.views.progress import Progress
@@ -44,10 +44,10 @@ class AssumptionsBench(widgets.Box):  # type: ignore[misc]
             self._progress.stop()
             self._say("Build something first: with no change, there is no answer to decide.")
             return
-        model, (ranges, labels) = evening_model(self._player.game.content), doubts_about(setup)
+        model, (ranges, labels) = evening_model(self._player.game.content), assumption_ranges(setup)
 
         def steps(executor: Executor | None) -> Generator[float | pl.DataFrame, None, None]:
-            require_modest(setup, 2 * SAMPLES * (len(ranges) + 3))
+            check_work_limit(setup, 2 * SAMPLES * (len(ranges) + 3))
             yield from rank(
                 model, setup.original(), setup, ranges, OUTCOME, SAMPLES, setup.seed, executor
             )

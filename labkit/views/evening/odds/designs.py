@@ -9,17 +9,17 @@ from pathlib import Path
 import ipywidgets as widgets
 import polars as pl
 
-from labkit.core.documents import read_document
 from labkit.core.errors import LabError, quote
 from labkit.core.shipped import shipped
 from labkit.core.units import counted, money, parse_money
-from labkit.evening import odds
-from labkit.evening.experiment import COST, OUTCOME, evening_model
-from labkit.evening.setup import Setup
-from labkit.experiments.findings import MOST_CONFIRMING_RUNS, Findings, find
-from labkit.experiments.plan import Plan
-from labkit.experiments.sweep_folder import read_manifest
-from labkit.experiments.sweeping import run_sweep
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.model import COST, OUTCOME, evening_model
+from labkit.evening.report import odds
+from labkit.experiments.sweeps.folder import read_manifest
+from labkit.experiments.sweeps.plan import Plan
+from labkit.experiments.sweeps.result import MAX_CONFIRMING_RUNS, Findings, find
+from labkit.experiments.sweeps.runner import run_sweep
+from labkit.importing.documents import read_document
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import (
     box,
@@ -33,13 +33,13 @@ from labkit.views.controls import (
     section,
     tag,
 )
-from labkit.views.evening.allowance import require_modest
+from labkit.views.evening.allowance import check_work_limit
 from labkit.views.evening.player import Player, Step
 from labkit.views.experiment_charts import front_chart
 from labkit.views.paths import path_row
 from labkit.views.progress import Progress
 
-MOST_CHOICES = 200
+MAX_CHOICES = 200
 
 
 def best_title(findings: Findings, base: Setup) -> str:
@@ -78,7 +78,7 @@ def _choices(findings: Findings) -> list[tuple[str, object]]:
     is_named = pl.col("design").is_in(named)
     designs = findings.designs.filter(pl.col("fair_front") | is_named)
     chosen: dict[str, tuple[float, int]] = {}
-    for row in designs.sort(~is_named, "cost", "design").head(MOST_CHOICES).iter_rows(named=True):
+    for row in designs.sort(~is_named, "cost", "design").head(MAX_CHOICES).iter_rows(named=True):
         title = findings.flagged_title(row["design"], row["harmed"])
         chosen.setdefault(title, (row["cost"], row["design"]))
     return [(title, chosen[title][1]) for title in sorted(chosen, key=chosen.__getitem__)]
@@ -128,7 +128,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         base = self._asked_in = self._player.game.neighbourhood
         plan = Plan.from_data(read_document(path), source=path.name)
         plan = plan.replace(outcome=OUTCOME, cost=COST)
-        require_modest(base, plan.runs * (len(plan.designs()) + 1))
+        check_work_limit(base, plan.runs * (len(plan.designs()) + 1))
         inputs = f"{plan.model_dump_json()}{base.model_dump_json()}{self._model.rules_version}"
         name = sha256(inputs.encode()).hexdigest()[:12]
         folder = self._folder = self._player.home.folder / "sweeps" / name
@@ -151,7 +151,7 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         self._withdraw()
         saved = read_manifest(folder)
         base = Setup.from_data(saved.base, source=str(folder))
-        require_modest(base, 2 * min(saved.plan.runs, MOST_CONFIRMING_RUNS))
+        check_work_limit(base, 2 * min(saved.plan.runs, MAX_CONFIRMING_RUNS))
         try:
             typed = self._budget.value.strip()
             budget = parse_money(typed, base.scenario.currency) if typed else None

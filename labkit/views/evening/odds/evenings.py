@@ -6,11 +6,11 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.evening import odds
-from labkit.evening.design import Design
-from labkit.evening.experiment import evening_model
-from labkit.evening.roster import Roster
-from labkit.evening.setup import Setup
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.roster import Roster
+from labkit.evening.definitions.setup import Setup
+from labkit.evening.model import evening_model
+from labkit.evening.report import odds
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
@@ -18,7 +18,7 @@ from labkit.views import experiment_charts
 from labkit.views.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.controls import box, button, classed, flag, headline, html, reveal, section
 from labkit.views.evening import charts
-from labkit.views.evening.allowance import chunk_runs, require_modest
+from labkit.views.evening.allowance import check_work_limit, chunk_runs
 from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.player import Player
 from labkit.views.jobs import Job
@@ -77,7 +77,7 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         model, runs = evening_model(self._player.game.content), self._runs
 
         def steps(executor: Executor | None) -> Generator[Matched, None, None]:
-            require_modest(setup, 2 * runs)
+            check_work_limit(setup, 2 * runs)
             arms = (setup.original(), setup)
             yield from refine(model, *arms, runs, setup.seed, executor, None, chunk_runs(setup))
 

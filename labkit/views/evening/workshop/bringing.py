@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from labkit.core.files import File
+from labkit.importing.files import File
 from labkit.views.controls import box, classed
 from labkit.views.evening.player import Player
 from labkit.views.paths import path_row
@@ -24,15 +24,15 @@ class Bringer(widgets.Box):  # type: ignore[misc]
         templates: dict[str, Callable[[], File]],
         *,
         accept: str,
-        most_bytes: int,
+        max_bytes: int,
     ) -> None:
         self.remarks = Remarks()
         action = self.remarks.within(player.action)
 
         def read(path: Path) -> None:
-            on_file(File.read(path, most_bytes=most_bytes))
+            on_file(File.read(path, max_bytes=max_bytes))
 
-        upload = Upload(f"Upload {what}", action, on_file, accept=accept, most_bytes=most_bytes)
+        upload = Upload(f"Upload {what}", action, on_file, accept=accept, max_bytes=max_bytes)
         downloads = (Download(label, player.action, make) for label, make in templates.items())
         named = path_row(
             player.host, f"Path of {what}", "or the path of a file", "Read", action, read

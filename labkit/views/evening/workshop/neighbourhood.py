@@ -3,10 +3,10 @@
 import ipywidgets as widgets
 
 from labkit.core.units import counted
-from labkit.evening.hours import END
-from labkit.evening.notes import scenario_notes
-from labkit.evening.run import Run
-from labkit.evening.saved import Neighbourhood
+from labkit.evening.definitions.hours import END
+from labkit.evening.files.saves import Neighbourhood
+from labkit.evening.report.notes import scenario_notes
+from labkit.evening.rules.run import Run
 from labkit.views.controls import box, button, classed, headline, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.place import PlaceCard

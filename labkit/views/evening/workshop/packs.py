@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import ipywidgets as widgets
 
-from labkit.core.files import File
 from labkit.core.table import Table
-from labkit.evening.files.packs import MOST_PACK_BYTES, read_pack
-from labkit.evening.library import Library
-from labkit.evening.pack import Pack
+from labkit.evening.definitions.library import Library
+from labkit.evening.definitions.pack import Pack
+from labkit.evening.files.packs import MAX_PACK_BYTES, read_pack
+from labkit.importing.files import File
 from labkit.views.controls import box, button, classed, html, offer, reveal, section
 from labkit.views.evening.player import Player
 from labkit.views.remarks import Remarks
@@ -26,7 +26,7 @@ class PacksBench(widgets.Box):  # type: ignore[misc]
             adding,
             self._check,
             accept=".zip,.json",
-            most_bytes=MOST_PACK_BYTES,
+            max_bytes=MAX_PACK_BYTES,
             multiple=True,
         )
         self._install = button("Install", adding(self._install_checked), "lab-primary")

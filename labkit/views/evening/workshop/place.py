@@ -5,11 +5,11 @@ from functools import partial
 import ipywidgets as widgets
 from pydantic import BaseModel
 
-from labkit.core.documents import MEGABYTE
-from labkit.core.files import File
+from labkit.evening.definitions.overlay import overlay
+from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.files.scenarios import parse_scenario, scenario_file
-from labkit.evening.overlay import overlay
-from labkit.evening.scenario import Scenario
+from labkit.importing.documents import MEGABYTE
+from labkit.importing.files import File
 from labkit.views.controls import box, classed, close_tree, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.bringing import Bringer
@@ -45,7 +45,7 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
             self._read,
             {"Download as a template": lambda: scenario_file(self.scenario)},
             accept=".toml,.json",
-            most_bytes=MEGABYTE,
+            max_bytes=MEGABYTE,
         )
         self._groups = box("lab-stack")
         note = tag("p", "A scenario file can also add shops or change the layout.", "lab-faint")

@@ -5,14 +5,14 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.errors import InputError, LabError
-from labkit.core.files import File
-from labkit.evening import summary
-from labkit.evening.design import Design
+from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.hours import END
+from labkit.evening.definitions.pack import PROTOTYPE
+from labkit.evening.definitions.service import Service
 from labkit.evening.files import packs, prompt
-from labkit.evening.hours import END
-from labkit.evening.pack import PROTOTYPE
-from labkit.evening.run import Run
-from labkit.evening.service import Service
+from labkit.evening.report import summary
+from labkit.evening.rules.run import Run
+from labkit.importing.files import File
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import box, button, classed, flag, html, offer, reveal, section, tag
 from labkit.views.evening import charts

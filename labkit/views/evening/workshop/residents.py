@@ -2,19 +2,19 @@
 
 import ipywidgets as widgets
 
-from labkit.core.columns import Columns
-from labkit.core.files import File
-from labkit.core.sheets import MOST_TABLE_BYTES
 from labkit.core.table import Table
+from labkit.evening.definitions.roster import Roster
 from labkit.evening.files import resident_tables, residents
-from labkit.evening.roster import Roster
+from labkit.importing.columns import Columns
+from labkit.importing.files import File
+from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.views.column_pickers import Chosen, ColumnPickers
 from labkit.views.controls import box, button, classed, html, reveal, tag
-from labkit.views.evening.allowance import require_few_enough
+from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.player import Player
 from labkit.views.evening.workshop.bringing import Bringer
 
-MOST_ROWS_SHOWN = 250
+MAX_ROWS_SHOWN = 250
 
 
 class ResidentsCard(widgets.Box):  # type: ignore[misc]
@@ -31,7 +31,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
                 "Excel template": lambda: resident_tables.residents_xlsx(self.roster),
             },
             accept=".csv,.tsv,.txt,.xlsx",
-            most_bytes=MOST_TABLE_BYTES,
+            max_bytes=MAX_TABLE_BYTES,
         )
         told = self._bringer.remarks.within(player.action)
         self._pickers = ColumnPickers(residents.FIELDS, self._find, self._understand, told)
@@ -56,7 +56,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
 
     def _understand(self, columns: Columns, name: str) -> None:
         reading = residents.parse_residents(columns, name)
-        require_few_enough(reading.roster, self._host)
+        check_resident_limit(reading.roster, self._host)
         self.roster, self.is_sound = reading.roster, True
         self._bringer.remarks.say(f"Read {name}.", *reading.notices)
 
@@ -66,7 +66,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         if self._listed is not self.roster:
             self._listed = self.roster
             frame = resident_tables.residents_table(self.roster).drop("id")
-            rows = [list(map(str, row)) for row in frame.head(MOST_ROWS_SHOWN).iter_rows()]
+            rows = [list(map(str, row)) for row in frame.head(MAX_ROWS_SHOWN).iter_rows()]
             header = [name.replace("_", " ").capitalize() for name in frame.columns]
             self._table.value = Table(header, rows).as_html()
             if frame.height > len(rows):

@@ -1,0 +1,1 @@
+"""What an evening is made from: the scenario, the residents, the services and the design."""

@@ -1,0 +1,101 @@
+"""A design as separate ideas, each of which can be added or left out."""
+
+from dataclasses import dataclass
+
+from labkit.core.errors import LabError
+from labkit.evening.definitions.budget import require_affordable
+from labkit.evening.definitions.design import Design, Utility
+from labkit.evening.definitions.events import FOOTPATH, LATE_HOURS
+from labkit.evening.definitions.setup import Setup
+
+
+@dataclass(frozen=True, slots=True)
+class Idea:
+    """``field`` is the design's, and ``part`` is the room or the utility within it."""
+
+    field: str
+    part: int | Utility | None = None
+
+    def copied(self, source: Design, target: Design) -> Design:
+        """``target``, with this idea as ``source`` has it."""
+        if isinstance(self.part, int):
+            placement, cleared = source.services.get(self.part), target.clear(self.part)
+            return cleared.place(self.part, placement) if placement else cleared
+        if isinstance(self.part, Utility):
+            cut = {*target.disconnect} - {self.part} | {*source.disconnect} & {self.part}
+            return target.replace(disconnect=[*cut])
+        fields = [self.field, *["late_hours_staff"] * (self.field == "late_hours")]
+        return target.replace(**{field: getattr(source, field) for field in fields})
+
+    def name_in(self, design: Design) -> str:
+        """What to call it in the middle of a sentence."""
+        if isinstance(self.part, int):
+            service = design.services[self.part].service
+            return f"{service if isinstance(service, str) else service.name} in room {self.part}"
+        if isinstance(self.part, Utility):
+            return f"the {self.part.label} cut"
+        return _NAMES[self.field]
+
+    def subject_in(self, setup: Setup) -> str | None:
+        """What the event is about that records its building, if there is one."""
+        if isinstance(self.part, int):
+            return next((each.label for each in setup.placed if each.room == self.part), None)
+        if isinstance(self.part, Utility):
+            return self.part.label
+        return {"footpath": FOOTPATH, "late_hours": LATE_HOURS}.get(self.field)
+
+    def is_in(self, design: Design) -> bool:
+        return self.copied(design, Design()) != Design()
+
+
+_NAMES = {
+    "footpath": "the footpath",
+    "late_hours": "later hours",
+    "collection": "the cancelled collection",
+}
+
+
+def differences(one: Design, other: Design) -> list[Idea]:
+    """The ideas that only one of two designs has, or that they have in different forms."""
+    ideas = [
+        *(Idea("disconnect", utility) for utility in Utility),
+        *map(Idea, ("collection", "footpath", "late_hours")),
+        *(Idea("services", room) for room in sorted({*one.services, *other.services})),
+    ]
+    return [idea for idea in ideas if idea.copied(one, other) != other]
+
+
+def fit(design: Design, place: Setup) -> tuple[Setup, list[str]]:
+    """As much of a design as fits another neighbourhood, and a sentence for each thing changed."""
+    setup, changes = place.original(), []
+    for idea in differences(design, Design()):
+        name, refusal = idea.name_in(design), None
+        for form, concession in _forms_of(idea, design):
+            try:
+                fitted = setup.replace(design=idea.copied(form, setup.design))
+                require_affordable(fitted)
+            except LabError as error:
+                refusal = error
+                continue
+            changes += [f"Kept {name}, but {concession}."] * bool(refusal)
+            setup = fitted
+            break
+        else:
+            changes.append(f"Left out {name}. {refusal}")
+    return setup, changes
+
+
+def _forms_of(idea: Idea, design: Design) -> list[tuple[Design, str]]:
+    """The idea as it is, and then with fewer of its choices."""
+    forms = [(design, "")]
+    if idea.field == "late_hours":
+        forms.append((design.replace(late_hours_staff=None), "with other staff"))
+    elif isinstance(room := idea.part, int):
+        chosen = design.services[room]
+        plainer = {
+            "with other staff": chosen.replace(staff=None),
+            "at the usual size": chosen.replace(size=None),
+            "with other staff and at the usual size": chosen.replace(staff=None, size=None),
+        }
+        forms += [(Design().place(room, each), how) for how, each in plainer.items()]
+    return forms

@@ -1,0 +1,216 @@
+"""A setup: everything that decides one evening, with nothing left to look up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import LabError, quote
+from labkit.core.fields import Whole
+from labkit.core.luck import Luck
+from labkit.core.units import clock, divide_up
+from labkit.evening.definitions.budget import Budget, budget_of
+from labkit.evening.definitions.content import Content
+from labkit.evening.definitions.design import Design, DesignError
+from labkit.evening.definitions.geography import Geography, Place, Trips
+from labkit.evening.definitions.overlay import grown
+from labkit.evening.definitions.roster import Resident, Roster
+from labkit.evening.definitions.scenario import Scenario
+from labkit.evening.definitions.service import Service
+from labkit.evening.definitions.staffing import assign_staff
+from labkit.evening.definitions.supplies import Load, Needs, capacity_of
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A placement with its defaults filled in."""
+
+    room: int
+    service: Service
+    size: int
+    worker: Resident | None
+    label: str
+    needs: Needs
+
+    @property
+    def places(self) -> int:
+        return self.service.slots * self.size
+
+    @property
+    def stock(self) -> int:
+        return self.service.stock * self.size
+
+    @property
+    def capital_cents(self) -> int:
+        return self.service.capital * self.size
+
+    @property
+    def stock_cents(self) -> int:
+        return self.stock * self.service.unit_cost
+
+
+class Setup(Authored):
+    """A design with its definitions, scenario, residents and seed. One setup, one evening."""
+
+    design: Design
+    scenario: Scenario
+    roster: Roster
+    seed: Whole = Field(default=0, description="Decides ties, and the luck of a run.")
+    run: Annotated[Whole, Field(ge=0)] | None = Field(
+        default=None, description="Which of many evenings this is. None is the one as authored."
+    )
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        rooms = len(self.scenario.layout.rooms)
+        for room, placement in self.design.services.items():
+            if room > rooms:
+                raise DesignError(f"There is no room {room}. Choose one from 1 to {rooms}.")
+            if isinstance(placement.service, str):
+                raise ValueError(f"the service in room {room} has no definition")  # noqa: TRY004
+        late = self.scenario.late_hours
+        shop = self.scenario.shops[late.shop]
+        if self.design.late_hours and late.close <= shop.close:
+            raise DesignError(
+                f"Later hours end at {clock(late.close)}, but {shop.name} is already open until "
+                f"{clock(shop.close)}. Set a later late_hours.close in the scenario."
+            )
+        _ = self.staff  # a design that cannot be staffed is refused now, not when it is tried
+        return self
+
+    @cached_property
+    def figures(self) -> Scenario:
+        """The scenario, grown to fit these residents."""
+        return grown(self.scenario, len(self.roster.residents))
+
+    @cached_property
+    def geography(self) -> Geography:
+        return Geography(self.scenario.layout)
+
+    @cached_property
+    def budget(self) -> Budget:
+        return budget_of(self)
+
+    @cached_property
+    def capacity(self) -> Load:
+        return capacity_of(self.figures.utilities)
+
+    @cached_property
+    def cooking_needs(self) -> Needs:
+        pot, tariffs = self.scenario.cooking, self.scenario.utilities
+        return Needs(tariffs, pot.water_litres, pot.power_kwh, pot.sewage_litres, pot.waste_kg)
+
+    @cached_property
+    def homes(self) -> list[tuple[str, Place, list[tuple[Resident, bool, Trips]]]]:
+        """Each household's account and door, and who lives there, shops, and walks how fast."""
+        roster, geography = self.roster, self.geography
+        return [
+            (
+                f"household {number}",
+                geography.home(number),
+                [(each, roster.shops(each), geography.trips(each.pace)) for each in members],
+            )
+            for number, members in roster.households.items()
+        ]
+
+    @property
+    def luck(self) -> Luck | None:
+        return None if self.run is None else Luck(self.seed, self.run)
+
+    @cached_property
+    def definitions(self) -> dict[int, Service]:
+        return {
+            room: placement.service
+            for room, placement in self.design.services.items()
+            if isinstance(placement.service, Service)
+        }
+
+    @cached_property
+    def staff(self) -> dict[int | None, Resident]:
+        """Who works in each room. ``None`` is the shop with later hours."""
+        return assign_staff(
+            self.design, self.definitions, self.roster, self.scenario.late_hours.close
+        )
+
+    @property
+    def usual_size(self) -> int:
+        return divide_up(len(self.roster.residents), self.scenario.sized_for)
+
+    @cached_property
+    def placed(self) -> tuple[Placed, ...]:
+        tariffs = self.scenario.utilities
+        names = [service.name for service in self.definitions.values()]
+        names += [shop.name for shop in self.scenario.shops.values()]
+        return tuple(
+            Placed(
+                room=room,
+                service=service,
+                size=self.design.services[room].size or self.usual_size,
+                worker=self.staff.get(room),
+                label=service.name + (f" (room {room})" if names.count(service.name) > 1 else ""),
+                needs=Needs(tariffs, service.water, service.power, service.sewage, service.waste),
+            )
+            for room, service in self.definitions.items()
+        )
+
+    @property
+    def title(self) -> str:
+        """The design in a few words."""
+        design = self.design
+        ideas = [
+            *(["footpath"] if design.footpath else []),
+            *(["later hours"] if design.late_hours else []),
+            *(f"{each.service.name} in room {each.room}" for each in self.placed),
+            *(f"no {utility.label}" for utility in design.disconnect),
+            *([] if design.collection else ["no collection"]),
+        ]
+        text = ", ".join(ideas) or "the original arrangement"
+        return text[0].upper() + text[1:] + ("" if self.run is None else f" (run {self.run:,})")
+
+    def original(self) -> Self:
+        """The same people, place, funds and seed, with nothing changed."""
+        return self.replace(design=Design())
+
+
+def _expect(value: object, kind: type, example: str) -> None:
+    if not isinstance(value, kind):
+        raise LabError(f"Expected a {kind.__name__}, as in {example}, not {quote(value)}.")
+
+
+def define(design: Design, content: Content) -> Design:
+    """Replace each service's ID with its definition, which an evening then keeps."""
+    _expect(design, Design, "Design(footpath=True)")
+    return design.replace(
+        services={
+            room: each.replace(service=content.service(each.service))
+            if isinstance(each.service, str)
+            else each
+            for room, each in design.services.items()
+        }
+    )
+
+
+def prepare(
+    design: Design,
+    *,
+    scenario: str | Scenario,
+    residents: Roster | None,
+    seed: int,
+    content: Content | None,
+) -> Setup:
+    """Look up whatever a caller gave by name."""
+    content = Content.shipped() if content is None else content
+    _expect(content, Content, "content=Content.load(home)")
+    _expect(
+        content.roster if residents is None else residents, Roster, "residents=read_residents(path)"
+    )
+    if not isinstance(scenario, str) or "." in scenario:
+        _expect(scenario, Scenario, "scenario=read_scenario(path)")
+    return Setup(
+        design=define(design, content),
+        scenario=content.scenario(scenario) if isinstance(scenario, str) else scenario,
+        roster=content.roster if residents is None else residents,
+        seed=seed,
+    )

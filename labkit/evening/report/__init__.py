@@ -1,0 +1,1 @@
+"""What an evening came to, as sentences, tables and frames."""

@@ -1,0 +1,1 @@
+"""Sweeps: many designs against the original, stored so that they can be resumed."""

@@ -1,0 +1,1 @@
+"""Where runs are made: in this process, on a local pool or on a Dask cluster."""

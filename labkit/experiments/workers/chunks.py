@@ -1,0 +1,172 @@
+"""The one loop that hands chunks of work to any executor and takes them back in order."""
+
+import os
+import pickle
+import socket
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from typing import TypeVar
+
+from labkit.core.errors import LabError
+from labkit.core.worker_observers import Onlooker, onlookers
+from labkit.experiments.workers.monitor import Lookout
+
+MAX_ATTEMPTS = 4
+MAX_RUNS, LARGEST_CHUNK = 10_000_000, 1_000
+CHUNK_SECONDS = 0.2
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerJoined:
+    """A worker has returned its first chunk."""
+
+    worker: str
+
+
+@dataclass(frozen=True, slots=True)
+class Working:
+    """A chunk has been handed out."""
+
+    chunk: int
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerLost:
+    """A worker died while this chunk was awaited. What it held is run again."""
+
+    chunk: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkAccepted:
+    chunk: int
+    worker: str
+
+
+Progress = WorkerJoined | Working | WorkerLost | ChunkAccepted
+Listener = Callable[[Progress], object]
+
+
+def spans(runs: int, largest: int = LARGEST_CHUNK) -> Iterator[range]:
+    """Small chunks first, for a quick first answer. They never depend on the workers."""
+    edges = chain((0, 10, 30, 60), range(100, 2000, 100), range(2000, MAX_RUNS + 1, LARGEST_CHUNK))
+    for start, stop in pairwise(edges):
+        if start >= runs:
+            return
+        for first in range(start, min(stop, runs), largest):
+            yield range(first, min(first + largest, stop, runs))
+
+
+def probe(run_once: Callable[[], Result]) -> tuple[Result, int]:
+    """One run, and how many like it make a chunk that is quick to stop. No result depends on it."""
+    start = time.thread_time()
+    result = run_once()
+    fitting = CHUNK_SECONDS / max(time.thread_time() - start, 1e-6)
+    return result, min(max(1, int(fitting)), LARGEST_CHUNK)
+
+
+def _signed(work: Callable[[Task], Result], task: Task) -> tuple[str, Result]:
+    return f"{socket.gethostname()}:{os.getpid()}", work(task)
+
+
+def run_chunks(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    executor: Executor | None,
+    listener: Listener | None = None,
+) -> Generator[Result, None, None]:
+    """Yield results in the order of the tasks. Closing the generator cancels what is left."""
+    tell = (lambda _event: None) if listener is None else listener
+    with onlookers() as watching:
+        yield from _hand_out_all(work, tasks, executor, tell, watching)
+
+
+def _hand_out_all(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    executor: Executor | None,
+    tell: Listener,
+    watching: list[Onlooker],
+) -> Generator[Result, None, None]:
+    waiting = enumerate(tasks)
+
+    # Only a few chunks are out at once, so memory stays flat and cancelling is quick.
+    def window() -> int:
+        return 2 * getattr(executor, "workers", os.cpu_count() or 1) if executor else 1
+
+    out: deque[tuple[int, Task, Future[tuple[str, Result]]]] = deque()
+    workers: set[str] = set()
+    lookout = Lookout(watching, executor, lambda: [future for _, _, future in out])
+
+    def hand_out(chunk: int, task: Task) -> Future[tuple[str, Result]]:
+        tell(Working(chunk))
+        future: Future[tuple[str, Result]] = Future()
+        if executor is None:
+            future.set_result(_signed(work, task))
+            return future
+        try:
+            return executor.submit(_signed, work, task)
+        except BrokenExecutor as error:
+            future.set_exception(error)
+            return future
+
+    try:
+        while True:
+            out.extend(
+                (n, task, hand_out(n, task))
+                for n, task in islice(waiting, max(0, window() - len(out)))
+            )
+            if not out:
+                return
+            chunk, task, future = out.popleft()
+            for _ in range(MAX_ATTEMPTS - 1):
+                lookout.wait_for(future)
+                if not _is_lost(future):
+                    break
+                tell(WorkerLost(chunk))
+                future = hand_out(chunk, task)
+            worker, result = _result_of(future, task)
+            for _ in range(getattr(executor, "count_losses", int)()):
+                tell(WorkerLost(chunk))
+            if worker not in workers:
+                workers.add(worker)
+                tell(WorkerJoined(worker))
+            tell(ChunkAccepted(chunk, worker))
+            lookout.accept()
+            yield result
+    finally:
+        for _, _, future in out:
+            future.cancel()
+
+
+def _is_lost(future: Future[Result]) -> bool:
+    try:
+        return isinstance(future.exception(), BrokenExecutor)
+    except CancelledError:
+        raise LabError("The executor cancelled the work. Has its scheduler gone away?") from None
+
+
+def _result_of(future: Future[Result], task: object) -> Result:
+    """A model's own errors come back as results, so whatever is raised here is the executor's."""
+    try:
+        return future.result()
+    except LabError:
+        raise
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise LabError(
+            f"The model could not be sent to a worker ({error}). Put it in a module that the "
+            "workers can import, or run it without an executor."
+        ) from error
+    except Exception as error:
+        where = f" near runs {task[0]} to {task[-1]}" if isinstance(task, range) else ""
+        raise LabError(
+            f"The workers keep dying{where}, or cannot load the model "
+            f"({type(error).__name__}: {error})."
+        ) from error

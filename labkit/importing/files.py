@@ -1,0 +1,92 @@
+"""A file that a user brings, whether they named it or uploaded it."""
+
+import codecs
+import os
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import filterfalse, islice
+from pathlib import Path
+
+from labkit.core.errors import InputError, LabError, quote
+from labkit.importing.documents import NotTextError, check_size, decode, detect_encoding, read_bytes
+
+PathLike = str | os.PathLike[str]
+
+IN_PYTHON = 'encoding="cp1251"'
+_ARCHIVES = {".xlsx": "workbook", ".xlsm": "workbook", ".zip": "zip file"}
+
+
+def as_path(path: PathLike) -> Path:
+    # Unlike Path.expanduser, this leaves "~nobody" alone instead of raising.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def content_path(path: PathLike) -> Path:
+    """A folder of content, or one file that holds all of it."""
+    if not isinstance(path, str | os.PathLike):
+        raise LabError(f"content is a folder, or this system's Content, not {quote(path)}.")
+    if not (found := as_path(path)).exists():
+        raise InputError(str(found), "is not a folder. Start one with `labkit content init`.")
+    return found
+
+
+def warn(source: str, doubts: Iterable[str]) -> None:
+    """For a public function: give its caller a warning for each doubt."""
+    for doubt in doubts:
+        warnings.warn(f"{source}: {doubt}", stacklevel=3)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """``option`` shows how to name an ``encoding`` where this file was brought, if one can."""
+
+    name: str
+    data: bytes = field(repr=False)
+    encoding: str | None = None
+    option: str = ""
+
+    @classmethod
+    def read(cls, path: PathLike, *, max_bytes: int) -> "File":
+        return cls(str(path), read_bytes(as_path(path), max_bytes=max_bytes))
+
+    def with_encoding(self, encoding: str | None, option: str = IN_PYTHON) -> "File":
+        return replace(self, encoding=encoding, option=option)
+
+    def text(self, *, max_bytes: int) -> str:
+        check_size(len(self.data), self.name, max_bytes=max_bytes)
+        try:
+            return decode(self.data, self.name, self.encoding)
+        except NotTextError as error:
+            if kind := _ARCHIVES.get(Path(self.name).suffix.lower()):
+                raise InputError(self.name, f"is a damaged {kind}. Get it again.") from None
+            fault = f"{error.faults[0].removesuffix('.')}{self._or_choose}."
+            raise InputError(self.name, fault) from None
+
+    def encoding_doubts(self, samples: Iterable[str] | None = None) -> list[str]:
+        """Say so if the text may have been misread, and show the first sample that would be."""
+        if self.data.isascii():
+            return []
+        detected = detect_encoding(self.data) or ""
+        if self.encoding is None and detected == "cp1252":  # any other code page passes for it
+            read_as, advice = "Windows-1252", f"save the file as UTF-8{self._or_choose}"
+        elif self.encoding and detected.startswith("utf-8") and not _is_utf_8(self.encoding):
+            read_as, advice = self.encoding, "choose utf-8, which the file seems to be"
+        else:
+            return []
+        if samples is None:
+            samples = re.split(r'[\s"]+', decode(self.data, self.name, self.encoding))
+        return [
+            f"The text was read as {read_as}, which gives {quote(sample)}. "
+            f"If that is wrong, {advice}."
+            for sample in islice(filterfalse(str.isascii, samples), 1)
+        ]
+
+    @property
+    def _or_choose(self) -> str:
+        return f", or name its encoding with {self.option}" if self.option else ""
+
+
+def _is_utf_8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")

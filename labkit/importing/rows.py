@@ -1,0 +1,39 @@
+"""A row of a table, whichever kind of file it came from."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+MAX_COLUMNS = 200
+MAX_LINES = 1_048_576  # a spreadsheet's height, which some export in full as empty rows
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+class Unreadable(str):
+    """A workbook's cell that holds no value that can be trusted, and why."""
+
+    __slots__ = ("reason",)
+    reason: str
+
+    @classmethod
+    def because(cls, text: str, reason: str) -> "Unreadable":
+        cell = cls(text)
+        cell.reason = reason
+        return cell
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """``merged`` holds, by position, the values that reach into this row's empty cells."""
+
+    number: int
+    cells: list[str]
+    merged: dict[int, str] = field(default_factory=dict)
+
+    def own(self, position: int) -> str:
+        return self.cells[position] if position < len(self.cells) else ""
+
+
+def tidy(cell: str) -> str:
+    """Make cells that look the same be the same, or one household could become two."""
+    return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())

@@ -1,0 +1,1 @@
+"""What a yard is made from: tools, materials, tasks, recipes and neighbours."""

@@ -1,0 +1,135 @@
+"""All of the yard's definitions: the shipped files, overlaid by a folder of one's own."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import InputError, suggest
+from labkit.core.fields import Key
+from labkit.core.shipped import shipped
+from labkit.core.validation import shortened
+from labkit.importing.documents import read_document
+from labkit.importing.files import PathLike, content_path
+from labkit.tools.definitions import kinds
+from labkit.tools.definitions.reachability import unreachable
+from labkit.tools.definitions.references import faults_of
+
+
+class Content(Authored):
+    rules: kinds.Rules
+    start: kinds.Start
+    skills: dict[Key, kinds.Skill]
+    actions: dict[Key, Key]
+    goods: dict[Key, kinds.Good]
+    materials: dict[Key, kinds.Material] = Field(min_length=1)
+    enchantments: dict[Key, kinds.Enchantment]
+    traits: dict[Key, kinds.Named]
+    tools: dict[Key, kinds.ToolKind] = Field(max_length=1000)
+    tasks: dict[Key, kinds.Task] = Field(min_length=1, max_length=200)
+    recipes: dict[Key, kinds.Recipe] = Field(max_length=1000)
+    repairs: dict[Key, kinds.Repair]
+    neighbours: dict[Key, kinds.Neighbour]
+    guilds: dict[Key, kinds.Guild]
+    quests: dict[Key, kinds.Quest]
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if faults := list(faults_of(self)) or list(unreachable(self)):
+            raise InputError("The yard's content", *shortened(faults))
+        return self
+
+    @classmethod
+    def shipped(cls) -> "Content":
+        return _shipped()
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Content":
+        """The shipped content, overlaid by every file in ``folder/tools``."""
+        return overlaid(documents_in(content_path(folder)))
+
+    def value_of(self, goods: Mapping[str, int]) -> int:
+        """What they would cost at the market's prices."""
+        return sum(
+            n * (1 if key == kinds.COINS else self.goods[key].price) for key, n in goods.items()
+        )
+
+    def stuff_of(self, kind: str, material: str | None) -> dict[str, int]:
+        return {self.materials[material].good: self.tools[kind].stuff} if material else {}
+
+    def price_of(self, kind: str, material: str | None) -> int:
+        return self.tools[kind].price + self.value_of(self.stuff_of(kind, material))
+
+    def listed(self, goods: Mapping[str, int]) -> str:
+        """2 timber, 15 coins."""
+        names = (key if key == kinds.COINS else self.goods[key].name.lower() for key in goods)
+        return ", ".join(f"{n:,} {name}" for name, n in zip(names, goods.values(), strict=True))
+
+
+def documents_in(folder: Path) -> list[tuple[str, Any]]:
+    if folder.is_file():
+        return documents_within(read_document(folder), str(folder))
+    return [(str(path), read_document(path)) for path in sorted(folder.glob("tools/[!.]*.toml"))]
+
+
+def documents_within(whole: object, source: str) -> list[tuple[str, Any]]:
+    """The table ``tools`` of a file that holds all of the content."""
+    if not isinstance(whole, dict) or not isinstance(whole.get("tools", {}), dict):
+        raise InputError(source, "is not labkit's content in one file, as the bench writes it.")
+    return [(source, whole["tools"])] if "tools" in whole else []
+
+
+@cache
+def _shipped_documents() -> list[tuple[str, Any]]:
+    return documents_in(shipped("content"))
+
+
+@cache
+def _shipped() -> Content:
+    return _merged([])
+
+
+def overlaid(documents: list[tuple[str, Any]]) -> Content:
+    return _merged(documents) if documents else _shipped()
+
+
+def _merged(own: list[tuple[str, Any]]) -> Content:
+    """Any file may hold any table. An entry's stated fields replace those that it had."""
+    tables: dict[str, dict[str, Any]] = {}
+    origins: dict[str, str] = {}
+    # A shipped entry can be at fault only through a change in one of the user's files.
+    blame = f", as changed by {', '.join(Path(source).name for source, _ in own)}" * bool(own)
+    beneath = [(Path(source).name + blame, each) for source, each in _shipped_documents()]
+    for source, document in (*beneath, *own):
+        for table, entries in document.items():
+            if (table, entries) == ("version", 1):
+                continue
+            if table not in Content.model_fields or not isinstance(entries, dict):
+                hint = (
+                    "Only version 1 is read."
+                    if table == "version"
+                    else suggest(table, Content.model_fields)
+                )
+                raise InputError(source, f"{table}: is not a known table. {hint}")
+            merged = tables.setdefault(table, {})
+            for key, entry in entries.items():
+                was = None if table in ("rules", "start") else merged.get(key)
+                is_amended = isinstance(was, dict) and isinstance(entry, dict)
+                merged[key] = was | entry if is_amended else entry
+                origins[table] = origins[f"{table}.{key}"] = source
+    try:
+        return Content.from_data(tables, source="The yard's content")
+    except InputError as error:
+        faults = [(_origin(fault, origins), fault) for fault in error.faults]
+        if len({source for source, _ in faults}) == 1:
+            raise InputError(faults[0][0], *error.faults) from None
+        raise InputError(error.source, *(": ".join(each) for each in faults)) from None
+
+
+def _origin(fault: str, origins: Mapping[str, str]) -> str:
+    """The file that last spoke of the entry with which a fault begins."""
+    named = (key for key in origins if fault.startswith((f"{key}.", f"{key}:", f"{key}[")))
+    return origins.get(max(named, key=len, default=""), "The yard's content")

@@ -1,0 +1,1 @@
+"""The rules of the yard, as small functions over its state."""

@@ -1,0 +1,1 @@
+"""What a workshop is made from: the tinkerer's character, the familiar, the items and the room."""

@@ -1,0 +1,131 @@
+"""Who the tinkerer is: his states, what he does in them, and what moves him."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import quote, require_known
+from labkit.core.fields import Colour, Key, Name, Number, Share, Switch, Text, VersionOne
+from labkit.tools.definitions.kinds import Gift
+from labkit.workshop.definitions.fields import Mood, Seconds, Span, Speed
+
+OCCASIONS = ("greeting", "poked", "dread", "joke", "level_up", "destroy", "repair")
+Pose = Literal["tea", "stare", "read", "tidy", "chat", "hammer", "sand", "knead", "doze"]
+
+
+class Pastime(Authored):
+    pose: Pose
+    spot: Key
+    caption: Text
+    feeling: Key | None = Field(default=None, description="Comes over him if he is calm.")
+
+
+class Habit(Authored):
+    """One state: how long a spell of it lasts, and the weights of what follows."""
+
+    seconds: Span
+    next: dict[Key, Annotated[Number, Field(ge=0, le=1e6)]]
+    works: Switch = False
+    procrastinates: Switch = False
+    pastimes: tuple[Pastime, ...] = Field(min_length=1)
+    idle_pastimes: tuple[Pastime, ...] = ()
+
+    @field_validator("next")
+    @classmethod
+    def _leads_somewhere(cls, weights: dict[str, float]) -> dict[str, float]:
+        if not any(weights.values()):
+            raise ValueError("every weight is zero; give at least one state a weight")
+        return weights
+
+
+class Feeling(Authored):
+    mood: Mood
+    seconds: Seconds
+    confidence: Share
+
+
+class Bench(Authored):
+    tools: tuple[Gift, ...] = Field(max_length=6)
+    seconds_per_use: Number = Field(ge=1, le=1e7)
+    sound_above: Number = Field(gt=0, le=1)
+    slowest: Number = Field(ge=0.1, le=1)
+
+
+class Character(Authored):
+    version: VersionOne = 1
+    name: Name
+    coat: Colour
+    start: Key
+    walking_speed: Speed
+    pastime_seconds: Span
+    confidence: Share
+    dreads_from: Number
+    states: dict[Key, Habit] = Field(min_length=1, max_length=24)
+    bench: Bench
+    pace: dict[Mood, Annotated[Number, Field(ge=0.01, le=1)]]
+    feelings: dict[Key, Feeling]
+    lines: dict[Key, Text | Annotated[tuple[Text, ...], Field(min_length=1)]]
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        require_known("start", self.start, self.states)
+        for name, habit in self.states.items():
+            for following in habit.next:
+                require_known(f"states.{name}.next", following, self.states)
+            for pastime in (*habit.pastimes, *habit.idle_pastimes):
+                if pastime.feeling:
+                    require_known(f"states.{name}.pastimes", pastime.feeling, self.feelings)
+        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        occasions = dict.fromkeys([*OCCASIONS, *filter(None, (each.feeling for each in pastimes))])
+        for table, names in (("feelings", self.feelings), ("lines", self.lines)):
+            for name in names:
+                require_known(table, name, occasions)
+        return self
+
+    @model_validator(mode="after")
+    def _reaches_work(self) -> Self:
+        lead_to_work = {name for name, habit in self.states.items() if habit.works}
+        for _ in self.states:
+            lead_to_work |= {
+                name
+                for name, habit in self.states.items()
+                if any(habit.next.get(each) for each in lead_to_work)
+            }
+        if stuck := [name for name in self.states if name not in lead_to_work]:
+            raise ValueError(
+                f"the state {quote(stuck[0])} never reaches work; give it a weight that leads "
+                "to a state with works = true"
+            )
+        return self
+
+    @property
+    def pastimes_change_pace(self) -> bool:
+        """Can one of them bring on a mood in which he works at another pace?"""
+        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        moods = {self.feelings[each.feeling].mood for each in pastimes if each.feeling}
+        return len({self.pace.get(mood, 1) for mood in (Mood.CALM, *moods)}) > 1
+
+    def stretch(self, state: str, reluctance: float) -> float:
+        """What a state's weight and length are multiplied by."""
+        return reluctance if self.states[state].procrastinates else 1
+
+    def weights_after(self, state: str, reluctance: float) -> dict[str, float]:
+        """In the order of names, so that the order in a file decides nothing."""
+        weights = sorted(self.states[state].next.items())
+        return {name: each * self.stretch(name, reluctance) for name, each in weights if each}
+
+    def working_share(self, reluctance: float = 1) -> float:
+        """In the long run: how often each state comes, times how long it lasts."""
+        names = list(self.states)
+        rows = (self.weights_after(name, reluctance) for name in names)
+        chain = np.array([[row.get(name, 0) for name in names] for row in rows])
+        # Staying put half the time leaves the limit as it is, and lets a strict cycle reach it.
+        chain = chain / chain.sum(axis=1, keepdims=True) + np.eye(len(names))
+        for _ in range(60):
+            chain = chain @ chain
+            chain /= chain.sum(axis=1, keepdims=True)
+        lengths = [np.mean(self.states[n].seconds) * self.stretch(n, reluctance) for n in names]
+        time = chain[names.index(self.start)] * lengths
+        return float(time[[habit.works for habit in self.states.values()]].sum() / time.sum())

@@ -1,0 +1,215 @@
+"""Every figure of the workshop: the shipped files, overlaid by a folder of one's own."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from labkit.core.authored import Authored
+from labkit.core.errors import InputError, quote, suggest
+from labkit.core.fields import Key, VersionOne
+from labkit.core.shipped import shipped
+from labkit.importing.documents import read_document
+from labkit.importing.files import PathLike, content_path
+from labkit.tools.definitions import content as yard_content
+from labkit.workshop.definitions.character import Character
+from labkit.workshop.definitions.familiar import Familiar
+from labkit.workshop.definitions.fields import RoomPoint
+from labkit.workshop.definitions.goods import Goods
+from labkit.workshop.files.item_lists import read_item_list
+
+Fields = Mapping[str, Any]
+
+
+class Places(Authored):
+    door: RoomPoint
+    ball_rack: RoomPoint
+    window: RoomPoint
+    gear_rack: RoomPoint
+    fireplace: RoomPoint
+    shop: RoomPoint
+    bench: RoomPoint
+    basket: RoomPoint
+    tray: RoomPoint
+    desk: RoomPoint
+    crystal_ball: RoomPoint
+    nest: RoomPoint
+    visitor: RoomPoint
+
+
+class Room(Authored):
+    version: VersionOne = 1
+    markers: tuple[RoomPoint, ...] = Field(min_length=1, max_length=12)
+    places: Places
+    spots: dict[Key, RoomPoint]
+
+
+PARTS: dict[str, type[Authored]] = {
+    "tinkerer": Character,
+    "familiar": Familiar,
+    "items": Goods,
+    "room": Room,
+}
+
+
+def file_of(folder: Path, part: str) -> Path:
+    return folder / "workshop" / f"{part}.toml"
+
+
+class Content(Authored):
+    """One part for each file, and the yard's."""
+
+    tinkerer: Character
+    familiar: Familiar
+    items: Goods
+    room: Room
+    tools: yard_content.Content
+
+    @model_validator(mode="after")
+    def _fits_the_yard(self) -> Self:
+        known = self.tools
+        for gift in self.tinkerer.bench.tools:
+            for name, table in ((gift.tool, known.tools), (gift.material, known.materials)):
+                if name and name not in table:
+                    hint = suggest(name, table)
+                    raise ValueError(
+                        f"tinkerer.toml: bench.tools: {quote(name)} is not known. {hint}"
+                    )
+        for key in known.tools:
+            if key.startswith("bench_"):
+                raise ValueError(f"tools.{key}: bench_ is for the tinkerer's own. Rename it.")
+        for key in self.items.items:
+            if re.sub(r"^bench_|_\d+$", "", key) in known.tools:
+                raise ValueError(f"{quote(key)} is both an item and a tool. Rename yours.")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_the_room(self) -> Self:
+        for name, habit in self.tinkerer.states.items():
+            for spot in (each.spot for each in (*habit.pastimes, *habit.idle_pastimes)):
+                if spot not in self.room.spots:
+                    raise ValueError(
+                        f"tinkerer.toml: states.{name}.pastimes: room.toml has no spot "
+                        f"{quote(spot)}. {suggest(spot, self.room.spots)}"
+                    )
+        on_court = sum(each.owned and each.rack == "court" for each in self.items.items.values())
+        if on_court > len(self.room.markers):
+            raise ValueError(f"items.toml: {on_court} owned court items need as many markers")
+        return self
+
+    @classmethod
+    def shipped(cls) -> "Content":
+        return _shipped()
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Content":
+        """The shipped content, under a folder's ``workshop`` and ``tools``, or under one file."""
+        path = content_path(folder)
+        return overlaid(path, own_documents(path))
+
+
+def content_of(content: Content | PathLike | None) -> Content:
+    if content is None:
+        return Content.shipped()
+    return content if isinstance(content, Content) else Content.load(content)
+
+
+@cache
+def shipped_document(part: str) -> Any:  # noqa: ANN401
+    return read_document(file_of(shipped("content"), part))
+
+
+@cache
+def _shipped() -> Content:
+    return overlaid(shipped("content"), {})
+
+
+def own_documents(folder: Path) -> dict[str, Any]:
+    if folder.is_file():
+        return parts_within(read_document(folder), str(folder))
+    for path in sorted(folder.glob("workshop/[!.]*.toml")):
+        if path.stem not in PARTS:
+            raise InputError(str(path), f"is not a known file. {suggest(path.stem, PARTS)}")
+    files = {part: file_of(folder, part) for part in PARTS}
+    return {part: read_document(path) for part, path in files.items() if path.exists()}
+
+
+def parts_within(whole: object, source: str) -> dict[str, Any]:
+    """One file may hold all of the content: a table for each file of a folder."""
+    if not isinstance(whole, dict) or whole.get("version", 1) != 1:
+        raise InputError(source, "is not version 1 of labkit's content in one file.")
+    for key, table in whole.items():
+        if key != "version" and not (key in Content.model_fields and isinstance(table, dict)):
+            hint = suggest(key, Content.model_fields)
+            raise InputError(source, f"{key}: is not a table of the content in one file. {hint}")
+    return {part: whole[part] for part in PARTS if part in whole}
+
+
+def item_list_in(folder: Path) -> Path | None:
+    lists = [path for kind in ("csv", "xlsx") for path in folder.glob(f"workshop/items.{kind}")]
+    if len(lists) > 1:
+        raise InputError(str(lists[0]), f"stands beside {lists[1].name}. Keep one list of items.")
+    return lists[0] if lists else None
+
+
+def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
+    parts: dict[str, Any] = {"tools": yard_content.overlaid(yard_content.documents_in(folder))}
+    for part in PARTS:
+        source = f"{folder}, {part}" if folder.is_file() else str(file_of(folder, part))
+        parts[part] = part_from(part, documents.get(part, {}), source)
+    if listed := item_list_in(folder):
+        parts["items"] = read_item_list(listed, parts["items"]).goods
+    return Content.from_data(parts, source=str(folder if folder.is_file() else folder / "workshop"))
+
+
+def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -> Authored:
+    """One part from a user's file, which is laid over ``base``, or else over the shipped one."""
+    usual = shipped_document(part)
+    if base and part == "tinkerer":  # a file may still build on any shipped state
+        base = {**base, "states": usual["states"] | base["states"]}
+    fields = dict(own) if own.get("whole") is True else _merged(base or usual, own)
+    fields.pop("whole", None)
+    if part == "tinkerer":
+        fields = _without_unused_states(fields, own)
+    elif part == "items":
+        fields = _without_removed_items(fields, usual["items"] | (base or usual)["items"])
+    return PARTS[part].from_data(fields, source=source)
+
+
+def _merged(base: Fields, changes: Fields) -> dict[str, Any]:
+    """Tables merge, except that a state's weights are given whole."""
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = key != "next" and isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged
+
+
+def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:
+    """Keep a user's own states, and the shipped ones that anything leads to."""
+    states = fields.get("states")
+    if not isinstance(states, dict):
+        return fields
+    used = [str(fields.get("start")), *own.get("states", ())]
+    for name in used:
+        if not isinstance(states.get(name), dict) or not isinstance(states[name].get("next"), dict):
+            return fields  # with every state there, the refusal can point to the nearest
+        used += [each for each in states[name]["next"] if each not in used]
+    return fields | {"states": {name: each for name, each in states.items() if name in used}}
+
+
+def _without_removed_items(fields: dict[str, Any], known: Fields) -> dict[str, Any]:
+    """A known item that is removed can be neither owned at the start nor bought."""
+    items = fields.get("items")
+    if not isinstance(items, dict):
+        return fields
+    retired = {"owned": False, "for_sale": False}
+    return fields | {
+        "items": {
+            key: known[key] | retired if each is False and key in known else each
+            for key, each in items.items()
+        }
+    }

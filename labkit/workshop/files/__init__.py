@@ -1,0 +1,1 @@
+"""The workshop's files: saves, content folders, item lists and the state file."""

@@ -1,0 +1,85 @@
+"""A user's own content folder: start it, notice its changes, and write figures into it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from labkit.core.errors import LabError
+from labkit.core.shipped import shipped
+from labkit.importing.documents import decode, parse_toml, read_bytes, unfenced
+from labkit.storage.atomic import write_output
+from labkit.workshop.definitions.content import (
+    Content,
+    file_of,
+    overlaid,
+    own_documents,
+    shipped_document,
+)
+
+PROMISES, TUNED = "promises.toml", "tuned.toml"
+
+FieldPath = tuple[str, ...]
+
+
+def start_folder(folder: Path) -> list[Path]:
+    """Copy the shipped files that the folder lacks, and return them."""
+    source = shipped("content")
+    names = [path.relative_to(source) for path in [*files_in(source), source / PROMISES]]
+    missing = [name for name in names if not (folder / name).exists()]
+    for name in missing:
+        write_content(folder / name, _text(source / name).encode())
+    return [folder / name for name in missing]
+
+
+def files_in(folder: Path) -> list[Path]:
+    patterns = ("workshop/*.toml", "workshop/items.csv", "workshop/items.xlsx", "tools/*.toml")
+    return [folder] if folder.is_file() else [p for e in patterns for p in sorted(folder.glob(e))]
+
+
+def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
+    """Differs once a file has been edited, added or removed."""
+    found = []
+    for path in files_in(folder):
+        with suppress(OSError):
+            status = path.stat()
+            found.append((path, status.st_mtime_ns, status.st_size))
+    return found
+
+
+def tune(folder: Path, changes: Mapping[FieldPath, object]) -> Content:
+    """Write figures, each by its file and keys, if they are sound together. Comments stay."""
+    if folder.is_file():
+        raise LabError(f"{folder} is played as it is. Tune it on the bench, or in an editor.")
+    documents, texts = own_documents(folder), dict[str, str]()
+    for (part, *keys, last), value in changes.items():
+        own = file_of(folder, part)
+        source = own if own.exists() else file_of(shipped("content"), part)
+        document = tomlkit.parse(texts.get(part) or _text(source))
+        table: Any = document
+        usual = shipped_document(part)
+        for key in keys:
+            usual = usual.get(key, {})
+            # Weights are given whole, so a file that had none takes over the shipped ones.
+            table = table.setdefault(key, usual if key == "next" else {})
+        table[last] = value
+        texts[part] = tomlkit.dumps(document)
+        documents[part] = parse_toml(texts[part], str(own))
+    content = overlaid(folder, documents)
+    for part, text in texts.items():
+        write_content(file_of(folder, part), text.encode())
+    return content
+
+
+def _text(path: Path) -> str:
+    return "\n".join([*unfenced(decode(read_bytes(path), str(path))).splitlines(), ""])
+
+
+def write_content(path: Path, data: bytes) -> None:
+    if path.resolve().is_relative_to(shipped("content")):
+        raise LabError("The shipped content is never written. Run `labkit content init DIR`.")
+    with suppress(OSError):  # the write says what is wrong
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_output(path, data, overwrite=True)

@@ -1,0 +1,207 @@
+"""The kinds of item from a CSV or xlsx file."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from labkit.core.errors import InputError, quote
+from labkit.core.units import counted
+from labkit.core.validation import shortened
+from labkit.importing import cells
+from labkit.importing.amounts import TIME_UNITS, Amounts, Durations
+from labkit.importing.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
+from labkit.importing.files import File, PathLike
+from labkit.importing.rows import Row
+from labkit.importing.sheets import MAX_TABLE_BYTES, read_sheets
+from labkit.workshop.definitions.goods import MAX_KINDS, Goods, ItemKind
+
+TIMES = ("level_up_seconds", "destroy_seconds")
+MAX_EXTRA_BYTES = 400_000  # so that a content file with them stays within its limit
+
+
+def _time_headers(*stems: str) -> tuple[str, ...]:
+    words, units = ("", "time", "work", "work time", "duration"), ("", *TIME_UNITS)
+    names = (
+        name for stem in stems for name in (f"time to {stem}", *(f"{stem} {w}" for w in words))
+    )
+    return tuple(f"{name} {unit}" for name in names for unit in units)
+
+
+FIELDS = {
+    "kind": ("id", "key", "item", "item id", "item kind"),
+    "price": ("cost", "value", "friendship"),
+    "reluctance": ("dread",),
+    "level_up_seconds": _time_headers("level up", "lvl up", "upgrade"),
+    "destroy_seconds": _time_headers("destroy", "destruction", "dismantle"),
+    "name": ("item name", "display name", "title"),
+    "rack": (),
+    "shape": (),
+    "colour": ("color",),
+    "owned": (),
+    "shop_sells": (),
+    "secret_item": (),
+}
+# A game's own table may well have "For sale" or "Secret", meaning something else.
+ATTRIBUTES = {field: field for field in FIELDS if field != "kind"} | {
+    "shop_sells": "for_sale",
+    "secret_item": "secret",
+}
+
+Readers = Mapping[str, Callable[[str], object]]
+
+
+@dataclass(frozen=True, slots=True)
+class ItemList:
+    """``doubts`` are the notices about what may not have been meant."""
+
+    goods: Goods
+    notices: list[str]
+    doubts: list[str]
+
+
+def read_item_list(path: PathLike, goods: Goods) -> ItemList:
+    file = File.read(path, max_bytes=MAX_TABLE_BYTES)
+    return parse_item_list(find_item_columns(file, {}), file.name, goods)
+
+
+def find_item_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
+    sheets = read_sheets(file, max_rows=MAX_KINDS + 2 * HEADER_WITHIN, seconds=True)
+    return find_columns(sheets, FIELDS, chosen, file.name)
+
+
+def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
+    """The list replaces the kinds in ``goods``. One that it names keeps what has no column."""
+    label = "name" if "name" in columns.positions and "kind" not in columns.positions else "kind"
+    if faults := list(columns.faults((label, "price"))):
+        raise InputError(source, *faults)
+    rows = [row for row in columns.body if not _is_remark(columns, row)]
+    if columns.sheet.is_cut_short or len(rows) > MAX_KINDS:
+        raise InputError(source, f"has more items than the limit of {MAX_KINDS:,}.")
+    if not rows:
+        raise InputError(source, f"has no items below its header in row {columns.header.number}.")
+    if faults := list(columns.flaws(rows)):
+        raise InputError(source, *shortened(faults))
+    readers, kinds, first_rows = _readers(columns, rows), {}, dict[str, int]()
+    for row in rows:
+        key = _key(columns.cell(row, label))
+        if key and (first := first_rows.setdefault(key, row.number)) != row.number:
+            faults.append(f"row {row.number}, {label}: {quote(key)} is in row {first} as well.")
+        try:
+            kinds[key] = _kind(columns, row, label, readers, goods.items.get(key))
+        except InputError as error:
+            faults += [f"row {row.number}, {fault}" for fault in error.faults]
+    if faults:
+        raise InputError(source, *shortened(faults))
+    doubts = [*columns.doubts(rows, FIELDS), *_gaps(columns, rows)]
+    notices = [f"{counted(len(kinds), 'item')}.", *columns.notices()]
+    extras = _extras(columns, rows, kinds.values())
+    if extras is None:
+        doubts.append(f"The unused columns hold over {MAX_EXTRA_BYTES:,} bytes, so are not kept.")
+    else:
+        kinds = {k: kinds[k].replace(extra=extra) for k, extra in zip(kinds, extras, strict=True)}
+        notices += ["They are kept, for export."] * bool(columns.ignored)
+    notices += doubts
+    for key, kind in kinds.items():
+        kinds[key] = kind if kind.secret in (None, *kinds) else kind.replace(secret=None)
+    if "owned" not in columns.positions and not any(each.owned for each in kinds.values()):
+        key = next(iter(kinds))
+        kinds[key] = kinds[key].replace(owned=True)
+        notices.append(f"A new workshop owns the first item, {kinds[key].name}.")
+    listed = Goods.from_data(dict(goods) | {"items": kinds}, source=source)
+    return ItemList(listed, notices, doubts)
+
+
+def _key(label: str) -> str:
+    return "_".join(label.lower().split())
+
+
+def _is_remark(columns: Columns, row: Row) -> bool:
+    """A row of totals has no shape, though an item that is called Count may."""
+    return columns.is_aside(row) or (is_total(row) and not columns.cell(row, "shape").isalpha())
+
+
+def _readers(columns: Columns, rows: list[Row]) -> Readers:
+    def column(field: str) -> list[str]:
+        # A workbook's numbers have a decimal point, but never a last zero: 1.000 there is text.
+        found = [columns.cell(row, field) for row in rows]
+        is_text = not columns.sheet.title or any(re.search(r"\.\d\d0\b", cell) for cell in found)
+        return found if is_text else [*found, "0.5"]
+
+    def word(cell: str) -> str:
+        return "_".join(cell.casefold().split())
+
+    prices = Amounts(column("price"), is_whole=True)
+    readers: dict[str, Callable[[str], object]] = {
+        "price": lambda cell: prices.read(re.sub(r"(?i)[$€£¥]|\s*(friendship|coins?)$", "", cell)),
+        "reluctance": lambda cell: cells.read_number(cell.casefold().strip("x× ")),
+        **{f: Durations(columns.mapping.get(f, ""), column(f)).read for f in TIMES},
+        "name": str,
+        "rack": lambda cell: {"ball": "ball_rack", "gear": "gear_rack"}.get(word(cell), word(cell)),
+        "shape": word,
+        "colour": lambda cell: f"#{cell.removeprefix('#')}",
+        "owned": cells.read_switch,
+        "shop_sells": cells.read_switch,
+        "secret_item": _key,
+    }
+    return {field: read for field, read in readers.items() if field in columns.positions}
+
+
+def _kind(
+    columns: Columns, row: Row, label: str, readers: Readers, known: ItemKind | None
+) -> ItemKind:
+    """An empty cell is the usual value."""
+    spelt = columns.cell(row, label)
+    title = spelt.replace("_", " ")
+    fields: dict[str, object] = dict(known) if known else {"name": title[:1].upper() + title[1:]}
+    if label == "kind":
+        fields["id"] = None if spelt == _key(spelt) else spelt
+    faults = columns.overflow(row)
+    faults += [f"{f}: is empty." for f in (label, "price") if cells.is_blank(columns.cell(row, f))]
+    for field, read in readers.items():
+        cell = columns.cell(row, field)
+        try:
+            if not cells.is_blank(cell):
+                fields[ATTRIBUTES[field]] = read(cell)
+            elif field != "name":
+                fields.pop(ATTRIBUTES[field], None)
+        except ValueError as error:
+            faults.append(f"{field}: {quote(cell)} {error}.")
+    if faults:
+        raise InputError("row", *faults)
+    return ItemKind.from_data(fields, source="row")
+
+
+def extra_header(header: str) -> str:
+    """An export must not offer two columns for one field."""
+    return f"unused {header}" if plain(header) in map(plain, FIELDS) else header
+
+
+def _extras(
+    columns: Columns, rows: list[Row], kinds: Collection[ItemKind]
+) -> list[dict[str, str]] | None:
+    """Each item's cells in the unused columns, and those that it had. None if that is too much."""
+    positions: dict[str, int] = {}
+    for at in columns.unused:
+        header = extra_header(columns.cell_at(columns.header, at))
+        positions[f"{header} (column {at + 1})" if header in positions else header] = at
+    blank = dict.fromkeys([*positions, *(header for kind in kinds for header in kind.extra)], "")
+    extras, size = [], 0
+    for row, kind in zip(rows, kinds, strict=True):
+        own = {header: str(columns.cell_at(row, at)) for header, at in positions.items()}
+        extras.append(blank | kind.extra | own)
+        size += len(json.dumps(extras[-1], ensure_ascii=False).encode())
+        if size > MAX_EXTRA_BYTES:
+            return None
+    return extras
+
+
+def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
+    """An empty cell may well be meant. A NaN or an n/a more often comes of a broken formula."""
+    for field in ("reluctance", *TIMES):
+        if field not in columns.positions and columns.ignored:
+            unused = ", ".join(map(quote, columns.ignored[:12]))
+            yield f"No column was read as {field}. If it is one of {unused}, map it or rename it."
+        typed = {row.number: columns.cell(row, field) for row in rows}
+        if gaps := [str(n) for n, cell in typed.items() if cell and cells.is_blank(cell)]:
+            yield f"No number for {field}, so the usual one, in row {', '.join(gaps[:12])}."

@@ -1,0 +1,1 @@
+"""The rules of the workshop, as small functions over its state."""

@@ -1,0 +1,78 @@
+"""Time: jump from one thing that is due to the next. Live play and catch-up both use this."""
+
+from collections.abc import Callable, Iterator
+
+from labkit.workshop.rules import mind, tinkering, tooling
+from labkit.workshop.rules.state import World
+
+Rule = Callable[[World], None]
+Due = tuple[int | None, Rule]
+
+
+def happenings(world: World, until: int) -> Iterator[None]:
+    """Play up to and including ``until``, pausing after each thing that happens.
+
+    Between happenings only sums of whole numbers grow, so how time is cut changes nothing.
+    """
+    pip = world.pip
+    while True:
+        due: list[Due] = [
+            *_his_due(world),
+            (pip.echoes[0][0] if pip.echoes else None, mind.mirror),
+            (pip.knocks_at, mind.knock_scroll),
+            (pip.until, mind.move_on),
+        ]
+        state = world.tinkerer.state
+        if not (rule := _play_first(world, due, until)):
+            return
+        _let_pip_see(world, rule, state)
+        yield
+
+
+def his_happenings(world: World, until: int) -> Iterator[None]:
+    """The same work at the same times, sooner: without Pip, and pastimes that cannot change it.
+
+    This is for the bench. The world is not fit to be shown afterwards.
+    """
+    last = None if world.content.tinkerer.pastimes_change_pace else -1
+    while _play_first(world, _his_due(world)[:last], until):
+        yield
+
+
+def _his_due(world: World) -> list[Due]:
+    tinkerer = world.tinkerer
+    return [
+        (tinkering.tools_wear_at(world), tooling.wear_bench),
+        (tinkering.finishes_at(world), tinkering.finish),
+        (tinkerer.mood_until, tinkering.calm_down),
+        (tinkerer.until, tinkering.next_spell),
+        (tinkerer.stint.until, tinkering.next_pastime),
+    ]
+
+
+def _play_first(world: World, due: list[Due], until: int) -> Rule | None:
+    """Of things due in the same millisecond, the one that is listed first."""
+    at, rule = min(((at, rule) for at, rule in due if at is not None), key=lambda each: each[0])
+    _pass(world, min(at, until) - world.now)
+    if at > until:
+        return None
+    rule(world)
+    return rule
+
+
+def _pass(world: World, milliseconds: int) -> None:
+    if pace := tinkering.pace(world):
+        world.queue[0].done_us += pace * milliseconds
+        world.bench_ms += milliseconds
+    world.friendship_parts += world.content.items.friendship_per_minute * milliseconds
+    world.now += milliseconds
+
+
+def _let_pip_see(world: World, rule: Rule, state_before: str) -> None:
+    if rule is tinkering.finish:
+        mind.hear(world, world.content.room.places.tray)
+    if world.tinkerer.state != state_before:
+        mind.notice(world, world.tinkerer.stint.spot)
+    if rule in (tinkering.next_spell, tinkering.next_pastime):
+        mind.follow_tinkerer(world)
+    mind.reconsider(world)

@@ -1,0 +1,65 @@
+"""A new workshop, and new content for one that is running."""
+
+from labkit.core.errors import InputError
+from labkit.tools.rules.new_game import adopt, found_yard, unknown_names
+from labkit.workshop.definitions.content import Content
+from labkit.workshop.definitions.familiar import PipState
+from labkit.workshop.rules import mind, tinkering, tooling, transfers
+from labkit.workshop.rules.state import MINUTE_MS, Pip, Stint, Tinkerer, Waypoint, World
+
+
+def found(content: Content, seed: int) -> World:
+    """He is at the beginning of a spell, and already at its spot. Pip sleeps."""
+    character = content.tinkerer
+    pastime = character.states[character.start].pastimes[0]
+    spot = content.room.spots[pastime.spot]
+    tinkerer = Tinkerer(character.start, Stint(pastime, spot, spot, 0, 0, 0), character.confidence)
+    world = World(content, seed, tinkerer, Pip((Waypoint(0, *content.room.places.nest),)))
+    world.yard = found_yard(content.tools, seed)
+    tooling.stock_bench(world)
+    world.friendship_parts = content.items.friendship_at_start * MINUTE_MS
+    for key, kind in content.items.items.items():
+        if kind.owned:
+            transfers.add_item(world, key)
+    tinkering.begin_spell(world, character.start)
+    stint = tinkerer.stint
+    tinkerer.stint = Stint(stint.pastime, stint.spot, stint.spot, 0, 0, stint.until - stint.arrives)
+    mind.enter(world, PipState.SLEEPING)
+    return world
+
+
+def change_content(world: World, content: Content) -> None:
+    """Figures apply at once. A kind that is gone keeps its definition for the items of it."""
+    markers = (each.marker or 0 for each in world.items.values())
+    if (highest := max(markers, default=0)) >= len(content.room.markers):
+        raise InputError("room.toml", f"markers: an item stands on marker {highest + 1}. Move it.")
+    if faults := list(unknown_names(world.yard, content.tools, world.tools_here)):
+        raise InputError("The yard's content", *faults)
+    before = world.content
+    retired = {
+        item.kind: before.items.items[item.kind].replace(for_sale=False, owned=False, secret=None)
+        for item in world.items.values()
+        if not item.tool and item.kind not in content.items.items
+    }
+    if retired:
+        content = content.replace(items=content.items.replace(items=content.items.items | retired))
+    world.content, tinkerer = content, world.tinkerer
+    adopt(world.yard, content.tools, world.tools_here)
+    tooling.stock_bench(world)
+    for key, kind in content.items.items.items():
+        has_room = kind.rack != "court" or transfers.free_markers(world)
+        if kind.owned and key not in world.items and has_room:
+            transfers.add_item(world, key)
+    if tinkerer.confidence == before.tinkerer.confidence:
+        tinkerer.confidence = content.tinkerer.confidence
+    if tinkerer.state not in content.tinkerer.states:
+        tinkering.begin_spell(world, content.tinkerer.start)
+    else:
+        tinkering.time_spell(world)
+        pastime, habit = tinkerer.stint.pastime, world.habit
+        if pastime not in (*habit.pastimes, *habit.idle_pastimes) or content.room != before.room:
+            tinkering.next_pastime(world)
+    if content.familiar.name != before.familiar.name:
+        world.pip.name = None
+    if (content.familiar, content.room) != (before.familiar, before.room):
+        mind.retime(world)

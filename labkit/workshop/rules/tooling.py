@@ -1,0 +1,89 @@
+"""Tools in the workshop: on their way from and to the yard, and on the tinkerer's own bench.
+
+A tool that comes here leaves the yard's storage, so it is always in exactly one place.
+"""
+
+from labkit.core.errors import LabError
+from labkit.tools.definitions.kinds import COINS, Deed
+from labkit.tools.rules import progress, smithy, toolbox
+from labkit.tools.rules.exchange import exchange
+from labkit.tools.rules.state import YOU, Receipt, Tool
+from labkit.workshop.definitions.goods import Task
+from labkit.workshop.rules.state import Item, Place, World
+
+TINKERER = "tinkerer"
+
+
+def stock_bench(world: World) -> None:
+    """Give him a new tool of each kind that he uses and has never had."""
+    for gift in world.content.tinkerer.bench.tools:
+        if (tool_id := f"bench_{gift.tool}") not in world.items:
+            tool = toolbox.forge(world.yard, tool_id, gift.tool, gift.material, worth=0)
+            tool.owner, tool.name = TINKERER, gift.name
+            world.items[tool_id] = Item(tool.kind, Place.BENCH, tool=tool)
+
+
+def bench_tools(world: World) -> list[Tool | None]:
+    """None stands for one that is in the queue or on the tray."""
+    items = (world.items[f"bench_{gift.tool}"] for gift in world.content.tinkerer.bench.tools)
+    return [item.tool if item.place is Place.BENCH else None for item in items]
+
+
+def bench_pace(world: World) -> float:
+    """1 while his tools are sound, falling to the slowest as they break."""
+    bench = world.content.tinkerer.bench
+    conditions = [min(1, (t.condition if t else 0) / bench.sound_above) for t in bench_tools(world)]
+    soundness = sum(conditions) / len(conditions) if conditions else 1
+    return 1 - (1 - bench.slowest) * (1 - soundness)
+
+
+def wear_bench(world: World) -> None:
+    world.bench_ms = 0
+    for tool in filter(None, bench_tools(world)):
+        toolbox.wear(world.yard, tool, 1)
+
+
+def check_commission(world: World, tool: Tool | None, task: Task, name: str) -> None:
+    if task is Task.REPAIR:
+        if tool is None:
+            raise LabError(f"{name} does not wear. Only tools can be repaired.")
+        toolbox.require_repairable(world.yard, tool)
+    if task is Task.DESTROY and tool and tool.owner != YOU:
+        raise LabError(f"{name} is not yours to destroy.")
+
+
+def bring_from_yard(world: World, tool: Tool) -> None:
+    yard, keeper = world.yard, world.content.tinkerer.name
+    toolbox.take_out(yard, tool)
+    yard.away[tool.id] = Receipt(keeper, yard.name_of(tool), tuple(yard.kind_of(tool).modes))
+    world.items[tool.id] = Item(tool.kind, Place.QUEUE, level=tool.level, tool=tool)
+
+
+def refund_for(world: World, tool: Tool) -> int:
+    """In coins, and never more than the market would give for it as new."""
+    return int(tool.worth * world.content.items.refund)
+
+
+def take_home(world: World, tool: Tool, task: Task) -> None:
+    yard, item, name = world.yard, world.items[tool.id], world.content.tinkerer.name
+    yard.news = []
+    yard.away.pop(tool.id, None)
+    if task is Task.DESTROY:
+        smithy.unsocket(yard, tool)
+        exchange(yard, TINKERER, get={COINS: refund_for(world, tool)})
+        item.place, item.level = Place.DESTROYED, 0
+        world.destroyed.append(tool.id)
+        return
+    if task is Task.REPAIR:
+        tool.durability, story = tool.maximum, f"was repaired by {name}."
+    else:
+        item.level = tool.level = tool.level + 1
+        story = f"was brought to level {tool.level} by {name}."
+    if tool.owner == YOU:
+        del world.items[tool.id]
+        toolbox.put_in(yard, tool, story)
+    else:
+        item.place = Place.BENCH
+    yard.news.append(f"{yard.name_of(tool)} {story}")
+    if task is Task.REPAIR:
+        progress.count(yard, Deed.REPAIR)
