@@ -16,7 +16,7 @@ from labkit.importing.files import File, PathLike, as_path, warn
 from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.storage.atomic import write_output
 from labkit.workshop.definitions.content import Content, content_of
-from labkit.workshop.files.item_lists import find_item_columns, parse_item_list
+from labkit.workshop.definitions.item_lists import find_item_columns, parse_item_list
 from labkit.workshop.files.item_tables import items_csv, items_xlsx
 
 Source = Content | PathLike | None

@@ -31,8 +31,8 @@ def check(folder: Folder) -> None:
     from labkit.importing.documents import MEGABYTE
     from labkit.importing.files import File
     from labkit.workshop.definitions.content import Content, item_list_in
+    from labkit.workshop.definitions.item_lists import read_item_list
     from labkit.workshop.files.folder import files_in, stamp_of
-    from labkit.workshop.files.item_lists import read_item_list
 
     content = Content.load(folder)
     if not stamp_of(folder):

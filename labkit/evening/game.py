@@ -1,7 +1,6 @@
 """The loop: build a design, try it beside the original, keep the report, try another."""
 
 from labkit.core.errors import LabError
-from labkit.evening.definitions.budget import require_affordable
 from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
 from labkit.evening.definitions.design import Design, DesignError
 from labkit.evening.definitions.hours import END, START
@@ -10,7 +9,7 @@ from labkit.evening.definitions.pack import PROTOTYPE
 from labkit.evening.definitions.roster import Roster
 from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.definitions.service import Service
-from labkit.evening.definitions.setup import Setup, define
+from labkit.evening.definitions.setup import Setup, define, require_affordable
 from labkit.evening.files.migration import Migration, fingerprints, plan_migration
 from labkit.evening.files.saves import MAX_HISTORY, MAX_REPORTS, Report, SavedGame
 from labkit.evening.rules.run import Run

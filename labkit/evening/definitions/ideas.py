@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from labkit.core.errors import LabError
-from labkit.evening.definitions.budget import require_affordable
 from labkit.evening.definitions.design import Design, Utility
 from labkit.evening.definitions.events import FOOTPATH, LATE_HOURS
-from labkit.evening.definitions.setup import Setup
+from labkit.evening.definitions.setup import Setup, require_affordable
 
 
 @dataclass(frozen=True, slots=True)

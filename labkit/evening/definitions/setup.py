@@ -10,8 +10,8 @@ from labkit.core.authored import Authored
 from labkit.core.errors import LabError, quote
 from labkit.core.fields import Whole
 from labkit.core.luck import Luck
-from labkit.core.units import clock, divide_up
-from labkit.evening.definitions.budget import Budget, budget_of
+from labkit.core.units import clock, divide_up, money
+from labkit.evening.definitions.budget import Budget, pay_cents, shift_start
 from labkit.evening.definitions.content import Content
 from labkit.evening.definitions.design import Design, DesignError
 from labkit.evening.definitions.geography import Geography, Place, Trips
@@ -91,7 +91,25 @@ class Setup(Authored):
 
     @cached_property
     def budget(self) -> Budget:
-        return budget_of(self)
+        design, scenario = self.design, self.figures
+        late = scenario.late_hours
+        staffed_hours = [
+            (each.service.open, each.service.close) for each in self.placed if each.worker
+        ]
+        if design.late_hours:
+            staffed_hours.append((scenario.shops[late.shop].close, late.close))
+        return Budget(
+            funds_cents=scenario.funds.shared_cents,
+            building_cents=design.footpath * scenario.footpath.cost_cents
+            + design.late_hours * late.cost_cents
+            + sum(each.capital_cents for each in self.placed),
+            stock_cents=sum(each.stock_cents for each in self.placed),
+            wages_cents=sum(
+                pay_cents(scenario.wages, close - shift_start(scenario.wages, staffed_from))
+                for staffed_from, close in staffed_hours
+            ),
+            collection_cents=design.collection * scenario.collection.fee_cents,
+        )
 
     @cached_property
     def capacity(self) -> Load:
@@ -172,6 +190,18 @@ class Setup(Authored):
     def original(self) -> Self:
         """The same people, place, funds and seed, with nothing changed."""
         return self.replace(design=Design())
+
+
+def require_affordable(setup: Setup) -> None:
+    """Refuse a design that costs too much. Changing nothing is always possible."""
+    budget, currency = setup.budget, setup.scenario.currency
+    if budget.shortfall_cents and budget.total_cents > budget.collection_cents:
+        raise DesignError(
+            f"This design is {money(budget.shortfall_cents, currency)} over budget: it needs "
+            f"{money(budget.total_cents, currency)} for construction, opening stock, wages and "
+            f"collection, and the shared funds hold {money(budget.funds_cents, currency)}. "
+            "Remove an idea."
+        )
 
 
 def _expect(value: object, kind: type, example: str) -> None:

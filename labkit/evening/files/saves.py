@@ -7,14 +7,13 @@ from pydantic import AfterValidator, Field, model_validator
 from labkit.core.authored import Authored
 from labkit.core.fields import RulesVersion, Switch, Text, Whole
 from labkit.core.units import clock, counted
-from labkit.evening.definitions.budget import require_affordable
 from labkit.evening.definitions.design import Design
 from labkit.evening.definitions.hours import EveningTime
 from labkit.evening.definitions.pack import PackId
 from labkit.evening.definitions.roster import Roster
 from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.definitions.service import Service
-from labkit.evening.definitions.setup import Setup
+from labkit.evening.definitions.setup import Setup, require_affordable
 from labkit.storage.saves import Fields, Saved
 
 MAX_REPORTS, MAX_HISTORY = 8, 20

@@ -4,12 +4,12 @@ from functools import lru_cache
 from heapq import heappush
 
 from labkit.core.luck import Luck
-from labkit.evening.definitions.budget import require_affordable, shift_start
+from labkit.evening.definitions.budget import shift_start
 from labkit.evening.definitions.events import FOOTPATH, LATE_HOURS, Kind
 from labkit.evening.definitions.hours import START
 from labkit.evening.definitions.layout import GATE
 from labkit.evening.definitions.service import Offer
-from labkit.evening.definitions.setup import Placed, Setup
+from labkit.evening.definitions.setup import Placed, Setup, require_affordable
 from labkit.evening.definitions.supplies import CUT_OFF, Supplies
 from labkit.evening.rules.acts import pay, record, review_queue, wake
 from labkit.evening.rules.engine import run_until

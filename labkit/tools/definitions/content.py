@@ -5,36 +5,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from labkit.core.authored import Authored
 from labkit.core.errors import InputError, suggest
-from labkit.core.fields import Key
 from labkit.core.shipped import shipped
 from labkit.core.validation import shortened
 from labkit.importing.documents import read_document
 from labkit.importing.files import PathLike, content_path
-from labkit.tools.definitions import kinds
+from labkit.tools.definitions.kinds import Tables
 from labkit.tools.definitions.reachability import unreachable
 from labkit.tools.definitions.references import faults_of
 
 
-class Content(Authored):
-    rules: kinds.Rules
-    start: kinds.Start
-    skills: dict[Key, kinds.Skill]
-    actions: dict[Key, Key]
-    goods: dict[Key, kinds.Good]
-    materials: dict[Key, kinds.Material] = Field(min_length=1)
-    enchantments: dict[Key, kinds.Enchantment]
-    traits: dict[Key, kinds.Named]
-    tools: dict[Key, kinds.ToolKind] = Field(max_length=1000)
-    tasks: dict[Key, kinds.Task] = Field(min_length=1, max_length=200)
-    recipes: dict[Key, kinds.Recipe] = Field(max_length=1000)
-    repairs: dict[Key, kinds.Repair]
-    neighbours: dict[Key, kinds.Neighbour]
-    guilds: dict[Key, kinds.Guild]
-    quests: dict[Key, kinds.Quest]
+class Content(Tables):
+    """Tables that have been checked together: every name is known and every task can be done."""
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -50,23 +34,6 @@ class Content(Authored):
     def load(cls, folder: PathLike) -> "Content":
         """The shipped content, overlaid by every file in ``folder/tools``."""
         return overlaid(documents_in(content_path(folder)))
-
-    def value_of(self, goods: Mapping[str, int]) -> int:
-        """What they would cost at the market's prices."""
-        return sum(
-            n * (1 if key == kinds.COINS else self.goods[key].price) for key, n in goods.items()
-        )
-
-    def stuff_of(self, kind: str, material: str | None) -> dict[str, int]:
-        return {self.materials[material].good: self.tools[kind].stuff} if material else {}
-
-    def price_of(self, kind: str, material: str | None) -> int:
-        return self.tools[kind].price + self.value_of(self.stuff_of(kind, material))
-
-    def listed(self, goods: Mapping[str, int]) -> str:
-        """2 timber, 15 coins."""
-        names = (key if key == kinds.COINS else self.goods[key].name.lower() for key in goods)
-        return ", ".join(f"{n:,} {name}" for name, n in zip(names, goods.values(), strict=True))
 
 
 def documents_in(folder: Path) -> list[tuple[str, Any]]:

@@ -1,5 +1,6 @@
 """What a designer writes: tools, modifiers, tasks and exchanges, and the things that carry them."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -232,3 +233,38 @@ class Rules(Authored):
     patina: Modifier
     tuning: Modifier
     heritage: Modifier
+
+
+class Tables(Authored):
+    """Every table of a yard's content, with each entry checked on its own."""
+
+    rules: Rules
+    start: Start
+    skills: dict[Key, Skill]
+    actions: dict[Key, Key]
+    goods: dict[Key, Good]
+    materials: dict[Key, Material] = Field(min_length=1)
+    enchantments: dict[Key, Enchantment]
+    traits: dict[Key, Named]
+    tools: dict[Key, ToolKind] = Field(max_length=1000)
+    tasks: dict[Key, Task] = Field(min_length=1, max_length=200)
+    recipes: dict[Key, Recipe] = Field(max_length=1000)
+    repairs: dict[Key, Repair]
+    neighbours: dict[Key, Neighbour]
+    guilds: dict[Key, Guild]
+    quests: dict[Key, Quest]
+
+    def value_of(self, goods: Mapping[str, int]) -> int:
+        """What they would cost at the market's prices."""
+        return sum(n * (1 if key == COINS else self.goods[key].price) for key, n in goods.items())
+
+    def stuff_of(self, kind: str, material: str | None) -> dict[str, int]:
+        return {self.materials[material].good: self.tools[kind].stuff} if material else {}
+
+    def price_of(self, kind: str, material: str | None) -> int:
+        return self.tools[kind].price + self.value_of(self.stuff_of(kind, material))
+
+    def listed(self, goods: Mapping[str, int]) -> str:
+        """2 timber, 15 coins."""
+        names = (key if key == COINS else self.goods[key].name.lower() for key in goods)
+        return ", ".join(f"{n:,} {name}" for name, n in zip(names, goods.values(), strict=True))

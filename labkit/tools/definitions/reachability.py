@@ -1,12 +1,8 @@
 """Can every task be reached from the starting kit? Grow what a patient player could have."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from labkit.tools.definitions.kinds import COINS, Exchange, Gift, Task
-
-if TYPE_CHECKING:
-    from labkit.tools.definitions.content import Content
+from labkit.tools.definitions.kinds import COINS, Exchange, Gift, Tables, Task
 
 ANY_LEVEL = 100
 
@@ -14,7 +10,7 @@ ANY_LEVEL = 100
 class _Reach:
     """Amounts are left aside: what can be had once can, with patience, be had enough."""
 
-    def __init__(self, content: "Content") -> None:
+    def __init__(self, content: Tables) -> None:
         self.content = content
         self.goods, self.tasks = set(content.start.goods), set[str]()
         self.tools: dict[str, int] = {}  # with the best tier
@@ -118,7 +114,7 @@ class _Reach:
         )
 
 
-def unreachable(content: "Content") -> Iterator[str]:
+def unreachable(content: Tables) -> Iterator[str]:
     reach, before = _Reach(content), None
     while before != (
         now := (len(reach.goods), len(reach.tasks), {**reach.tools}, {**reach.levels})

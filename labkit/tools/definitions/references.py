@@ -3,19 +3,15 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING
 
 from labkit.core.errors import quote, suggest
-from labkit.tools.definitions.kinds import COINS, Deed, Gift, Modifier
-
-if TYPE_CHECKING:
-    from labkit.tools.definitions.content import Content
+from labkit.tools.definitions.kinds import COINS, Deed, Gift, Modifier, Tables
 
 # Where it stands, the names given there, and those that exist.
 Reference = tuple[str, Iterable[str | None], Collection[str]]
 
 
-def faults_of(content: "Content") -> Iterator[str]:
+def faults_of(content: Tables) -> Iterator[str]:
     dangling = [
         f"{where}: {quote(name)} is not known. {suggest(name, known)}"
         for where, names, known in (*_in_things(content), *_in_doings(content))
@@ -25,7 +21,7 @@ def faults_of(content: "Content") -> Iterator[str]:
     yield from dangling or [*_circles(content), *_misfits(content), *_contradictions(content)]
 
 
-def _conditions(content: "Content") -> set[str]:
+def _conditions(content: Tables) -> set[str]:
     tags = (tag for task in content.tasks.values() for tag in task.tags)
     return {*content.actions, *content.skills, *tags}
 
@@ -34,7 +30,7 @@ def _whens(*modifiers: Modifier | None) -> list[str | None]:
     return [each.when for each in modifiers if each]
 
 
-def _in_things(content: "Content") -> Iterator[Reference]:
+def _in_things(content: Tables) -> Iterator[Reference]:
     goods, conditions = [COINS, *content.goods], _conditions(content)
     for name, rule in content.rules:
         yield f"rules.{name}.when", _whens(rule if isinstance(rule, Modifier) else None), conditions
@@ -61,7 +57,7 @@ def _in_things(content: "Content") -> Iterator[Reference]:
         yield f"tools.{key}", _whens(*tool.modifiers, tool.protects, tool.grows), conditions
 
 
-def _in_doings(content: "Content") -> Iterator[Reference]:
+def _in_doings(content: Tables) -> Iterator[Reference]:
     goods = [COINS, *content.goods]
     yield "start.goods", content.start.goods, goods
     for where, gift in _gifts(content):
@@ -91,7 +87,7 @@ def _in_doings(content: "Content") -> Iterator[Reference]:
         yield f"quests.{key}.reward", quest.reward, goods
 
 
-def _gifts(content: "Content") -> Iterator[tuple[str, Gift]]:
+def _gifts(content: Tables) -> Iterator[tuple[str, Gift]]:
     yield from (("start.tools", gift) for gift in content.start.tools)
     yield from (
         (f"guilds.{k}.heirloom", g.heirloom) for k, g in content.guilds.items() if g.heirloom
@@ -99,7 +95,7 @@ def _gifts(content: "Content") -> Iterator[tuple[str, Gift]]:
     yield from ((f"quests.{k}.prize", q.prize) for k, q in content.quests.items() if q.prize)
 
 
-def _circles(content: "Content") -> Iterator[str]:
+def _circles(content: Tables) -> Iterator[str]:
     try:
         TopologicalSorter({key: task.after for key, task in content.tasks.items()}).prepare()
     except CycleError as error:
@@ -108,7 +104,7 @@ def _circles(content: "Content") -> Iterator[str]:
             yield f"tasks.{key}.after: is circular ({' needs '.join(circle)})."
 
 
-def _misfits(content: "Content") -> Iterator[str]:
+def _misfits(content: Tables) -> Iterator[str]:
     if COINS in content.goods:
         yield f"goods.{COINS}: is the money. Give the good another name."
     for key in content.tasks.keys() & set(Deed):
@@ -124,7 +120,7 @@ def _misfits(content: "Content") -> Iterator[str]:
             yield f"tools.{key}.grows: both tools must take a material, or neither."
 
 
-def _contradictions(content: "Content") -> Iterator[str]:
+def _contradictions(content: Tables) -> Iterator[str]:
     for key, recipe in content.recipes.items():
         takes, gives = content.value_of(recipe.takes), content.value_of(recipe.gives)
         if not (recipe.gives or recipe.tool):

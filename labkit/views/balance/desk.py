@@ -18,7 +18,8 @@ from labkit.views.controls import Confirming, box, button, classed, html, reveal
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download, Upload
 from labkit.workshop import Content
-from labkit.workshop.files import item_lists, item_tables
+from labkit.workshop.definitions import item_lists
+from labkit.workshop.files import item_tables
 from labkit.workshop.files.folder import PROMISES, TUNED
 
 MAPPED = ("kind", "price", "reluctance", *item_lists.TIMES)

@@ -19,7 +19,7 @@ from labkit.workshop.definitions.character import Character
 from labkit.workshop.definitions.familiar import Familiar
 from labkit.workshop.definitions.fields import RoomPoint
 from labkit.workshop.definitions.goods import Goods
-from labkit.workshop.files.item_lists import read_item_list
+from labkit.workshop.definitions.item_lists import read_item_list
 
 Fields = Mapping[str, Any]
 

@@ -1,1 +1,1 @@
-"""The workshop's files: saves, content folders, item lists and the state file."""
+"""The workshop's files: saves, content folders, item tables and the state file."""

@@ -7,7 +7,7 @@ import polars as pl
 from labkit.importing.files import File
 from labkit.storage.exports import as_csv, as_xlsx
 from labkit.workshop.definitions.goods import Goods
-from labkit.workshop.files.item_lists import ATTRIBUTES, FIELDS, extra_header
+from labkit.workshop.definitions.item_lists import ATTRIBUTES, FIELDS, extra_header
 
 Value = str | float | None
 
