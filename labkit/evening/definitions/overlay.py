@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from labkit.core.errors import InputError, quote, suggest
+from labkit.core.overlay import merged
 from labkit.core.units import divide_up
 from labkit.evening.definitions.scenario import Scenario
 
@@ -18,7 +19,7 @@ def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
     if isinstance(shops := changes.get("shops"), Mapping):
         _open_and_close_shops(fields, shops, source)
         changes = {**changes, "shops": {k: shop for k, shop in shops.items() if shop is not False}}
-    scenario = Scenario.from_data(_merged(fields, changes), source=source)
+    scenario = Scenario.from_data(merged(fields, changes), source=source)
     if "fixed" in changes:
         return scenario
     stated = [".".join(path) for path in growing(scenario) if _states(changes, path)]
@@ -74,11 +75,3 @@ def _states(changes: object, path: tuple[str, ...]) -> bool:
     return (
         isinstance(changes, Mapping) and path[0] in changes and _states(changes[path[0]], path[1:])
     )
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if nested else value
-    return merged

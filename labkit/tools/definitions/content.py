@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from labkit.core.errors import InputError, suggest
+from labkit.core.overlay import merged
 from labkit.core.shipped import shipped
 from labkit.core.validation import shortened
 from labkit.importing.documents import read_document
@@ -56,14 +57,14 @@ def _shipped_documents() -> list[tuple[str, Any]]:
 
 @cache
 def _shipped() -> Content:
-    return _merged([])
+    return _with_documents([])
 
 
 def overlaid(documents: list[tuple[str, Any]]) -> Content:
-    return _merged(documents) if documents else _shipped()
+    return _with_documents(documents) if documents else _shipped()
 
 
-def _merged(own: list[tuple[str, Any]]) -> Content:
+def _with_documents(own: list[tuple[str, Any]]) -> Content:
     """Any file may hold any table. An entry's stated fields replace those that it had."""
     tables: dict[str, dict[str, Any]] = {}
     origins: dict[str, str] = {}
@@ -81,11 +82,8 @@ def _merged(own: list[tuple[str, Any]]) -> Content:
                     else suggest(table, Content.model_fields)
                 )
                 raise InputError(source, f"{table}: is not a known table. {hint}")
-            merged = tables.setdefault(table, {})
-            for key, entry in entries.items():
-                was = None if table in ("rules", "start") else merged.get(key)
-                is_amended = isinstance(was, dict) and isinstance(entry, dict)
-                merged[key] = was | entry if is_amended else entry
+            tables = merged(tables, {table: entries}, _is_field)
+            for key in entries:
                 origins[table] = origins[f"{table}.{key}"] = source
     try:
         return Content.from_data(tables, source="The yard's content")
@@ -94,6 +92,11 @@ def _merged(own: list[tuple[str, Any]]) -> Content:
         if len({source for source, _ in faults}) == 1:
             raise InputError(faults[0][0], *error.faults) from None
         raise InputError(error.source, *(": ".join(each) for each in faults)) from None
+
+
+def _is_field(path: tuple[str, ...]) -> bool:
+    """``rules`` and ``start`` hold fields. The other tables hold entries, which hold fields."""
+    return len(path) == (2 if path[0] in ("rules", "start") else 3)
 
 
 def _origin(fault: str, origins: Mapping[str, str]) -> str:

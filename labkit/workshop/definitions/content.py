@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from labkit.core.authored import Authored
 from labkit.core.errors import InputError, quote, suggest
 from labkit.core.fields import Key, VersionOne
+from labkit.core.overlay import merged
 from labkit.core.shipped import shipped
 from labkit.importing.documents import read_document
 from labkit.importing.files import PathLike, content_path
@@ -170,7 +171,7 @@ def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -
     usual = shipped_document(part)
     if base and part == "tinkerer":  # a file may still build on any shipped state
         base = {**base, "states": usual["states"] | base["states"]}
-    fields = dict(own) if own.get("whole") is True else _merged(base or usual, own)
+    fields = dict(own) if own.get("whole") is True else merged(base or usual, own, _is_weights)
     fields.pop("whole", None)
     if part == "tinkerer":
         fields = _without_unused_states(fields, own)
@@ -179,13 +180,9 @@ def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -
     return PARTS[part].from_data(fields, source=source)
 
 
-def _merged(base: Fields, changes: Fields) -> dict[str, Any]:
-    """Tables merge, except that a state's weights are given whole."""
-    merged = dict(base)
-    for key, value in changes.items():
-        nested = key != "next" and isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if nested else value
-    return merged
+def _is_weights(path: tuple[str, ...]) -> bool:
+    """A state's weights are given whole, not merged with the shipped ones."""
+    return path[-1] == "next"
 
 
 def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:

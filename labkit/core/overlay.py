@@ -1,0 +1,21 @@
+"""Lay a user's content over the content that it changes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+
+def merged(
+    base: Mapping[str, Any],
+    changes: Mapping[str, Any],
+    is_whole: Callable[[tuple[str, ...]], bool] = lambda _path: False,
+    path: tuple[str, ...] = (),
+) -> dict[str, Any]:
+    """Merge tables key by key. A table at a path that ``is_whole`` replaces the one beneath."""
+    result = dict(base)
+    for key, value in changes.items():
+        here, beneath = (*path, key), base.get(key)
+        if isinstance(value, Mapping) and isinstance(beneath, Mapping) and not is_whole(here):
+            result[key] = merged(beneath, value, is_whole, here)
+        else:
+            result[key] = value
+    return result
