@@ -2,10 +2,31 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import Self
+
+# The keys and list positions that lead to a value. It is empty for the input as a whole.
+FaultPath = tuple[str | int, ...]
 
 
 class LabError(Exception):
     """Something a user can mend. The message says what, where and how."""
+
+
+class Fault(str):
+    """A line such as ``shops.grocer.close: is missing.``, which also keeps its two parts."""
+
+    __slots__ = ("message", "path")
+    path: FaultPath
+    message: str
+
+    def __new__(cls, path: FaultPath, message: str) -> Self:
+        where = "".join(f"[{s}]" if isinstance(s, int) else f".{quote(s)[1:-1]}" for s in path)
+        fault = super().__new__(cls, f"{where.removeprefix('.')}: {message}" if path else message)
+        fault.path, fault.message = path, message
+        return fault
+
+    def __reduce__(self) -> tuple[type[Self], tuple[FaultPath, str]]:
+        return type(self), (self.path, self.message)
 
 
 class InputError(LabError):
@@ -14,7 +35,7 @@ class InputError(LabError):
     def __init__(self, source: str, *faults: str) -> None:
         super().__init__(source, *faults)
         self.source = source
-        self.faults = faults
+        self.faults = tuple(f if isinstance(f, Fault) else Fault((), f) for f in faults)
 
     def __str__(self) -> str:
         if len(self.faults) == 1:

@@ -1,12 +1,13 @@
 """Word Pydantic's findings: the field, the value and the mend."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from labkit.core.errors import Repeated, quote, suggest
+from labkit.core.errors import Fault, FaultPath, Repeated, quote, suggest
 from labkit.core.units import DAY_MINUTES, clock
 
 MAX_FAULTS = 50
@@ -37,10 +38,10 @@ def describe_faults(model: type[BaseModel], error: ValidationError) -> list[str]
     return shortened([_describe(model, each) for each in found[:MAX_FAULTS]], len(found))
 
 
-def shortened(faults: list[str], total: int | None = None) -> list[str]:
+def shortened(faults: Sequence[str], total: int | None = None) -> list[str]:
     """As many faults as anybody would read."""
     more = (total or len(faults)) - MAX_FAULTS
-    return [*faults[:MAX_FAULTS], f"... and {more:,} more."] if more > 0 else faults
+    return [*faults[:MAX_FAULTS], f"... and {more:,} more."] if more > 0 else list(faults)
 
 
 def unit_of(field: FieldInfo) -> str | None:
@@ -55,24 +56,26 @@ def _is_echo(fault: ErrorDetails) -> bool:
     return bool(len(fault["input"]) >= fault["ctx"]["min_length"])
 
 
-def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
+def _describe(model: type[BaseModel], fault: ErrorDetails) -> Fault:
     # Bracketed steps are Pydantic's own labels for union members and dictionary keys.
-    steps = [step for step in fault["loc"] if not str(step).startswith("[")]
-    path = "".join(f"[{s}]" if isinstance(s, int) else f".{quote(s)[1:-1]}" for s in steps)
-    where = f"{path.removeprefix('.')}: " if path else ""
+    steps = tuple(step for step in fault["loc"] if not str(step).startswith("["))
+    return Fault(steps, _message(model, steps, fault))
+
+
+def _message(model: type[BaseModel], steps: FaultPath, fault: ErrorDetails) -> str:
     owner, field = _follow(model, steps)
     value, context = fault["input"], fault.get("ctx", {})
     hint = f" {field.description}" if field and field.description else ""
 
     if fault["type"] == "missing":
-        return f"{where}is missing.{hint}"
+        return f"is missing.{hint}"
     if fault["type"] == "extra_forbidden":
         known = [each.alias or name for name, each in owner.model_fields.items()]
-        return f"{where}is not a known field. {suggest(str(steps[-1]), known)}"
+        return f"is not a known field. {suggest(str(steps[-1]), known)}"
     if isinstance(value, Repeated):
-        return f"{where}is given twice. Keep one."
+        return "is given twice. Keep one."
     if fault["type"] == "string_pattern_mismatch":
-        return f"{where}{quote(value)} is not in the right form.{hint}"
+        return f"{quote(value)} is not in the right form.{hint}"
     shown = quote(value)
     if field and unit_of(field) == "clock":
         if type(value) is int and 0 <= value <= DAY_MINUTES:
@@ -82,16 +85,14 @@ def _describe(model: type[BaseModel], fault: ErrorDetails) -> str:
             for key, bound in context.items()
         }
     if fault["type"] not in _PHRASES:
-        return f"{where}{quote(value)} is refused. {fault['msg']}."
+        return f"{quote(value)} is refused. {fault['msg']}."
     phrase = _PHRASES[fault["type"]].format(**context)
     is_summary = isinstance(value, dict | list | tuple | BaseModel) and "error" in context
     phrase += "" if phrase.endswith((".", "?")) else "."
-    return f"{where}{phrase}" if is_summary else f"{where}{shown} {phrase}"
+    return phrase if is_summary else f"{shown} {phrase}"
 
 
-def _follow(
-    model: type[BaseModel], steps: list[int | str]
-) -> tuple[type[BaseModel], FieldInfo | None]:
+def _follow(model: type[BaseModel], steps: FaultPath) -> tuple[type[BaseModel], FieldInfo | None]:
     """Find the innermost model on a path, and the last field of it that the path names."""
     field = None
     for step in steps:

@@ -136,9 +136,8 @@ class Form(widgets.Box):  # type: ignore[misc]
             self.pending = {each: self.pending[each] for each in faults}
         except InputError as error:
             for fault in error.faults:
-                path, _, text = fault.partition(": ")
-                field = path.rpartition(".")[2]
-                faults |= {field: text} if field in self._entries else {name: fault}
+                field = str(fault.path[-1]) if fault.path else ""
+                faults |= {field: fault.message} if field in self._entries else {name: fault}
         self._complain(faults)
 
     def _complain(self, faults: dict[str, str]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from labkit.core.errors import InputError, suggest
+from labkit.core.errors import Fault, FaultPath, InputError, suggest
 from labkit.core.overlay import merged
 from labkit.core.shipped import shipped
 from labkit.core.validation import shortened
@@ -67,7 +67,7 @@ def overlaid(documents: list[tuple[str, Any]]) -> Content:
 def _with_documents(own: list[tuple[str, Any]]) -> Content:
     """Any file may hold any table. An entry's stated fields replace those that it had."""
     tables: dict[str, dict[str, Any]] = {}
-    origins: dict[str, str] = {}
+    origins: dict[FaultPath, str] = {}
     # A shipped entry can be at fault only through a change in one of the user's files.
     blame = f", as changed by {', '.join(Path(source).name for source, _ in own)}" * bool(own)
     beneath = [(Path(source).name + blame, each) for source, each in _shipped_documents()]
@@ -81,10 +81,9 @@ def _with_documents(own: list[tuple[str, Any]]) -> Content:
                     if table == "version"
                     else suggest(table, Content.model_fields)
                 )
-                raise InputError(source, f"{table}: is not a known table. {hint}")
+                raise InputError(source, Fault((table,), f"is not a known table. {hint}"))
             tables = merged(tables, {table: entries}, _is_field)
-            for key in entries:
-                origins[table] = origins[f"{table}.{key}"] = source
+            origins |= dict.fromkeys([(table,), *((table, key) for key in entries)], source)
     try:
         return Content.from_data(tables, source="The yard's content")
     except InputError as error:
@@ -99,7 +98,6 @@ def _is_field(path: tuple[str, ...]) -> bool:
     return len(path) == (2 if path[0] in ("rules", "start") else 3)
 
 
-def _origin(fault: str, origins: Mapping[str, str]) -> str:
-    """The file that last spoke of the entry with which a fault begins."""
-    named = (key for key in origins if fault.startswith((f"{key}.", f"{key}:", f"{key}[")))
-    return origins.get(max(named, key=len, default=""), "The yard's content")
+def _origin(fault: Fault, origins: Mapping[FaultPath, str]) -> str:
+    """The last file to change the entry that is at fault, or else its table."""
+    return origins.get(fault.path[:2]) or origins.get(fault.path[:1], "The yard's content")

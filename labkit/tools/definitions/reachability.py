@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from labkit.core.errors import Fault
 from labkit.tools.definitions.kinds import COINS, Exchange, Gift, Tables, Task
 
 ANY_LEVEL = 100
@@ -114,7 +115,7 @@ class _Reach:
         )
 
 
-def unreachable(content: Tables) -> Iterator[str]:
+def unreachable(content: Tables) -> Iterator[Fault]:
     reach, before = _Reach(content), None
     while before != (
         now := (len(reach.goods), len(reach.tasks), {**reach.tools}, {**reach.levels})
@@ -125,4 +126,6 @@ def unreachable(content: Tables) -> Iterator[str]:
         reach.spend()
     for key, task in content.tasks.items():
         if key not in reach.tasks:
-            yield f"tasks.{key}: cannot be reached from the starting kit: {reach.obstacle(task)}."
+            yield Fault(
+                ("tasks", key), f"cannot be reached from the starting kit: {reach.obstacle(task)}."
+            )
