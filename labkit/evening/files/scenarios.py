@@ -1,9 +1,10 @@
 """Scenario files: TOML or JSON that states only what differs from a shipped scenario."""
 
-import json
-from collections.abc import Iterator
+from typing import TypeVar
 
+import tomlkit
 from pydantic import BaseModel
+from tomlkit.items import Table
 
 from labkit.core.errors import InputError, quote, suggest
 from labkit.core.units import clock
@@ -13,6 +14,14 @@ from labkit.evening.definitions.overlay import growing, overlay
 from labkit.evening.definitions.scenario import Scenario
 from labkit.importing.documents import MEGABYTE, find_json, parse_toml, unfenced
 from labkit.importing.files import File, PathLike, warn
+
+Section = TypeVar("Section", tomlkit.TOMLDocument, Table)
+
+_HEADING = (
+    "Keep only the lines that you change; the rest comes from the base.",
+    "Money is in cents. A figure that is commented out grows with the number of residents.",
+)
+_SHOPS_NOTE = "Add a table for a shop of your own; market = false removes one."
 
 
 def read_scenario(path: PathLike, *, encoding: str | None = None) -> Scenario:
@@ -52,40 +61,37 @@ def scenario_file(scenario: Scenario) -> File:
     base = next((key for key in shipped if shipped[key].layout == scenario.layout), None)
     loose = {".".join(path) for path in growing(scenario)} - set(scenario.fixed)
     standard = shipped[base or DEFAULT_SCENARIO]
-    lines = [
-        "# Keep only the lines that you change; the rest comes from the base.",
-        "# Money is in cents. A figure that is commented out grows with the number of residents.",
-        f"base = {_toml(base or DEFAULT_SCENARIO)}",
-        *_fields(scenario, "", loose),
-    ]
+    document = tomlkit.document()
+    for line in _HEADING:
+        document.add(tomlkit.comment(line))
+    document["base"] = base or DEFAULT_SCENARIO
+    _fill(document, scenario, "", loose)
     for name, group in scenario:
         if name == "shops":
-            gone = [f"{_toml(key)} = false" for key in standard.shops if key not in group]
-            lines += [
-                "",
-                "[shops]",
-                "# Add a table for a shop of your own; market = false removes one.",
-                *gone,
-            ]
+            shops = tomlkit.table(is_super_table=False).add(tomlkit.comment(_SHOPS_NOTE))
+            shops.update({key: False for key in standard.shops if key not in group})
             for key, shop in group.items():
-                header = key if key.isascii() and key.isidentifier() else _toml(key)
-                lines += ["", f"[shops.{header}]", *_fields(shop, f"shops.{key}.", loose)]
+                shops[key] = _fill(tomlkit.table(), shop, f"shops.{key}.", loose)
+            document[name] = shops
         elif isinstance(group, BaseModel) and not (name == "layout" and base):
-            lines += ["", f"[{name}]", *_fields(group, f"{name}.", loose)]
-    return File("scenario.toml", "\n".join([*lines, ""]).encode())
+            document[name] = _fill(tomlkit.table(), group, f"{name}.", loose)
+    return File("scenario.toml", document.as_string().encode())
 
 
-def _fields(model: BaseModel, prefix: str, loose: set[str]) -> Iterator[str]:
+def _fill(table: Section, model: BaseModel, prefix: str, loose: set[str]) -> Section:
+    """Add a model's plain fields. Those in ``loose`` are commented out."""
     for name, field in type(model).model_fields.items():
         value = getattr(model, name)
-        if name not in ("shops", "fixed") and not isinstance(value, BaseModel):
-            shown = _toml(clock(value) if unit_of(field) == "clock" else value)
-            note = f"  # {field.description}" if field.description else ""
-            yield f"{'# ' if prefix + name in loose else ''}{name} = {shown}{note}"
-
-
-def _toml(value: object) -> str:
-    """TOML writes text, numbers and lists as JSON does."""
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())} }}"
-    return json.dumps(value, ensure_ascii=False)
+        if name in ("shops", "fixed") or isinstance(value, BaseModel):
+            continue
+        item = tomlkit.item(clock(value) if unit_of(field) == "clock" else value)
+        if isinstance(value, dict):
+            item = tomlkit.inline_table()
+            item.update(value)
+        if field.description:
+            item.comment(field.description).trivia.comment_ws = "  "
+        if prefix + name in loose:
+            table.add(tomlkit.comment(tomlkit.dumps({name: item}).strip()))
+        else:
+            table.add(name, item)
+    return table
