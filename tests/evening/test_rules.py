@@ -22,6 +22,13 @@ def minutes(trial, resident, kind):
     return [event["minute"] for event in events(trial, resident, kind)]
 
 
+def test_a_path_may_have_no_length_and_the_shortest_of_repeated_paths_counts():
+    paths = [("gate", "room1", 0), *(("room1", "courtyard", metres) for metres in (9, 4, 7))]
+    layout = CONTENT.scenario("courtyard").layout.replace(rooms=["room1"], paths=paths)
+    route = layout.routes_from("courtyard")["gate"]
+    assert (route.metres, route.places) == (4, ("courtyard", "room1", "gate"))
+
+
 def test_the_courtyard_has_its_stated_distances():
     layout = CONTENT.scenario("courtyard").layout
     gate = layout.routes_from("gate")

@@ -1,11 +1,10 @@
 """The places of a neighbourhood and the paths between them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from heapq import heappop, heappush
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
@@ -65,17 +64,20 @@ class Layout(Authored):
 
 @lru_cache(maxsize=256)
 def _routes(paths: Paths, start: str) -> dict[str, Route]:
-    """Dijkstra's algorithm."""
-    neighbours = defaultdict(list)
+    from scipy.sparse import csgraph
+
+    names = sorted({start, *(end for path in paths for end in path[:2])})
+    index = {name: number for number, name in enumerate(names)}
+    lengths = np.full((len(names), len(names)), np.inf)
     for one, other, metres in paths:
-        neighbours[one].append((other, metres))
-        neighbours[other].append((one, metres))
-    routes: dict[str, Route] = {}
-    frontier: list[tuple[int, tuple[str, ...]]] = [(0, (start,))]
-    while frontier:
-        metres, places = heappop(frontier)
-        if places[-1] not in routes:
-            routes[places[-1]] = Route(metres, places)
-            for place, further in neighbours[places[-1]]:
-                heappush(frontier, (metres + further, (*places, place)))
-    return routes
+        lengths[index[one], index[other]] = min(lengths[index[one], index[other]], metres)
+    graph = csgraph.csgraph_from_dense(lengths, null_value=np.inf)  # 0 metres is still a path
+    (distances,), (previous,) = csgraph.dijkstra(
+        graph, directed=False, indices=[index[start]], return_predecessors=True
+    )
+
+    def way_to(end: int) -> tuple[str, ...]:
+        return (*way_to(previous[end]), names[end]) if end >= 0 else ()
+
+    reached = (end for end in index.values() if distances[end] < np.inf)
+    return {names[end]: Route(int(distances[end]), way_to(end)) for end in reached}
