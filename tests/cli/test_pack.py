@@ -114,7 +114,7 @@ def old_save(home):
     labkit("pack", "install", pack("a"))
     game = Game(home, Content.load(home))
     game.start_trial(Design(services={1: "a:soup"}))
-    game.seek(1100)
+    game.playback.seek(1100)
     game.save()
     return game.autosaves.path(1)
 
@@ -124,15 +124,15 @@ def test_a_save_with_other_packs_plays_on_unchanged_until_it_is_moved(home, old_
     labkit("pack", "install", "--replace", pack("a", stock=8))
     game = Game(home, Content.load(home))
     assert game.migration.differences == ["a was changed"]
-    game.seek(1320)
+    game.playback.seek(1320)
     game.save()
-    assert game.trial.totals.reached == 23
+    assert game.playback.trial.totals.reached == 23
 
     game.migrate()
     game.start_trial()
-    game.seek(1320)
+    game.playback.seek(1320)
     game.save()
-    assert (game.trial.totals.reached, len(game.reports)) == (8, 2)
+    assert (game.playback.trial.totals.reached, len(game.playback.reports)) == (8, 2)
     assert Game(home, Content.load(home)).migration is None
     assert old_save.read_bytes() == stored
 
@@ -172,11 +172,11 @@ def test_moving_a_save_takes_out_what_was_removed(home, old_save):
 def test_a_migration_that_cannot_complete_changes_nothing(home, old_save, obstacle, fill_disk):
     labkit("pack", "install", "--replace", pack("a", capital=999_999 * (obstacle == "over budget")))
     game = Game(home, Content.load(home))
-    before = (game.setup, game.trial, game.minute, game.autosaves.slots())
+    before = (game.setup, game.playback.trial, game.minute, game.autosaves.slots())
     fill_disk()
     with pytest.raises(LabError, match=obstacle):
         game.migrate()
-    assert (game.setup, game.trial, game.minute, game.autosaves.slots()) == before
+    assert (game.setup, game.playback.trial, game.minute, game.autosaves.slots()) == before
     assert game.migration
 
 

@@ -22,7 +22,7 @@ def try_out(game, design):
     game.try_another()
     game.edit(design)
     game.start_trial()
-    game.seek(1320)
+    game.playback.seek(1320)
     game.save()
 
 
@@ -35,59 +35,59 @@ def test_undo_and_redo_walk_the_designs_and_nothing_is_spent(game):
     designs = [game.design, Design(footpath=True), Design(footpath=True, late_hours=True)]
     for design in designs[1:]:
         game.edit(design)
-    assert game.shown.evening.ledger.balances["shared funds"] == 250_000
-    game.undo()
-    game.undo()
+    assert game.playback.shown.evening.ledger.balances["shared funds"] == 250_000
+    game.editor.undo()
+    game.editor.undo()
     assert game.design == designs[0]
-    game.redo()
+    game.editor.redo()
     assert game.design == designs[1]
     game.edit(Design(collection=False))
-    game.redo()
+    game.editor.redo()
     assert game.design == Design(collection=False)
 
 
 def test_a_refused_design_changes_nothing(game):
     game.edit(Design(services={1: LOCKERS, 2: LOCKERS}))
-    before = (game.setup, list(game.done))
+    before = (game.setup, list(game.editor.done))
     with pytest.raises(LabError, match="over budget"):
         game.edit(game.design.place(3, LOCKERS))
-    assert (game.setup, game.done) == before
+    assert (game.setup, game.editor.done) == before
 
 
 def test_scrubbing_back_gives_the_same_evening(game):
     game.edit(Design(services={1: KITCHEN}))
     game.start_trial()
-    game.seek(1110)
-    forwards = events_frame(game.trial.evening)
-    game.seek(1300)
-    game.seek(1110)
-    assert events_frame(game.trial.evening).equals(forwards)
-    assert game.original.evening.now == 1110
+    game.playback.seek(1110)
+    forwards = events_frame(game.playback.trial.evening)
+    game.playback.seek(1300)
+    game.playback.seek(1110)
+    assert events_frame(game.playback.trial.evening).equals(forwards)
+    assert game.playback.original.evening.now == 1110
 
 
 def test_the_last_eight_reports_and_the_design_are_kept(game, home):
     for stock in range(1, 11):
         try_out(game, Design(services={1: KITCHEN.replace(stock=stock)}))
-        game.seek(1000)
-        game.seek(1320)
+        game.playback.seek(1000)
+        game.playback.seek(1320)
     game.try_another()
     game.save()
     again = Game(home, CONTENT)
-    assert [report.design.services[1].service.stock for report in again.reports] == list(
+    assert [report.design.services[1].service.stock for report in again.playback.reports] == list(
         range(3, 11)
     )
-    assert (again.design, again.minute, again.trial) == (game.design, 960, None)
+    assert (again.design, again.minute, again.playback.trial) == (game.design, 960, None)
 
 
 def test_a_fresh_evening_keeps_the_old_one(game, home):
     try_out(game, Design(footpath=True))
-    game.seek(1100)
+    game.playback.seek(1100)
     game.start_fresh(STREET, CONTENT.roster)
-    assert (game.design, game.reports) == (Design(), ())
+    assert (game.design, game.playback.reports) == (Design(), ())
     assert Game(home, CONTENT).setup.scenario == STREET
     game.reopen(1)
     for each in (game, Game(home, CONTENT)):
-        assert (each.design.footpath, each.minute, len(each.reports)) == (True, 1100, 1)
+        assert (each.design.footpath, each.minute, len(each.playback.reports)) == (True, 1100, 1)
 
 
 def test_no_fresh_start_without_room_for_it(game, home, fill_disk):
@@ -104,7 +104,7 @@ def test_two_writers_keep_both_their_work(game, home):
     other = Game(home, CONTENT)
     try_out(game, Design(late_hours=True))
     try_out(other, Design(collection=False))
-    assert "Both are kept" in other.notice
+    assert "Both are kept" in other.autosaves.notice
     assert {game.autosaves.open(slot.number).setup.design for slot in game.autosaves.slots()} == {
         Design(late_hours=True),
         Design(collection=False),
@@ -126,22 +126,22 @@ def test_a_bad_autosave_is_kept_and_the_last_good_one_opens(game, home, spoil, m
     path.write_text(spoiled := spoil(path.read_text()))
 
     again = Game(home, CONTENT)
-    assert message in again.notice
+    assert message in again.autosaves.notice
     assert again.design == Design(footpath=True)
     with pytest.raises(LabError, match=message):
         again.reopen(1)
     try_out(again, Design(collection=False))
     assert path.read_text() == spoiled
     later = Game(home, CONTENT)
-    assert (later.design, later.notice) == (Design(collection=False), None)
+    assert (later.design, later.autosaves.notice) == (Design(collection=False), None)
 
 
 def test_a_version_1_game_still_opens(home):
     (home.folder / "evening").mkdir(parents=True)
     shutil.copy(FIXTURES / "game-1.json", home.folder / "evening" / "evening-1.json")
     game = Game(home, CONTENT)
-    assert (game.minute, game.trial.totals.fed) == (1125, 12)
-    assert [report.design for report in game.reports] == [Design(late_hours=True)]
+    assert (game.minute, game.playback.trial.totals.fed) == (1125, 12)
+    assert [report.design for report in game.playback.reports] == [Design(late_hours=True)]
     assert game.prototype.stock == 8
 
 
@@ -152,7 +152,7 @@ def test_a_design_that_made_way_for_the_prototype_survives_a_reload(game, home):
     game.save()
     again = Game(home, CONTENT)
     again.try_another()
-    again.undo()
+    again.editor.undo()
     assert again.design == Design(footpath=True)
 
 
@@ -161,5 +161,5 @@ def test_undo_never_brings_back_an_old_prototype(game):
     game.edit(Design(services={3: game.prototype}))
     game.edit(game.design.replace(footpath=True))
     game.set_prototype(KITCHEN.replace(stock=8))
-    game.undo()
+    game.editor.undo()
     assert game.design == Design(services={3: game.prototype})

@@ -86,7 +86,7 @@ def test_a_design_that_costs_a_dinner_is_flagged(screen):
 )
 def test_the_workshop_does_not_keep_a_replayed_runs_luck(screen, tab, said):
     report(screen, Design(late_hours=True), run=19)
-    assert screen.player.game.original.totals.reached != 12
+    assert screen.player.game.playback.original.totals.reached != 12
     screen.click("Workshop", tab)
     assert said in screen.text
 

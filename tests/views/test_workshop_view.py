@@ -43,7 +43,7 @@ def test_a_refused_edit_stays_beside_its_control_until_another_mends_it(screen):
     screen.set("Opens", "21:00")
     assert "is not after the opening time, 21:00" in screen.text
     screen.click("Try the prototype")
-    assert (screen.player.game.trial, screen.control("Opens").value) == (None, "21:00")
+    assert (screen.player.game.playback.trial, screen.control("Opens").value) == (None, "21:00")
     screen.set("Closes", "22:00")
     assert "is not after" not in screen.text
     assert (screen.player.game.prototype.open, screen.player.game.prototype.close) == (1260, 1320)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from labkit.evening.definitions.content import Content
 from labkit.evening.definitions.design import Design
+from labkit.evening.definitions.hours import START
 from labkit.evening.files.saves import SavedGame
 
 
@@ -14,6 +15,12 @@ class Migration:
     differences: list[str]
     effects: list[str]
     design: Design
+    packs: dict[str, str]
+
+    def applied_to(self, saved: SavedGame) -> SavedGame:
+        """If the design changes, its undo history and its trial are dropped."""
+        saved = saved.replace(setup=saved.setup.replace(design=self.design), packs=self.packs)
+        return saved.replace(history=(), on_trial=False, minute=START) if self.effects else saved
 
 
 def fingerprints(content: Content) -> dict[str, str]:
@@ -38,4 +45,4 @@ def plan_migration(saved: SavedGame, content: Content) -> Migration | None:
             effects.append(f"{service.name} in room {room} {what}")
     if effects and saved.on_trial:
         effects.append("the trial starts over")
-    return Migration(differences, effects, design)
+    return Migration(differences, effects, design, now)

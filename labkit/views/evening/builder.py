@@ -43,8 +43,9 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
         self._player, self._game = player, player.game
         self._service_id = next(iter(self._game.content.services))
         self._rows: dict[int, PlacedRow] = {}
-        self._undo = button("Undo", player.action(self._game.undo), "lab-repeats")
-        self._redo = button("Redo", player.action(self._game.redo), "lab-repeats")
+        editor = self._game.unlocked_editor
+        self._undo = button("Undo", player.action(lambda: editor().undo()), "lab-repeats")
+        self._redo = button("Redo", player.action(lambda: editor().redo()), "lab-repeats")
         self._budget = html()
         start = button("Start the trial", player.action(player.start_trial), "lab-primary")
         self._form = box(
@@ -125,14 +126,14 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
 
     def refresh(self) -> None:
         game = self._game
-        reveal(self._form, shown=game.trial is None)
-        reveal(self._locked, shown=game.trial is not None)
+        reveal(self._form, shown=game.playback.trial is None)
+        reveal(self._locked, shown=game.playback.trial is not None)
         self._show_ideas(game.setup)
         self._show_services(game.setup)
         for utility, checkbox in self._utilities.items():
             checkbox.value = utility not in game.design.disconnect
         self._collection.value = game.design.collection
-        self._undo.disabled, self._redo.disabled = not game.done, not game.undone
+        self._undo.disabled, self._redo.disabled = not game.editor.done, not game.editor.undone
         self._budget.value = _budget(game.setup)
 
     def _show_ideas(self, setup: Setup) -> None:

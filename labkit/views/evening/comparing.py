@@ -71,7 +71,7 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         return results_file(self._result, self._which_table.value, kind, self._names)
 
     def _take_next_step(self) -> None:
-        if self._player.game.trial:
+        if self._player.game.playback.trial:
             self._player.finish()
         else:
             self._player.go_to(Step.BUILD)
@@ -88,19 +88,21 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         reveal(self, shown=player.step is Step.COMPARE)
         if player.step is not Step.COMPARE:
             return
-        unfinished = game.trial is not None and game.minute < END
-        reveal(self._pending, shown=unfinished or not game.reports)
-        reveal(self._report, shown=bool(game.reports))
-        reveal(self._downloads, shown=bool(game.reports))
-        reveal(self._history, shown=len(game.reports) > 1)
-        self._next.description = "Skip to the end" if game.trial else "Build something"
-        self._hint.value = tag("h2", "The evening is not over" if game.trial else "No report yet")
+        unfinished = game.playback.trial is not None and game.minute < END
+        reveal(self._pending, shown=unfinished or not game.playback.reports)
+        reveal(self._report, shown=bool(game.playback.reports))
+        reveal(self._downloads, shown=bool(game.playback.reports))
+        reveal(self._history, shown=len(game.playback.reports) > 1)
+        self._next.description = "Skip to the end" if game.playback.trial else "Build something"
+        self._hint.value = tag(
+            "h2", "The evening is not over" if game.playback.trial else "No report yet"
+        )
         self._hint.value += tag("p", "A report is made when a design's trial reaches 22:00.")
-        if game.reports:
+        if game.playback.reports:
             self._show(
                 {
                     each.number: game.setup.replace(design=each.design, run=each.run)
-                    for each in game.reports
+                    for each in game.playback.reports
                 }
             )
 
@@ -137,7 +139,7 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
         self._history.value = tag("h3", "Your reports") + self._table(setups, titles).as_html()
 
     def _warnings(self, run: int | None) -> Iterator[str]:
-        for report in self._player.game.reports:
+        for report in self._player.game.playback.reports:
             name = f"Report {report.number}"
             if report.number == self._against_number and report.run != run:
                 luck = "as authored" if run is None else f"with the luck of run {run:,}"

@@ -37,7 +37,7 @@ class Inspector(widgets.Box):  # type: ignore[misc]
 
     def _refresh(self) -> None:
         player, game = self._player, self._player.game
-        trying, on_trial = player.step is Step.TRY, game.trial is not None
+        trying, on_trial = player.step is Step.TRY, game.playback.trial is not None
         reveal(self, shown=player.step in (Step.INSPECT, Step.TRY))
         reveal(self._score, shown=trying and on_trial)
         reveal(self._start, shown=trying and not on_trial)
@@ -45,7 +45,7 @@ class Inspector(widgets.Box):  # type: ignore[misc]
         reveal(self._another, shown=trying and on_trial)
         reveal(self._person, shown=on_trial or not trying)
         offer(self._who, neighbours(game.setup.roster), player.picked)
-        self._card.value = story.card(game.shown, player.picked)
+        self._card.value = story.card(game.playback.shown, player.picked)
         self._intro.value = self._introduction()
 
     def _introduction(self) -> str:
@@ -59,7 +59,7 @@ class Inspector(widgets.Box):  # type: ignore[misc]
                 "but dinner comes first. "
                 + (unreachable_goal(scenario) or "Press Play, and pick somebody to follow."),
             )
-        if game.trial:
+        if game.playback.trial:
             return ""
         cost = money(game.setup.budget.total_cents, scenario.currency)
         return tag("h2", game.setup.title) + tag(
@@ -71,10 +71,10 @@ class Inspector(widgets.Box):  # type: ignore[misc]
     def _follow(self) -> None:
         player, game = self._player, self._player.game
         if player.step in (Step.INSPECT, Step.TRY):
-            self._status.value = story.status(game.shown, player.picked)
-            self._diary.value = story.diary(game.shown, player.picked, latest_first=True)
-        if game.trial and player.step is Step.TRY:
-            self._score.value = _score(game.original, game.trial).as_html()
+            self._status.value = story.status(game.playback.shown, player.picked)
+            self._diary.value = story.diary(game.playback.shown, player.picked, latest_first=True)
+        if game.playback.trial and player.step is Step.TRY:
+            self._score.value = _score(game.playback.original, game.playback.trial).as_html()
 
 
 def _score(original: Run, trial: Run) -> Table:

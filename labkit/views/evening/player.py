@@ -64,7 +64,7 @@ class Player:
         self.room = 1
         self.picked, self.has_picked = game.setup.roster.residents[0].id, False
         self.floor = self._liveliest_floor()
-        if game.trial:
+        if game.playback.trial:
             self.step = Step.COMPARE if game.minute == END else Step.TRY
         else:
             self.step = Step.INSPECT
@@ -82,7 +82,7 @@ class Player:
         notice = RULES.notice("This link", linked.rules)
         self.game.take_up(linked.setup, linked.prototype, notice or "")
         self.look_afresh()
-        if not self.game.trial:
+        if not self.game.playback.trial:
             self.go_to(Step.BUILD)
 
     def action(self, change: Callable[[], object]) -> Callback:
@@ -153,7 +153,7 @@ class Player:
         self.pick(ids[(ids.index(self.picked) + by) % len(ids)])
 
     def _liveliest_floor(self) -> int:
-        setup = self.game.shown.setup
+        setup = self.game.playback.shown.setup
         if any(each.service.kind is Offer.MEAL for each in setup.placed):
             return 0
         return setup.scenario.layout.floor_of(min(setup.roster.households))
@@ -200,13 +200,13 @@ class Player:
 
     def seek(self, minute: int) -> None:
         self.pause()
-        self.game.seek(minute)
+        self.game.playback.seek(minute)
         self.moment = Moment(self.game.minute, self.moment.seconds)
 
     def finish(self) -> None:
         """Skip to 22:00, and to the answer if a design is on trial."""
         self.seek(END)
-        if self.game.trial:
+        if self.game.playback.trial:
             self.step = Step.COMPARE
 
     def _tick(self) -> None:
@@ -219,7 +219,7 @@ class Player:
         elif int(minute) == self.game.minute:
             self.redraw()
         else:
-            self.game.seek(int(minute))
+            self.game.playback.seek(int(minute))
             if now - self._saved_at >= AUTOSAVE_SECONDS:
                 self.save()
                 self._notify(self.on_change)

@@ -79,26 +79,26 @@ class Stage(widgets.Box):  # type: ignore[misc]
         homes = [("Homes" if floors == [1] else f"Homes {n}", n) for n in floors]
         offer(self._floor, [("Ground", 0), *homes], player.floor)
         self._beside.value = player.beside
-        reveal(self._beside, shown=player.game.trial is not None)
+        reveal(self._beside, shown=player.game.playback.trial is not None)
         reveal(self.original, shown=self._is_doubled)
         set_class(self, "lab-doubled", on=self._is_doubled)
 
     @property
     def _is_doubled(self) -> bool:
-        return self._player.beside and self._player.game.trial is not None
+        return self._player.beside and self._player.game.playback.trial is not None
 
     @property
     def _is_preview(self) -> bool:
-        return self._player.game.trial is None and self._player.step is not Step.INSPECT
+        return self._player.game.playback.trial is None and self._player.step is not Step.INSPECT
 
     def _describe(self) -> None:
         game = self._player.game
         if self._is_preview:
-            self.main.describe(game.original, "Preview: nothing is built yet")
+            self.main.describe(game.playback.original, "Preview: nothing is built yet")
         else:
-            self.main.describe(game.shown, game.shown.setup.title)
+            self.main.describe(game.playback.shown, game.playback.shown.setup.title)
         if self._is_doubled:
-            self.original.describe(game.original, game.original.setup.title)
+            self.original.describe(game.playback.original, game.playback.original.setup.title)
 
     def _draw(self) -> None:
         player, game = self._player, self._player.game
@@ -110,11 +110,15 @@ class Stage(widgets.Box):  # type: ignore[misc]
             return
         if self._is_preview:
             room = player.room if player.step is Step.BUILD else None
-            draw(self.main, game.original, Scene(game.setup, player.floor, True, room))
+            draw(self.main, game.playback.original, Scene(game.setup, player.floor, True, room))
         else:
-            draw(self.main, game.shown, Scene(game.shown.setup, player.floor))
+            draw(self.main, game.playback.shown, Scene(game.playback.shown.setup, player.floor))
         if self._is_doubled:
-            draw(self.original, game.original, Scene(game.original.setup, player.floor))
+            draw(
+                self.original,
+                game.playback.original,
+                Scene(game.playback.original.setup, player.floor),
+            )
 
     def _move(self, move: Move) -> None:
         def apply() -> None:
@@ -182,7 +186,7 @@ class TimeRow(widgets.Box):  # type: ignore[misc]
     def _refresh(self) -> None:
         player = self._player
         self._play.description = "Pause" if player.playing else "Play"
-        reveal(self, shown=player.game.trial is not None or player.step is Step.INSPECT)
+        reveal(self, shown=player.game.playback.trial is not None or player.step is Step.INSPECT)
 
     def _show_time(self) -> None:
         self._slider.value = self._player.game.minute

@@ -42,7 +42,7 @@ def _open_game(home: Home, content: Content | None) -> Game:
         return Game(home, content or Content.load(home))
     except SaveError as error:
         game = Game(home, Content.shipped())
-        game.notice = f"{error} Until it is mended, only the shipped packs are used."
+        game.autosaves.notice = f"{error} Until it is mended, only the shipped packs are used."
         return game
 
 
@@ -68,7 +68,7 @@ class EveningView(Framed):
         }
         drawer = SavesDrawer(player)
         self._undo = button("Undo that", player.action(player.go_back))
-        dismiss = button("OK", player.action(player.game.dismiss_notice))
+        dismiss = button("OK", player.action(player.game.autosaves.dismiss_notice))
         self._notice = box("lab-notice", self._message, self._undo, dismiss)
         self._fold = button("", player.action(self._toggle_fold), "lab-fold")
         self._panel = box(
@@ -119,11 +119,13 @@ class EveningView(Framed):
         reveal(self._body, shown=player.step.shows_the_block)
         set_class(self._panel, "lab-folded", on=self._folded)
         self._fold.description = "Show the panel" if self._folded else "Hide the panel"
-        messages = dict.fromkeys(filter(None, (player.problem, player.unsaved, game.notice)))
+        messages = dict.fromkeys(
+            filter(None, (player.problem, player.unsaved, game.autosaves.notice))
+        )
         paragraphs = "".join(tag("p", message) for message in messages)
         self._message.value = f'<div role="alert">{paragraphs}</div>'
         reveal(self._notice, shown=bool(messages))
-        reveal(self._undo, shown=game.left_save is not None)
+        reveal(self._undo, shown=game.autosaves.previous is not None)
 
     def __repr__(self) -> str:
         return "An evening back (run this cell in JupyterLab to play)"
