@@ -91,7 +91,8 @@ def test_a_tool_goes_to_the_tinkerer_and_comes_back(screen):
 def test_every_tab_stands_an_empty_yard_and_every_tool_has_a_card(screen):
     for _ in range(4):
         screen.click(
-            "Sell for " + screen.view._pages["Tools"]._sell.button.description[9:], "Yes, sell it"
+            "Sell for " + screen.view._tabs._pages["Tools"]._sell.button.description[9:],
+            "Yes, sell it",
         )
     screen.click(*TABS, "Use", "Tools")
     assert "0 tools found" in screen.text

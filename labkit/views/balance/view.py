@@ -28,6 +28,7 @@ from labkit.views.controls import (
 from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Callback, Host
+from labkit.views.kit.tabs import Tabs
 from labkit.views.remarks import Remarks
 from labkit.workshop import Content
 
@@ -51,15 +52,12 @@ class BenchView(Framed):
         draft, action = self._draft, self._action
         self._asked = {each.system: each.title for each in reversed(QUESTIONS.values())}
         self._tab, self._remarks, self._problems = "tinkerer", Remarks(), Remarks()
-        self._tabs = {
-            key: button(label, action(partial(setattr, self, "_tab", key)), "lab-tab")
-            for key, label in TABS.items()
-        }
+        self._tabs = Tabs(TABS, partial(setattr, self, "_tab"), action)
         systems = {each.title: each.system for each in QUESTIONS.values()} | {RIVALS: "tools"}
-        self._questions = {
-            (system, title): button(title, action(partial(self._asked.update, {system: title})))
-            for title, system in systems.items()
-        }
+        titles = {(system, title): title for title, system in systems.items()}
+        self._questions = Tabs(
+            titles, lambda key: self._asked.update([key]), action, "lab-subtabs lab-wrap"
+        )
         self._effort = widgets.Dropdown(options=EFFORTS, description="Runs")
         Bindings(action).bind(self._effort, lambda _effort: None)
         self._changes = html("lab-note lab-grow lab-roomy")
@@ -69,16 +67,16 @@ class BenchView(Framed):
         self._card, self._promises = AnswerCard(host), PromisesCard(host, home, draft, action)
         self._knobs = Knobs(host, draft, action, self._refresh)
         self._editor, self._desk = PromisesEditor(draft, action), Desk(draft, action)
-        subtabs = box("lab-tabs lab-subtabs lab-wrap", *self._questions.values())
-        self._asking = box("lab-stack", box("lab-row lab-wrap", subtabs, self._effort), self._card)
+        self._asking = box(
+            "lab-stack", box("lab-row lab-wrap", self._questions, self._effort), self._card
+        )
         self._table = box("lab-stack", self._card.table)
         results = box("lab-stack lab-results", self._asking, self._promises, self._table)
         self._body = box("lab-aside", results, self._knobs, self._editor)
         title = tag("h1", "The balance bench") + tag("p", "Change a figure, and see what follows")
-        tabs = box("lab-tabs", *self._tabs.values())
         page = box(
             "lab-page",
-            box("lab-header", html("lab-title", title), tabs, self._saves.handle),
+            box("lab-header", html("lab-title", title), self._tabs, self._saves.handle),
             self._saves,
             box("lab-row lab-wrap", self._changes, self._undo, self._back),
             self._problems,
@@ -110,11 +108,10 @@ class BenchView(Framed):
         problems = [*draft.problem.splitlines(), *filter(None, [draft.notice])]
         self._problems.say(*problems, classes="lab-warning")
         self._show_changes()
-        for key, each in self._tabs.items():
-            set_class(each, "lab-current", on=key == tab)
-        for (system, title), each in self._questions.items():
+        self._tabs.mark(tab)
+        self._questions.mark((tab, self._asked.get(tab)))
+        for (system, _), each in self._questions.buttons.items():
             reveal(each, shown=system == tab)
-            set_class(each, "lab-current", on=self._asked[system] == title)
         for part in (self._asking, self._table, self._knobs):
             reveal(part, shown=tab in self._asked)
         reveal(self._editor, shown=tab == "promises")

@@ -1,6 +1,9 @@
 """The whole loop on one screen: inspect, build, try and compare, then odds and workshop."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
+
+import ipywidgets as widgets
 
 from labkit.core.errors import SaveError
 from labkit.evening.definitions.content import Content
@@ -12,7 +15,6 @@ from labkit.evening.rules.run import Run
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 from labkit.views.controls import box, button, html, reveal, set_class, tag
-from labkit.views.evening.benches import Benches
 from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
 from labkit.views.evening.inspector import Inspector
@@ -27,6 +29,7 @@ from labkit.views.evening.workshop.packs import PacksBench
 from labkit.views.evening.workshop.prototype import PrototypeBench
 from labkit.views.frame import Framed
 from labkit.views.host import Host
+from labkit.views.kit.tabs import PageTabs, Tabs
 
 _ODDS = {
     "Many evenings": EveningsBench,
@@ -46,6 +49,20 @@ def _open_game(home: Home, content: Content | None) -> Game:
         return game
 
 
+def _tabbed(player: Player, step: Step, pages: Mapping[str, Callable[..., object]]) -> widgets.Box:
+    """The screen of a step that has tabs of its own."""
+    tabs = PageTabs({name: partial(make, player) for name, make in pages.items()}, player.action)
+    screen = box("lab-stack", tabs)
+
+    def refresh() -> None:
+        reveal(screen, shown=player.step is step)
+        if player.step is step:
+            screen.children = [tabs, *tabs.refreshed_pages()]
+
+    player.on_change.append(refresh)
+    return screen
+
+
 class EveningView(Framed):
     """What ``play`` returns."""
 
@@ -62,10 +79,7 @@ class EveningView(Framed):
         player.go_to(step or player.step)
         self._folded = False
         self._title, self._message = html("lab-title"), html()
-        self._tabs = {
-            step: button(step.value, player.action(partial(player.go_to, step)), "lab-tab")
-            for step in Step
-        }
+        self._tabs = Tabs({each: each.value for each in Step}, player.go_to, player.action)
         drawer = SavesDrawer(player)
         self._undo = button("Undo that", player.action(player.go_back))
         dismiss = button("OK", player.action(player.game.autosaves.dismiss_notice))
@@ -75,9 +89,7 @@ class EveningView(Framed):
             "lab-panel", self._fold, box("lab-panel-body", Inspector(player), Builder(player))
         )
         self._body = box("lab-body", Stage(player), self._panel)
-        header = box(
-            "lab-header", self._title, box("lab-tabs", *self._tabs.values()), drawer.handle
-        )
+        header = box("lab-header", self._title, self._tabs, drawer.handle)
         page = box(
             "lab-page",
             header,
@@ -85,8 +97,8 @@ class EveningView(Framed):
             MigrationOffer(player),
             self._body,
             ComparePage(player),
-            Benches(player, Step.ODDS, _ODDS),
-            Benches(player, Step.WORKSHOP, _WORKSHOP),
+            _tabbed(player, Step.ODDS, _ODDS),
+            _tabbed(player, Step.WORKSHOP, _WORKSHOP),
             self._notice,
         )
         super().__init__(host, home, page, own_content)
@@ -114,8 +126,7 @@ class EveningView(Framed):
         self._title.value = tag("h1", "An evening back") + tag(
             "p", f"{game.setup.scenario.name} · synthetic figures"
         )
-        for step, tab in self._tabs.items():
-            set_class(tab, "lab-current", on=step is player.step)
+        self._tabs.mark(player.step)
         reveal(self._body, shown=player.step.shows_the_block)
         set_class(self._panel, "lab-folded", on=self._folded)
         self._fold.description = "Show the panel" if self._folded else "Hide the panel"

@@ -11,20 +11,11 @@ from labkit.storage.home import Home
 from labkit.tools import Yard
 from labkit.tools.rules import advice, progress, using
 from labkit.tools.rules.state import YardState
-from labkit.views.controls import (
-    box,
-    button,
-    classed,
-    html,
-    offer,
-    reveal,
-    set_class,
-    tag,
-    wrap,
-)
+from labkit.views.controls import box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Host
+from labkit.views.kit.tabs import PageTabs
 from labkit.views.remarks import Remarks
 from labkit.views.yard import dealings, journal
 from labkit.views.yard.keys import keys
@@ -75,13 +66,13 @@ class YardView(Framed):
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
         self._play = play = Play(host, RealtimeWorkshop(home, content, host.now))
-        self._tab, self._pages = "Tools", dict[str, widgets.Widget]()
         self._title, self._next, self._result = html("lab-title"), html("lab-grow"), html()
         self._bag, self._away, self._shown = html("lab-note"), html("lab-grow"), object()
         self._show_me = button("Show me", play.action(play.show_me))
         self._collect = button("Fetch it", play.action(self._fetch))
         self._task = play.bind(widgets.Dropdown(description="Task"), play.pick)
-        self._tabs = {n: button(n, play.action(partial(setattr, self, "_tab", n))) for n in _TABS}
+        pages = {name: partial(make, play) for name, make in _TABS.items()}
+        self._tabs = PageTabs(pages, play.action, "lab-flow")
         self._panel, self._errand = box("lab-stack"), box("lab-row", self._away, self._collect)
         self._problems = Remarks()
         dismiss = play.action(lambda: play.shop.problems.pop("notice", None))
@@ -95,12 +86,7 @@ class YardView(Framed):
             "lab-card", box("lab-row lab-flow", self._task, *deeds), self._result, self._errand
         )
         guide = box("lab-row lab-guide", self._next, self._show_me)
-        side = box(
-            "lab-card",
-            box("lab-tabs lab-subtabs lab-flow", *self._tabs.values()),
-            self._bag,
-            self._panel,
-        )
+        side = box("lab-card", self._tabs, self._bag, self._panel)
         body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
         self._saves = SavesDrawer(play.shop.autosaves, play.shop.reopen, play.action)
         header = box("lab-header", self._title, self._saves.handle)
@@ -160,14 +146,7 @@ class YardView(Framed):
         reveal(self._notice, shown=bool(problems))
         self._show_errand()
         self._saves.refresh()
-        if self._tab not in self._pages:
-            self._pages[self._tab] = _TABS[self._tab](play)
-        self._pages[self._tab].refresh()
-        self._panel.children = list(self._pages.values())
-        for name, tab in self._tabs.items():
-            set_class(tab, "lab-current", on=name == self._tab)
-        for name, page in self._pages.items():
-            reveal(page, shown=name == self._tab)
+        self._panel.children = self._tabs.refreshed_pages()
 
     def _outcome(self) -> list[str]:
         play, yard = self._play, self._play.state

@@ -1,0 +1,51 @@
+"""A row of tabs, and tabs whose pages are built when they are first opened."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from labkit.views.controls import button, classed, reveal, set_class
+from labkit.views.transfer import Action
+
+
+class Tabs(widgets.Box):  # type: ignore[misc]
+    """A click calls ``pick`` with the key of that tab's label."""
+
+    def __init__(
+        self,
+        labels: Mapping[Any, str],
+        pick: Callable[[Any], object],
+        action: Action,
+        classes: str = "",
+    ) -> None:
+        self.buttons = {key: button(labels[key], action(partial(pick, key))) for key in labels}
+        super().__init__(list(self.buttons.values()))
+        classed(self, f"lab-tabs {classes}")
+
+    def mark(self, current: object) -> None:
+        for key, each in self.buttons.items():
+            set_class(each, "lab-current", on=key == current)
+
+
+class PageTabs(Tabs):
+    """A page is a widget with a ``refresh`` method, which is called only while it is open."""
+
+    def __init__(
+        self, makers: Mapping[str, Callable[[], widgets.Widget]], action: Action, classes: str = ""
+    ) -> None:
+        self._makers, self._current = makers, next(iter(makers))
+        self._pages: dict[str, widgets.Widget] = {}
+        pick = partial(setattr, self, "_current")
+        super().__init__({name: name for name in makers}, pick, action, f"lab-subtabs {classes}")
+
+    def refreshed_pages(self) -> list[widgets.Widget]:
+        """Every page that has been built, with only the open one shown."""
+        if self._current not in self._pages:
+            self._pages[self._current] = self._makers[self._current]()
+        self._pages[self._current].refresh()
+        self.mark(self._current)
+        for name, page in self._pages.items():
+            reveal(page, shown=name == self._current)
+        return list(self._pages.values())
