@@ -1,58 +1,18 @@
 """A form of numbers and ranges, each by its dotted name."""
 
-import re
 from collections.abc import Callable, Container, Mapping
 from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.balance.names import show_figure
-from labkit.core.errors import LabError, quote
-from labkit.core.units import parse_decimal
+from labkit.core.errors import LabError
+from labkit.core.number_text import read_figure, show_figure
 from labkit.views.controls import box, button, classed, close_tree, html, reveal, set_class, tag
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
-from labkit.workshop import Content
-
-_BETWEEN = re.compile(r"\s*(?:to|–|\.\.|;|,\s|(?<=\d)\s*-)\s*|(?<=\d)\s+(?=\d)")
-_FAMILIAR = {
-    "nap_seconds": "Nap",
-    "watched_nap_seconds": "Nap if watched",
-    "wandering_seconds": "Wander",
-    "investigating_seconds": "Investigate",
-    "bored_seconds": "Bored",
-    "mischief": "Mischief, 0 to 1",
-}
 
 # For each heading, its fields' labels by name.
 Groups = Mapping[str, Mapping[str, str]]
-
-
-def state_groups(content: Content) -> Groups:
-    states = content.tinkerer.states
-    return {
-        f"{content.tinkerer.name}, {name}": {
-            f"states.{name}.seconds": "Seconds",
-            **{f"states.{name}.next.{to}": f"Then {to}" for to in states},
-        }
-        for name in states
-    }
-
-
-def familiar_groups(content: Content) -> Groups:
-    return {f"{content.familiar.name}, in seconds": _FAMILIAR}
-
-
-def read_figure(typed: str) -> object:
-    """One number, or two with "to", a dash, or a comma and a space between them."""
-    if re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
-        raise LabError(f"{quote(typed)} could mean two things. Write 1000, or 1.5.")
-    try:
-        ends = [parse_decimal(each) for each in _BETWEEN.split(typed.strip("[] "))]
-    except ValueError:
-        raise LabError(f"{quote(typed)} is not a number, or a range such as 20 to 60.") from None
-    numbers = [int(each) if each == int(each) else float(each) for each in ends]
-    return numbers if len(numbers) > 1 else numbers[0]
 
 
 class FigureForm(widgets.Box):  # type: ignore[misc]

@@ -4,10 +4,34 @@ import ipywidgets as widgets
 
 from labkit.balance.names import figures_of
 from labkit.views.controls import classed, html, tag
-from labkit.views.figure_form import FigureForm, familiar_groups, state_groups
+from labkit.views.figure_form import FigureForm, Groups
 from labkit.views.host import Host
 from labkit.workshop import Content
 from labkit.workshop.realtime import RealtimeWorkshop
+
+_FAMILIAR = {
+    "nap_seconds": "Nap",
+    "watched_nap_seconds": "Nap if watched",
+    "wandering_seconds": "Wander",
+    "investigating_seconds": "Investigate",
+    "bored_seconds": "Bored",
+    "mischief": "Mischief, 0 to 1",
+}
+
+
+def state_groups(content: Content) -> Groups:
+    states = content.tinkerer.states
+    return {
+        f"{content.tinkerer.name}, {name}": {
+            f"states.{name}.seconds": "Seconds",
+            **{f"states.{name}.next.{to}": f"Then {to}" for to in states},
+        }
+        for name in states
+    }
+
+
+def familiar_groups(content: Content) -> Groups:
+    return {f"{content.familiar.name}, in seconds": _FAMILIAR}
 
 
 class Tuning(widgets.Box):  # type: ignore[misc]
