@@ -30,7 +30,7 @@ from labkit.workshop.files.folder import PROMISES, files_in
 from labkit.workshop.files.saves import SavedWorkshop
 
 MANIFEST, MAX_BYTES = "work.json", 64 * MEBIBYTE
-SHELVES: dict[str, type[Saved]] = {
+AUTOSAVED: dict[str, type[Saved]] = {
     "evening": SavedGame,
     "workshop": SavedWorkshop,
     "bench": SavedBench,
@@ -48,8 +48,8 @@ class SavedWork(Saved):
     files: tuple[Text, ...]  # of each shelf, the current save comes last
 
 
-def _shelf(home: Home, name: str) -> Autosaves[Saved]:
-    return Autosaves(home.folder / name, name, SHELVES[name])
+def _autosaves(home: Home, name: str) -> Autosaves[Saved]:
+    return Autosaves(home.folder / name, name, AUTOSAVED[name])
 
 
 def _content_in_use(home: Home, content: PathLike | None) -> Path:
@@ -79,9 +79,9 @@ def _content_files(home: Home, folder: Path) -> dict[str, Path]:
 def _files_of(home: Home, folder: Path) -> dict[str, Path | bytes]:
     """By their names in the zip. The content in use is ``content/`` there, wherever it is here."""
     found: dict[str, Path | bytes] = {}
-    for name in SHELVES:
-        shelf = _shelf(home, name)
-        paths = (shelf.path(slot.number) for slot in reversed(shelf.slots()))
+    for name in AUTOSAVED:
+        autosaves = _autosaves(home, name)
+        paths = (autosaves.path(slot.number) for slot in reversed(autosaves.slots()))
         found |= {f"{name}/{path.name}": path for path in paths}
     found |= {name: path for name in SINGLES if (path := home.folder / name).is_file()}
     if folder.is_file():
@@ -128,8 +128,8 @@ class _Unpacked:
 
 
 def _kind_of(name: str) -> type[Saved] | None:
-    shelved = re.fullmatch(r"(\w+)/\1-\d{1,9}\.json", name)
-    return SHELVES.get(shelved[1]) if shelved else SINGLES.get(name)
+    numbered = re.fullmatch(r"(\w+)/\1-\d{1,9}\.json", name)
+    return AUTOSAVED.get(numbered[1]) if numbered else SINGLES.get(name)
 
 
 def _unpack(file: File, check: Callable[[Saved], object]) -> _Unpacked:
@@ -178,23 +178,23 @@ def restore(
         played, folder = folder, home.folder / CONTENT
         if any(name.startswith(f"{CONTENT}/") for name in files):
             remarks.append(f"Your content is in {folder}. Play it without --content {played}.")
-    attic = next(p for n in count(1) if not (p := home.folder / f"before-restore-{n}").exists())
+    set_aside = next(p for n in count(1) if not (p := home.folder / f"before-restore-{n}").exists())
     try:
-        for name in SHELVES:
+        for name in AUTOSAVED:
             if saves := [data for key, data in files.items() if key.startswith(f"{name}/")]:
-                _shelf(home, name).add(saves)
-        loose = {n: data for n, data in files.items() if n.partition("/")[0] not in SHELVES}
-        _place(home, folder, loose, attic)
+                _autosaves(home, name).add(saves)
+        loose = {n: data for n, data in files.items() if n.partition("/")[0] not in AUTOSAVED}
+        _place(home, folder, loose, set_aside)
     except OSError as error:
         raise SaveError(
             f"Could not restore all of it ({error.strerror}). Nothing is lost; try again."
         ) from error
     lines = [f"Restored {counted(len(files), 'file')}. Open each page again to go on from there."]
-    lines += [f"The files that were in the way are kept in {attic.name}."] * attic.exists()
+    lines += [f"The files that were in the way are kept in {set_aside.name}."] * set_aside.exists()
     return lines + remarks
 
 
-def _place(home: Home, folder: Path, files: dict[str, bytes], attic: Path) -> None:
+def _place(home: Home, folder: Path, files: dict[str, bytes], set_aside: Path) -> None:
     """Content files overlay each other, so those that the work does not have are in the way too."""
     inside = f"{CONTENT}/"
     paths = {
@@ -204,8 +204,8 @@ def _place(home: Home, folder: Path, files: dict[str, bytes], attic: Path) -> No
     strays = _content_files(home, folder) if any(n.startswith(inside) for n in files) else {}
     for name, path in (strays | paths).items():
         if path.is_file() and files.get(name) != path.read_bytes():
-            (attic / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(path, attic / name)
+            (set_aside / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, set_aside / name)
     for name, path in paths.items():
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)

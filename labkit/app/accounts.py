@@ -14,7 +14,7 @@ from labkit.core.errors import LabError, SaveError
 from labkit.core.fields import Text
 from labkit.storage.saves import Saved, SaveFile
 
-SHORTEST_PASSWORD, LONGEST_NAME, MAX_ACCOUNTS = 6, 40, 1_000
+SHORTEST_PASSWORD, MAX_NAME_LENGTH, MAX_ACCOUNTS = 6, 40, 1_000
 MAX_TRIES, LOCKED_SECONDS = 5, 60
 
 
@@ -51,8 +51,8 @@ class Accounts:
     def admit(self, typed_name: str, own_password: str, *, is_new: bool) -> str:
         """Returns the name in its one spelling. The first to give a name has it from then on."""
         name = " ".join(unicodedata.normalize("NFKC", typed_name).casefold().split())
-        if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
-            raise LabError(f"Give a name of up to {LONGEST_NAME} letters.")
+        if not (name and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+            raise LabError(f"Give a name of up to {MAX_NAME_LENGTH} letters.")
         file = self._file(name)
         with self._lock:
             try:

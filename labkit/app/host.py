@@ -56,7 +56,7 @@ class PanelHost:
 
     def run(self, job: jobs.Job) -> Callback:
         # Where there is one person, their station watches all work in the process.
-        return jobs.start(job, self._post, *[self.presence.work.crew] * self.is_shared)
+        return jobs.start(job, self._post, *[self.presence.work.worker_group] * self.is_shared)
 
     def _post(self, callback: Callback) -> None:
         def in_document() -> None:

@@ -13,8 +13,8 @@ from labkit.experiments.model import Measure
 from labkit.workshop.definitions.familiar import PipState
 from labkit.workshop.definitions.fields import milliseconds
 from labkit.workshop.rules import mind
-from labkit.workshop.rules.clock import happenings
-from labkit.workshop.rules.new_game import found
+from labkit.workshop.rules.clock import play_events as happenings
+from labkit.workshop.rules.new_game import new_world as found
 
 LONGEST_WAIT_MS = 6 * 3600 * 1000
 

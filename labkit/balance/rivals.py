@@ -10,7 +10,7 @@ from labkit.core.units import counted, listed
 from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat, Task, ToolKind
 from labkit.tools.rules import toolbox
-from labkit.tools.rules.new_game import found_yard
+from labkit.tools.rules.new_game import new_yard as found_yard
 from labkit.tools.rules.state import POINT, Tool, YardState
 from labkit.tools.rules.stats import values_of
 

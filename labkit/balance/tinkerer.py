@@ -15,8 +15,8 @@ from labkit.experiments.model import Measure
 from labkit.workshop.definitions.fields import milliseconds
 from labkit.workshop.definitions.goods import ItemKind, Task
 from labkit.workshop.rules import tooling, transfers
-from labkit.workshop.rules.clock import his_happenings
-from labkit.workshop.rules.new_game import found
+from labkit.workshop.rules.clock import play_tinkerer_events as his_happenings
+from labkit.workshop.rules.new_game import new_world as found
 from labkit.workshop.rules.state import World
 
 ORDINARY = ItemKind(name="An ordinary item", price=0)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Protocol
 
 
-class Onlooker(Protocol):
+class WorkerObserver(Protocol):
     def at_work(self, workers: Set[str]) -> None:
         """These workers, and no others, have just been seen working."""
 
@@ -14,15 +14,15 @@ class Onlooker(Protocol):
         """A worker's chunk has come back whole."""
 
 
-Watcher = Callable[[], AbstractContextManager[Onlooker]]
+Watcher = Callable[[], AbstractContextManager[WorkerObserver]]
 
 # Each is entered for the length of every comparison, sweep and sensitivity ranking.
-ONLOOKERS: list[Watcher] = []
+OBSERVERS: list[Watcher] = []
 # The same, for only the work of one thread: where several people share a process.
-OWN_ONLOOKERS = ContextVar[tuple[Watcher, ...]]("own onlookers", default=())
+THREAD_OBSERVERS = ContextVar[tuple[Watcher, ...]]("thread observers", default=())
 
 
 @contextmanager
-def onlookers() -> Iterator[list[Onlooker]]:
+def observers() -> Iterator[list[WorkerObserver]]:
     with ExitStack() as stack:
-        yield [stack.enter_context(each()) for each in (*ONLOOKERS, *OWN_ONLOOKERS.get())]
+        yield [stack.enter_context(each()) for each in (*OBSERVERS, *THREAD_OBSERVERS.get())]

@@ -24,7 +24,7 @@ def is_error(cell: str) -> bool:
     return _ERROR.fullmatch(cell) is not None
 
 
-def flaw(cell: str) -> str | None:
+def cell_problem(cell: str) -> str | None:
     """Why a cell can be read in no column at all."""
     if isinstance(cell, Unreadable):
         return cell.reason
@@ -35,13 +35,13 @@ def is_blank(cell: str) -> bool:
     return cell.casefold() in _NOTHING
 
 
-def shield(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Keep a spreadsheet from running text as a formula."""
     return f"'{text}" if text.lstrip("' ").startswith(_FORMULA_START) else text
 
 
-def unshield(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and shield(cell[1:]) == cell else cell
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and escape_formula(cell[1:]) == cell else cell
 
 
 def read_switch(cell: str) -> bool:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import chain
 
 from labkit.core.errors import InputError, quote, suggest
-from labkit.importing.cells import flaw, is_error, unshield
+from labkit.importing.cells import cell_problem, is_error, unescape_formula
 from labkit.importing.rows import Row
 from labkit.importing.sheets import Sheet
 
@@ -60,7 +60,7 @@ class Columns:
 
     def cell_at(self, row: Row, position: int) -> str:
         cell = row.merged.get(position) or row.own(position)
-        return unshield(cell) if self.sheet.title is None else cell
+        return unescape_formula(cell) if self.sheet.title is None else cell
 
     def is_aside(self, row: Row) -> bool:
         """A comment, a footnote, or a row with nothing of its own in the columns that are read."""
@@ -74,7 +74,7 @@ class Columns:
         """The cells in these rows that hold an error in place of a value."""
         for row in rows:
             for field in self.positions:
-                if reason := flaw(cell := self.cell(row, field)):
+                if reason := cell_problem(cell := self.cell(row, field)):
                     yield f"row {row.number}, {field}: {quote(cell)} {reason}."
 
     def overflow(self, row: Row) -> list[str]:

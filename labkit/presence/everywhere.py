@@ -10,7 +10,7 @@ from labkit.presence.merging import merged, state_of
 from labkit.presence.presence import Callback, NotPendingError, Presence
 from labkit.presence.projection import State
 from labkit.presence.protocol import (
-    LONGEST_WAIT_MS,
+    MAX_WAIT_MS,
     Answer,
     Expression,
     Mood,
@@ -76,14 +76,14 @@ class Everywhere:
                 self.unheard.discard(name)
                 self.others[name] = (address, seen)
                 self._changed()
-                read = read_of_everything(cursor=seen.cursor, waitMs=LONGEST_WAIT_MS)
+                read = read_of_everything(cursor=seen.cursor, waitMs=MAX_WAIT_MS)
                 await asyncio.sleep(SWEEP_GAP_SECONDS if seen.active_seats else 0)
         except client.GoneError:
             self._folder.clear(name)
             self._see_off(name)
         except LabError:  # another version, perhaps: leave its file, and try again much later
             self._see_off(name)
-            await asyncio.sleep(LONGEST_WAIT_MS / 1000)
+            await asyncio.sleep(MAX_WAIT_MS / 1000)
 
     def _see_off(self, name: str) -> None:
         """Keep how a program's work ended, and what it said. One that vanishes part-way is lost."""

@@ -14,7 +14,7 @@ from labkit.presence.work import Clock, Work, new_id
 from labkit.storage.home import Home
 
 Callback = Callable[[], None]
-LONGEST_SPEECH = timedelta(seconds=30)  # in case the window that spoke is closed part-way
+MAX_SPEECH = timedelta(seconds=30)  # in case the window that spoke is closed part-way
 
 
 class NotPendingError(LabError):
@@ -119,9 +119,9 @@ class Presence:
             since = questions[0].since
             activities.append(Activity(label="Waiting for you", kind="attention", since=since))
         deadlines, spoke_at = state.deadlines, self._speaking_since
-        if spoke_at and state.now < spoke_at + LONGEST_SPEECH:
+        if spoke_at and state.now < spoke_at + MAX_SPEECH:
             activities.append(Activity(label="Reading aloud", kind="voice", since=spoke_at))
-            deadlines += (spoke_at + LONGEST_SPEECH,)
+            deadlines += (spoke_at + MAX_SPEECH,)
         return replace(
             state,
             activities=(*state.activities, *activities),

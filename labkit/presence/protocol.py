@@ -12,7 +12,7 @@ from labkit.core.errors import InputError, quote, suggest
 from labkit.core.fields import Switch, check_printable
 
 SCHEMA_VERSION = 1
-LONGEST_WAIT_MS = 30_000
+MAX_WAIT_MS = 30_000
 
 _Printable = AfterValidator(check_printable)
 Label = Annotated[str, StringConstraints(strict=True, min_length=1, max_length=80), _Printable]
@@ -125,7 +125,7 @@ class Request(Authored):
 
 class Read(Request):
     cursor: Annotated[str, StringConstraints(strict=True, min_length=1, max_length=512)] = ""
-    wait_ms: Annotated[int, Strict(), Field(ge=0, le=LONGEST_WAIT_MS)] = 0
+    wait_ms: Annotated[int, Strict(), Field(ge=0, le=MAX_WAIT_MS)] = 0
     include_beats: Switch = False
     include_activities: Switch = False
     include_face: Switch = False

@@ -15,7 +15,7 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application
 
 from labkit.core.errors import LabError
-from labkit.core.worker_observers import ONLOOKERS
+from labkit.core.worker_observers import OBSERVERS
 from labkit.importing.documents import MEGABYTE
 from labkit.presence.everywhere import Everywhere
 from labkit.presence.operator import Operator
@@ -48,7 +48,7 @@ class Station:
         self._following: Future[None] | None = None
         self._thread = threading.Thread(target=self._run, name="labkit presence", daemon=True)
         self._thread.start()
-        ONLOOKERS.append(presence.work.crew)
+        OBSERVERS.append(presence.work.worker_group)
         if hasattr(os, "register_at_fork"):  # or a child would keep a dead program's port open
             os.register_at_fork(after_in_child=self._disown)
         try:
@@ -74,8 +74,8 @@ class Station:
 
     def _disown(self) -> None:
         self._socket.close()
-        if self.presence.work.crew in ONLOOKERS:
-            ONLOOKERS.remove(self.presence.work.crew)
+        if self.presence.work.worker_group in OBSERVERS:
+            OBSERVERS.remove(self.presence.work.worker_group)
         self.presence.listeners.clear()
 
     def run(self, coroutine: Coroutine[object, object, Value]) -> Future[Value]:
@@ -102,7 +102,7 @@ class Station:
         deadline = time.monotonic() + FAREWELL_SECONDS
         while time.monotonic() < deadline and self._readers_up_to_date() < readers:
             time.sleep(0.01)
-        ONLOOKERS.remove(self.presence.work.crew)
+        OBSERVERS.remove(self.presence.work.worker_group)
         self._loop.call_soon_threadsafe(self._stop.set)
         self._thread.join(FAREWELL_SECONDS)
         self.folder.clear(self.name)

@@ -29,7 +29,7 @@ class _Turn:
 
 
 @dataclass(slots=True, eq=False)
-class Crew:
+class WorkerGroup:
     """The workers of one comparison or sweep."""
 
     work: "Work"
@@ -52,7 +52,7 @@ class Work:
         self._clock, self._changed, self._lock = clock, changed, threading.RLock()
         self._turns: dict[str, _Turn] = {}
         self._outcomes: dict[str, Outcome] = {}
-        self._crews: list[Crew] = []
+        self._groups: list[WorkerGroup] = []
         self._hired: set[str] = set()
         self._beats: dict[str, Beat] = {}
         self._leading_since: datetime | None = None
@@ -95,23 +95,23 @@ class Work:
         return now
 
     @contextmanager
-    def crew(self) -> Iterator[Crew]:
-        crew = Crew(self, self._clock())
+    def worker_group(self) -> Iterator[WorkerGroup]:
+        group = WorkerGroup(self, self._clock())
         with self._lock:
-            self._crews.append(crew)
+            self._groups.append(group)
         self._changed()
         try:
-            yield crew
+            yield group
         finally:
             with self._lock:
-                self._crews.remove(crew)
+                self._groups.remove(group)
             self._changed()
 
-    def seat(self, crew: Crew, workers: Set[str]) -> None:
+    def seat(self, group: WorkerGroup, workers: Set[str]) -> None:
         with self._lock:
             if not self._workers():
                 self._leading_since = self._clock()
-            crew.workers = workers
+            group.workers = workers
             if workers - self._hired:
                 self._hired |= workers
                 self._beats["hire"] = Beat(id=new_id(), kind="hire", at=self._clock())
@@ -123,19 +123,19 @@ class Work:
         self._changed()
 
     def _workers(self) -> set[str]:
-        return {worker for crew in self._crews for worker in crew.workers}
+        return {worker for group in self._groups for worker in group.workers}
 
     def state(self) -> State:
         with self._lock:
             now, turns, seats = self._settle(), self._turns.values(), len(self._workers())
             # A turn whose thread only waits on its workers is leading, not thinking.
-            waiting = {crew.thread for crew in self._crews if crew.workers}
+            waiting = {group.thread for group in self._groups if group.workers}
             activities = [turn.activity for turn in turns if turn.thread not in waiting]
             told = waiting | {turn.thread for turn in turns}
             activities += (
-                Activity(label=f"{RUNNING} comparison", since=crew.since)
-                for crew in self._crews
-                if crew.thread not in told
+                Activity(label=f"{RUNNING} comparison", since=group.since)
+                for group in self._groups
+                if group.thread not in told
             )
             if seats:
                 activities.append(leading(seats, self._leading_since))

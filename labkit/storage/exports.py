@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from labkit.importing.cells import shield
+from labkit.importing.cells import escape_formula
 
 
 def as_csv(frame: pl.DataFrame) -> bytes:
@@ -13,11 +13,11 @@ def as_csv(frame: pl.DataFrame) -> bytes:
     nested = [name for name, kind in frame.schema.items() if kind.is_nested()]
     flat = frame.with_columns(pl.struct(name).struct.json_encode() for name in nested)
     shielded = (
-        pl.Series(name, [text and shield(text) for text in flat[name]], pl.String)
+        pl.Series(name, [text and escape_formula(text) for text in flat[name]], pl.String)
         for name, kind in flat.schema.items()
         if kind == pl.String
     )
-    return flat.with_columns(shielded).rename(shield).write_csv().encode("utf-8-sig")
+    return flat.with_columns(shielded).rename(escape_formula).write_csv().encode("utf-8-sig")
 
 
 def as_xlsx(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

@@ -14,12 +14,12 @@ from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat
 from labkit.tools.rules import advice, forecast, hotbar, market, neighbours, progress, smithy, using
 from labkit.tools.rules.exchange import MissingError
-from labkit.tools.rules.new_game import found_yard
+from labkit.tools.rules.new_game import new_yard
 from labkit.tools.rules.state import HOTBAR_SLOTS, YardState
 from labkit.tools.rules.stats import Figure, figures_of
 from labkit.tools.rules.storage import storage_frame
 
-MOST = 1_000_000
+MAX_AMOUNT = 1_000_000
 
 
 class Looks(Authored):
@@ -41,7 +41,7 @@ class Yard:
     def new(cls, *, seed: int = 0, content: Content | PathLike | None = None) -> Self:
         if not isinstance(content, Content):
             content = Content.shipped() if content is None else Content.load(content)
-        state = found_yard(content, whole("seed", seed))
+        state = new_yard(content, whole("seed", seed))
         return cls(lambda: state, lambda: nullcontext(state))
 
     @contextmanager
@@ -132,14 +132,14 @@ class Yard:
 
     def buy(self, good: str, amount: int = 1) -> None:
         with self._acting() as yard:
-            market.buy_goods(yard, good, whole("amount", amount, 1, MOST))
+            market.buy_goods(yard, good, whole("amount", amount, 1, MAX_AMOUNT))
 
     def sell(self, good: str, amount: int = 1) -> int:
         with self._acting() as yard:
-            return market.sell_goods(yard, good, whole("amount", amount, 1, MOST))
+            return market.sell_goods(yard, good, whole("amount", amount, 1, MAX_AMOUNT))
 
     def lend(self, tool: str, neighbour: str, *, days: int = 1) -> None:
-        length = whole("days", days, 1, neighbours.LONGEST_LOAN_DAYS)
+        length = whole("days", days, 1, neighbours.MAX_LOAN_DAYS)
         with self._acting() as yard:
             neighbours.lend(yard, yard.tool(tool), neighbour, length)
 

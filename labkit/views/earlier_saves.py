@@ -19,9 +19,9 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
     """The shelf's saves have a ``description``. They are read only while the list is shown."""
 
     def __init__(
-        self, shelf: Autosaves[Any], reopen: Callable[[int], object], action: Action
+        self, autosaves: Autosaves[Any], reopen: Callable[[int], object], action: Action
     ) -> None:
-        self._shelf, self._reopen = shelf, reopen
+        self._autosaves, self._reopen = autosaves, reopen
         self._labels: dict[Slot, str] = {}
         self._list, self._note = widgets.Dropdown(description="Earlier"), html("lab-note")
         self._list.observe(lambda _change: self._describe(), "value")
@@ -35,7 +35,7 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-stack lab-sharing")
 
     def refresh(self) -> None:
-        slots = (slot for slot in self._shelf.slots() if slot.number != self._shelf.number)
+        slots = (slot for slot in self._autosaves.slots() if slot.number != self._autosaves.number)
         self._labels = {slot: self._labels.get(slot) or self._label(slot) for slot in slots}
         options = [(label, slot.number) for slot, label in self._labels.items()]
         offer(self._list, options, self._list.value)
@@ -44,7 +44,7 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
 
     def _label(self, slot: Slot) -> str:
         try:
-            description = self._shelf.read(slot.number).description
+            description = self._autosaves.read(slot.number).description
         except SaveError:
             description = "Damaged, or from a newer labkit"
         return f"{slot.number}. {description}, saved {slot.written:%d %b %H:%M}"
@@ -64,10 +64,10 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
     """The list in a drawer, for a screen with nothing else to put there. Place its ``handle``."""
 
     def __init__(
-        self, shelf: Autosaves[Any], reopen: Callable[[int], object], action: Action
+        self, autosaves: Autosaves[Any], reopen: Callable[[int], object], action: Action
     ) -> None:
         self._is_open = False
-        self._saves = EarlierSaves(shelf, reopen, action)
+        self._saves = EarlierSaves(autosaves, reopen, action)
         self.handle = button("Earlier saves", action(self._toggle), "lab-saves")
         super().__init__([self._saves])
         classed(self, "lab-card lab-drawer")

@@ -16,7 +16,7 @@ from labkit.importing.cells import read_time
 from labkit.views.controls import classed, html, reveal, tag
 from labkit.views.sketch import Colour
 
-LONGEST_SLIDER = 200
+MAX_SLIDER_VALUE = 200
 
 Bind = Callable[[widgets.Widget, Callable[[Any], object]], widgets.Widget]
 
@@ -55,7 +55,7 @@ class Entry(widgets.Box):  # type: ignore[misc]
             return widgets.ColorPicker(concise=True)
         if kind is int and (least, most) == (0, 1):
             return widgets.Checkbox(indent=False)
-        if kind is int and self._unit is None and most <= LONGEST_SLIDER:
+        if kind is int and self._unit is None and most <= MAX_SLIDER_VALUE:
             return widgets.IntSlider(least, min=least, max=most, continuous_update=False)
         if kind is str and _bound(self._field, "max_length") > 100:
             return widgets.Textarea(rows=2, continuous_update=False)

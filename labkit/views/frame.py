@@ -12,10 +12,12 @@ from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download
 
-FLEETING = "This server keeps no files, and stops when idle. Download your work before you leave."
+NO_STORAGE_WARNING = (
+    "This server keeps no files, and stops when idle. Download your work before you leave."
+)
 
 
-def told_by(host: Host, remarks: Remarks) -> Action:
+def reported_in(host: Host, remarks: Remarks) -> Action:
     return lambda work: partial(host.call, remarks.catching(work))
 
 
@@ -37,8 +39,8 @@ class Framed(widgets.Box):  # type: ignore[misc]
         parts = [stylesheet(), ClickGuard(host), page]
         if not host.keeps_files:
             remarks = Remarks()
-            download = download_all(home, content, told_by(host, remarks))
-            warning = html(value=tag("p", FLEETING))
+            download = download_all(home, content, reported_in(host, remarks))
+            warning = html(value=tag("p", NO_STORAGE_WARNING))
             parts.insert(1, box("lab-card lab-banner lab-fleeting", warning, download, remarks))
         super().__init__(parts)
         classed(self, "lab lab-framed")

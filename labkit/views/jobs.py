@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from labkit.core.errors import LabError
-from labkit.core.worker_observers import OWN_ONLOOKERS, Watcher
+from labkit.core.worker_observers import THREAD_OBSERVERS, Watcher
 from labkit.experiments.workers.machine import usable_bytes, usable_cores
 from labkit.experiments.workers.pool import Pool
 
@@ -50,7 +50,7 @@ def start(job: Job, post: Callable[[Callback], object], *watchers: Watcher) -> C
             job.on_step(newest.pop())
 
     def work() -> None:
-        OWN_ONLOOKERS.set(watchers)
+        THREAD_OBSERVERS.set(watchers)
         failure = None
         try:
             with closing(job.steps(_pool())) as steps:

@@ -16,7 +16,7 @@ from labkit.workshop.files.folder import FieldPath, stamp_of, tune
 from labkit.workshop.files.saves import SavedWorkshop
 from labkit.workshop.inhabitants import PipNow
 from labkit.workshop.rules import mind
-from labkit.workshop.rules.new_game import change_content, found
+from labkit.workshop.rules.new_game import change_content, new_world
 from labkit.workshop.rules.state import World
 from labkit.workshop.workshop import Workshop
 
@@ -54,7 +54,7 @@ class RealtimeWorkshop(Workshop):
         self._content = saved.workshop.content if saved else Content.shipped()
         with self._reporting("content"):
             self._content = self._own_content()
-        super().__init__(found(self._content, 0))
+        super().__init__(new_world(self._content, 0))
         self.problems |= {"notice": notice} if notice else {}
         self._steady_ms, self._wall_seconds = milliseconds(self._steady()), self._wall()
         if saved:
@@ -105,7 +105,7 @@ class RealtimeWorkshop(Workshop):
         with self.autosaves.locked():
             views = self._present().views
             self._save()
-            self._world, self.speed = replace(found(self._content, 0), views=views), 1
+            self._world, self.speed = replace(new_world(self._content, 0), views=views), 1
             self._forget_history()
             self._play(0)
             self.autosaves.let_go()
@@ -229,7 +229,7 @@ class RealtimeWorkshop(Workshop):
             seed, is_ours = state_file.read_seed(self._state_path)
             if not is_ours:
                 with self._changing() as world:
-                    state_file.sow(world, seed)
+                    state_file.apply_seed(world, seed)
         pip = PipNow(lambda: self._world)
         (at, told), gist = self._told, (pip.state, pip.mood_mirror)
         if not is_ours or gist != told or self._steady() - at >= STATE_FILE_SECONDS:

@@ -27,8 +27,8 @@ from labkit.workshop.files import state_file
 from labkit.workshop.files.saves import SavedWorkshop
 from labkit.workshop.inhabitants import PipNow, TinkererNow
 from labkit.workshop.rules import mind, tinkering, transfers
-from labkit.workshop.rules.clock import happenings
-from labkit.workshop.rules.new_game import change_content, found
+from labkit.workshop.rules.clock import play_events
+from labkit.workshop.rules.new_game import change_content, new_world
 from labkit.workshop.rules.state import Place, Visitor, World
 from labkit.workshop.rules.version import RULES
 
@@ -51,7 +51,7 @@ class Workshop:
 
     @classmethod
     def new(cls, *, seed: int = 0, content: Content | PathLike | None = None) -> Self:
-        return cls(found(content_of(content), whole("seed", seed)))
+        return cls(new_world(content_of(content), whole("seed", seed)))
 
     @classmethod
     def load(
@@ -83,7 +83,7 @@ class Workshop:
         """Seed Pip from one."""
         seed, _ = state_file.read_seed(as_path(path))
         with self._changing() as world:
-            state_file.sow(world, seed)
+            state_file.apply_seed(world, seed)
 
     def use(self, content: Content | PathLike) -> None:
         """Change the figures while it runs."""
@@ -269,7 +269,7 @@ class Workshop:
 
     def _play(self, length: int) -> None:
         self._remember()
-        for _ in happenings(self._world, self._world.now + length):
+        for _ in play_events(self._world, self._world.now + length):
             self._remember()
 
     def _be_away(self, seconds: float) -> None:

@@ -31,11 +31,11 @@ class Note(Saved):
     length: int = 0
 
 
-def shelf_of(folder, *texts):
-    shelf = Autosaves(folder, "note", Note)
+def autosaves_of(folder, *texts):
+    autosaves = Autosaves(folder, "note", Note)
     for text in texts:
-        shelf.start_anew(Note(text=text))
-    return shelf
+        autosaves.start_anew(Note(text=text))
+    return autosaves
 
 
 def stored(path, version, **fields):
@@ -65,28 +65,28 @@ def test_a_notice_tells_only_what_has_changed_since():
 
 
 def test_the_last_save_comes_back_after_the_clock_is_set_back(tmp_path, monkeypatch):
-    shelf = shelf_of(tmp_path, "first")
+    autosaves = autosaves_of(tmp_path, "first")
     earlier = time.time_ns() - 8 * 3600 * 10**9
     monkeypatch.setattr(time, "time_ns", lambda: earlier)
-    shelf.start_anew(Note(text="second"))
-    assert shelf_of(tmp_path).resume()[0].text == "second"
+    autosaves.start_anew(Note(text="second"))
+    assert autosaves_of(tmp_path).resume()[0].text == "second"
 
 
 def test_a_reopened_save_is_current_in_other_windows_and_in_a_copy_of_the_folder(tmp_path):
-    mine, other = shelf_of(tmp_path / "a", "first", "second"), shelf_of(tmp_path / "a")
+    mine, other = autosaves_of(tmp_path / "a", "first", "second"), autosaves_of(tmp_path / "a")
     other.resume()
     mine.reopen(1)
     assert other.follow().text == "first"
     shutil.copytree(tmp_path / "a", tmp_path / "b", copy_function=shutil.copyfile)
     os.utime(tmp_path / "b/note-2.json", (2**31, 2**31))
-    assert shelf_of(tmp_path / "b").resume()[0].text == "first"
+    assert autosaves_of(tmp_path / "b").resume()[0].text == "first"
 
 
 def test_without_a_stored_order_the_files_times_decide(tmp_path):
-    shelf_of(tmp_path, "first", "second")
+    autosaves_of(tmp_path, "first", "second")
     (tmp_path / "order.json").unlink()
     os.utime(tmp_path / "note-2.json", (1000, 1000))
-    assert shelf_of(tmp_path).resume()[0].text == "first"
+    assert autosaves_of(tmp_path).resume()[0].text == "first"
 
 
 def test_what_a_killed_writer_left_is_removed_but_not_a_draft_in_progress(tmp_path):
@@ -96,7 +96,7 @@ def test_what_a_killed_writer_left_is_removed_but_not_a_draft_in_progress(tmp_pa
         os.utime(tmp_path / name, (1000, 1000))
     write_atomically(tmp_path / "out.txt", b"")
     assert {p.name for p in tmp_path.glob(".*.tmp")} == {".aaaaaaaaaaaaaaaa.tmp", ".mine.tmp"}
-    shelf_of(tmp_path, "under the shelf's lock, no draft can be in progress")
+    autosaves_of(tmp_path, "under the shelf's lock, no draft can be in progress")
     assert {p.name for p in tmp_path.glob(".*.tmp")} == {".mine.tmp"}
 
 

@@ -50,10 +50,10 @@ def test_an_unknown_start_stays_null_and_a_known_one_does_not_move(presence):
 
 def test_a_reader_that_opts_into_nothing_sees_no_new_field_and_no_cursor_for_a_beat(presence):
     fail(presence)
-    with presence.work.crew() as crew:
-        crew.at_work({"a"})
+    with presence.work.worker_group() as worker_group:
+        worker_group.at_work({"a"})
         plain, opted = presence.seen(), presence.seen(includeBeats=True)
-        crew.accepted()
+        worker_group.accepted()
         assert presence.seen() == plain
         assert plain.keys() == ALWAYS
         assert presence.seen(includeBeats=True)["cursor"] != opted["cursor"]
@@ -67,11 +67,11 @@ def test_a_reader_that_opts_into_nothing_sees_no_new_field_and_no_cursor_for_a_b
 
 
 def test_beats_are_the_latest_hire_and_report_for_ten_seconds(presence):
-    with presence.work.crew() as crew:
-        crew.at_work({"secret-host:1"})
-        crew.accepted()
+    with presence.work.worker_group() as worker_group:
+        worker_group.at_work({"secret-host:1"})
+        worker_group.accepted()
         presence.wait(4)
-        crew.accepted()
+        worker_group.accepted()
     hire, report = presence.seen(includeBeats=True)["beats"]
     assert (hire["kind"], report["kind"], report.keys()) == (
         "hire",
@@ -89,26 +89,26 @@ def test_beats_are_the_latest_hire_and_report_for_ten_seconds(presence):
 
 
 def test_a_worker_that_resumes_is_no_hire_and_nor_is_anything_after_a_restart(presence, home):
-    with presence.work.crew() as crew:
-        crew.at_work({"a"})
+    with presence.work.worker_group() as worker_group:
+        worker_group.at_work({"a"})
         assert Wound(home).seen(includeBeats=True)["beats"] == []
     presence.wait(10)
-    with presence.work.crew() as crew:
-        crew.at_work({"a"})
+    with presence.work.worker_group() as worker_group:
+        worker_group.at_work({"a"})
         assert presence.seen(includeBeats=True)["beats"] == []
     assert not home.folder.exists()
 
 
 def test_a_cell_that_only_waits_on_its_workers_is_leading(presence):
     presence.work.begin("cell")
-    with presence.work.crew() as crew:
+    with presence.work.worker_group() as worker_group:
         assert (presence.seen()["mood"], presence.seen()["activeSeats"]) == ("thinking", 0)
-        crew.at_work({"a", "b"})
+        worker_group.at_work({"a", "b"})
         assert (presence.seen()["mood"], presence.seen()["detail"]) == (
             "leading",
             "Leading 2 workers",
         )
-        crew.at_work({"a"})
+        worker_group.at_work({"a"})
         assert presence.seen()["detail"] == "Leading 1 worker"
         other = threading.Thread(target=presence.work.begin, args=["command"])
         other.start()
@@ -119,8 +119,8 @@ def test_a_cell_that_only_waits_on_its_workers_is_leading(presence):
 def test_a_command_that_started_a_sweep_is_leading_but_a_stranger_is_thinking(presence, home):
     sweep = Wound(home)
     presence.work.begin("command")
-    with sweep.work.crew() as crew:
-        crew.at_work({"a", "b"})
+    with sweep.work.worker_group() as worker_group:
+        worker_group.at_work({"a", "b"})
         for name, mood in [("ab-cd", "leading"), ("abc", "thinking")]:
             state = merged(presence.state(), "ab", {name: sweep.state()})
             assert project(state, read_of_everything()).mood == mood
@@ -143,8 +143,8 @@ def test_only_a_success_of_the_same_kind_clears_the_error_face(presence):
     fail(presence)
     fail(presence, "command", "finished")
     fail(presence, "cell", "stopped")
-    with presence.work.crew() as crew:
-        crew.at_work({"a"})
+    with presence.work.worker_group() as worker_group:
+        worker_group.at_work({"a"})
         assert face(presence) == "error"
     fail(presence, "cell", "finished")
     assert face(presence) is None

@@ -20,7 +20,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 OLDER = "was made under version 1 of the evening’s rules"
 
 
-def shelved(home, fixture, stem):
+def install_save(home, fixture, stem):
     (home.folder / stem).mkdir(parents=True)
     return shutil.copy(FIXTURES / fixture, home.folder / stem / f"{stem}-1.json")
 
@@ -34,7 +34,7 @@ def test_a_trial_from_other_rules_warns_and_one_from_these_does_not(tmp_path, re
 
 
 def test_an_evening_says_so_until_it_is_played_on_and_its_reports_for_good(home):
-    shelved(home, "game-1.json", "evening")
+    install_save(home, "game-1.json", "evening")
     screen = Screen(home)
     assert f"This evening {OLDER}" in screen.text
     screen.click("Try", "+15 min")
@@ -47,7 +47,7 @@ def test_an_evening_says_so_until_it_is_played_on_and_its_reports_for_good(home)
 def test_a_workshop_from_other_rules_says_so(home, monkeypatch):
     monkeypatch.setattr(saves, "YARD_RULES", Rules("the yard’s", ("Iron rusts.",)))
     with pytest.warns(UserWarning, match="This yard was made under version 1.*Iron rusts"):
-        Workshop.load(shelved(home, "workshop-1.json", "workshop"))
+        Workshop.load(install_save(home, "workshop-1.json", "workshop"))
     assert "Iron rusts." in Screen(home, RoomView).text
 
 

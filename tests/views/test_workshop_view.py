@@ -177,11 +177,11 @@ def test_a_crowd_is_counted_and_whoever_is_picked_is_drawn(screen):
         assert len(screen.picture._targets) < 240 / 2
 
 
-@pytest.mark.parametrize("bench", ["Service", "Neighbourhood"])
+@pytest.mark.parametrize("tab", ["Service", "Neighbourhood"])
 @settings(max_examples=80, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
-def test_nothing_typed_into_a_form_ends_in_a_traceback(screen, bench, data):
-    screen.click(bench)
+def test_nothing_typed_into_a_form_ends_in_a_traceback(screen, tab, data):
+    screen.click(tab)
     boxes = [w for w in visible(screen.view) if isinstance(w, Text)]
     box = boxes[data.draw(st.integers(0, len(boxes) - 1))]
     box.value = data.draw(st.text(max_size=5) | st.text("0123456789:.,-e€ ", max_size=20))

@@ -15,7 +15,9 @@ from labkit.evening.rules.version import RULES
 from labkit.importing.documents import MEGABYTE, decode, parse_json
 from labkit.storage.saves import Saved
 
-LONGEST = 64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
+MAX_LINK_LENGTH = (
+    64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
+)
 SOURCE = "The link"
 
 
@@ -39,7 +41,7 @@ def link_for(setup: Setup, prototype: Service | None) -> str:
         del data["setup"]["roster"]
     unpacked = json.dumps(data, separators=(",", ":")).encode()
     text = urlsafe_b64encode(zlib.compress(unpacked, 9)).decode().rstrip("=")
-    if len(text) > LONGEST or len(unpacked) >= MEGABYTE:
+    if len(text) > MAX_LINK_LENGTH or len(unpacked) >= MEGABYTE:
         raise LabError("This is too much for a link. Share the residents' file and a pack instead.")
     return text
 
@@ -50,7 +52,7 @@ def read_link(text: str) -> Linked:
     damaged = LabError("The link is damaged or cut short. Copy the whole of it again.")
     unpacker = zlib.decompressobj()
     try:
-        unpacked = unpacker.decompress(urlsafe_b64decode(token[:LONGEST] + "==="), MEGABYTE)
+        unpacked = unpacker.decompress(urlsafe_b64decode(token[:MAX_LINK_LENGTH] + "==="), MEGABYTE)
     except (ValueError, zlib.error):
         raise damaged from None
     data: Any = parse_json(decode(unpacked, SOURCE), SOURCE) if unpacker.eof else None

@@ -12,7 +12,7 @@ from labkit.evening.rules.outcomes import courtyard_minutes
 from labkit.evening.rules.run import Run
 
 
-class Lot(NamedTuple):
+class Welfare(NamedTuple):
     """How an evening went for somebody. Of two, the greater is the better."""
 
     is_fed: bool
@@ -22,9 +22,9 @@ class Lot(NamedTuple):
         return counted(self.minutes, "courtyard minute") if self.is_fed else "no dinner"
 
 
-def lot_of(run: Run, who: str) -> Lot:
+def welfare_of(run: Run, who: str) -> Welfare:
     person = run.person(who)
-    return Lot(person.fed_at is not None, courtyard_minutes(run.evening, person))
+    return Welfare(person.fed_at is not None, courtyard_minutes(run.evening, person))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ def _one_by_one(ideas: list[Idea], source: Design, target: Design, run: Run) -> 
 
 def attribute(before: Run, after: Run, who: str) -> Attribution:
     old, new = _staffed(before), _staffed(after)
-    ideas, was, now = differences(old, new), lot_of(before, who), lot_of(after, who)
+    ideas, was, now = differences(old, new), welfare_of(before, who), welfare_of(after, who)
     if len(ideas) < 2 or was == now:
         return Attribution(ideas, before, [])
 
@@ -67,7 +67,7 @@ def attribute(before: Run, after: Run, who: str) -> Attribution:
         return f"the change to {idea.name_in(new)}" if idea.is_in(old) else idea.name_in(new)
 
     evenings = _one_by_one(ideas, old, new, after)
-    lots = {idea: lot_of(evening, who) for idea, evening in evenings.items()}
+    lots = {idea: welfare_of(evening, who) for idea, evening in evenings.items()}
     lines = [
         f"{f'Without {name(idea)}' if idea.is_in(new) else f'With {idea.name_in(old)} as well'}: "
         f"{'no difference' if lot == now else lot}."
@@ -79,7 +79,7 @@ def attribute(before: Run, after: Run, who: str) -> Attribution:
         causes.sort(key=lots.__getitem__, reverse=was > now)
         return Attribution(causes, evenings[causes[0]], lines, are_needed=True)
 
-    alone = {idea: lot_of(e, who) for idea, e in _one_by_one(ideas, new, old, after).items()}
+    alone = {idea: welfare_of(e, who) for idea, e in _one_by_one(ideas, new, old, after).items()}
     enough = [idea for idea, lot in alone.items() if lot != was and (lot > was) == (now > was)]
     if enough:
         each_alone = listed([f"{name(idea)} ({alone[idea]})" for idea in enough])

@@ -7,14 +7,14 @@ from itertools import zip_longest
 
 from labkit.core.units import clock, counted
 from labkit.evening.definitions.events import Event, Kind, Reason
-from labkit.evening.report.attribution import Attribution, Lot, attribute, lot_of
+from labkit.evening.report.attribution import Attribution, Welfare, attribute, welfare_of
 from labkit.evening.report.wording import describe_event, describe_rejection
 from labkit.evening.rules.run import Run
 
 _ROOTS = (Kind.BUILT, Kind.DISCONNECTED)
 _ROUTINE = (Kind.SET_OFF, Kind.QUEUED, Kind.LEFT_WORK, Kind.BEGAN_COOKING, Kind.BEGAN_EATING)
 _NO_NEWS = (Reason.SLOWER, Reason.ALREADY_TRIED, Reason.AWAITING_SHOPPER)
-LONGEST_CHAIN = 8
+MAX_CHAIN_EVENTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ def _causes(before: Run, after: Run, who: str, seen: set[str]) -> list[Event]:
         return chain[::-1]
     # What differs may be something that no longer happens: ask about whoever used to do it.
     for event in (*chain, *_ancestry(before, old)):
-        if event.resident and event.resident not in seen and len(seen) < LONGEST_CHAIN:
+        if event.resident and event.resident not in seen and len(seen) < MAX_CHAIN_EVENTS:
             seen.add(event.resident)
             if earlier := _causes(before, after, event.resident, seen):
                 return earlier + [each for each in chain[::-1] if each not in earlier]
@@ -112,7 +112,7 @@ def _chain(after: Run, who: str, attribution: Attribution) -> list[Event]:
     return steps + [each for each in shifts if each.resident == who and each.id > chain[-1].id]
 
 
-def _outcome(name: str, old: Lot, new: Lot) -> str:
+def _outcome(name: str, old: Welfare, new: Welfare) -> str:
     change = f"{counted(abs(new.minutes - old.minutes), 'minute')}, from {old.minutes} to "
     time = f"{'gains' if new.minutes > old.minutes else 'loses'} {change}{new.minutes}"
     if old.is_fed != new.is_fed:
@@ -136,7 +136,7 @@ def explain(before: Run, after: Run, who: str) -> Why:
         )
         return f"{clock(event.minute)} {actor}{describe_event(event, currency)}"
 
-    outcome = _outcome(labels[who], lot_of(before, who), lot_of(after, who))
+    outcome = _outcome(labels[who], welfare_of(before, who), welfare_of(after, who))
     parting = _parting(before, after, who)
     if parting is None:
         return Why(f"{outcome} Their two evenings are the same.", [], [], [])
@@ -145,7 +145,7 @@ def explain(before: Run, after: Run, who: str) -> Why:
     if chain := _chain(after, who, attribution):
         causes = list(map(tell, chain))
         causes += ["The records show no single chain from there."] * (chain[-1].kind in _ROOTS)
-        if len(causes) > LONGEST_CHAIN:
+        if len(causes) > MAX_CHAIN_EVENTS:
             causes[3:-3] = [f"… {len(causes) - 6} more steps …"]
     else:
         causes = [f"The records show no single chain. The design is: {after.setup.title}."]

@@ -12,7 +12,8 @@ from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 from labkit.core.errors import LabError
-from labkit.core.worker_observers import Onlooker, onlookers
+from labkit.core.worker_observers import WorkerObserver as Onlooker
+from labkit.core.worker_observers import observers as onlookers
 from labkit.experiments.workers.monitor import Lookout
 
 MAX_ATTEMPTS = 4

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, wait
 from typing import Any
 
-from labkit.core.worker_observers import Onlooker
+from labkit.core.worker_observers import WorkerObserver as Onlooker
 from labkit.experiments.workers.cluster import busy_dask_workers
 
 LOOK_SECONDS = 0.2

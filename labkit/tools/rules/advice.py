@@ -40,7 +40,7 @@ def suggest_tool(yard: YardState, key: str) -> Suggestion:
     task = look_up(yard.content.tasks, key, "task")
     able: list[tuple[float, float, str]] = []
     refusals: list[tuple[bool, bool, str]] = []
-    for tool in toolbox.contenders(yard, task.action):
+    for tool in toolbox.candidates(yard, task.action):
         try:
             figures = using.check(yard, replace(tool, mode=task.action), key)
         except LabError as error:
@@ -65,7 +65,7 @@ def _how_to_get(yard: YardState, task: Task) -> str:
     materials = sorted(content.materials, key=lambda key: content.materials[key].tier)
     material = next((key for key in materials if content.materials[key].tier >= task.tier), None)
     ways = list(_whereabouts(yard, task.action))
-    mine = (t for t in toolbox.contenders(yard, task.action) if yard.kind_of(t).stuff)
+    mine = (t for t in toolbox.candidates(yard, task.action) if yard.kind_of(t).stuff)
     if material and (tool := max(mine, key=yard.tier_of, default=None)):
         takes = content.listed(smithy.upgrade_job(yard, tool, material).takes)
         ways.append(f"Upgrade {yard.name_of(tool)} with {takes}, under Tools.")

@@ -39,7 +39,7 @@ class Forecast:
         )
 
 
-def alone(yard: YardState, tool: Tool) -> tuple[YardState, Tool]:
+def scratch_copy(yard: YardState, tool: Tool) -> tuple[YardState, Tool]:
     """A copy to try things on, which costs the same however much is in storage."""
     tool = replace(tool, history=[], gems=list(tool.gems))
     trial = replace(yard, tools={tool.id: tool}, hotbar=[], loans={}, news=[], books={YOU: {}})
@@ -55,7 +55,7 @@ def require_suited(yard: YardState, tool: Tool, task: Task) -> None:
 def forecast(yard: YardState, tool: Tool, task: Task) -> Forecast:
     """Follow the mean wear in stages, since skill and growth change it along the way."""
     require_suited(yard, tool, task)
-    (trial, copy), rules = alone(yard, tool), yard.content.rules
+    (trial, copy), rules = scratch_copy(yard, tool), yard.content.rules
     left, uses, rate = tool.durability / POINT, 0.0, 1.0
     while task.action in trial.kind_of(copy).modes:
         figures = values_of(trial, copy, task.action, task)

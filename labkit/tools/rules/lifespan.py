@@ -8,8 +8,8 @@ from labkit.core.errors import LabError
 from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat
 from labkit.tools.rules import smithy, toolbox, using
-from labkit.tools.rules.forecast import alone, forecast
-from labkit.tools.rules.new_game import found_yard
+from labkit.tools.rules.forecast import forecast, scratch_copy
+from labkit.tools.rules.new_game import new_yard
 from labkit.tools.rules.stats import values_of
 
 MAX_USES = 20_000_000
@@ -29,7 +29,7 @@ def lifespan_of(
     content: Content, kind: str, material: str | None, task_key: str, runs: int, seed: int
 ) -> Lifespan:
     """Whether a beginner has the skill, the tier and the help is left aside."""
-    yard, task = found_yard(content, seed), look_up(content.tasks, task_key, "task")
+    yard, task = new_yard(content, seed), look_up(content.tasks, task_key, "task")
     look_up(content.tools, kind, "kind of tool")
     tool = toolbox.make(yard, kind, smithy.material_for(yard, kind, material), worth=0)
     predicted = forecast(yard, tool, task).uses
@@ -38,7 +38,7 @@ def lifespan_of(
     # Luck decides only how much each use takes, so the nth use has the same figures in every life.
     lives, figures = [], list[dict[Stat, float]]()
     for run in range(runs):
-        trial, copy = alone(yard, replace(tool, id=f"life {run}"))
+        trial, copy = scratch_copy(yard, replace(tool, id=f"life {run}"))
         while copy.durability and task.action in trial.kind_of(copy).modes:
             if copy.uses == len(figures):
                 figures.append(values_of(trial, copy, task.action, task))

@@ -7,7 +7,7 @@ from labkit.tools.rules import progress, toolbox
 from labkit.tools.rules.exchange import exchange, lack_of_goods, lack_of_skill, require
 from labkit.tools.rules.state import POINT, Loan, Tool, YardState
 
-LONGEST_LOAN_DAYS, LESSON_MINUTES = 14, 60
+MAX_LOAN_DAYS, LESSON_MINUTES = 14, 60
 
 
 def rent_for(neighbour: Neighbour, tool: Tool, days: int) -> int:

@@ -11,7 +11,7 @@ from labkit.tools.rules.hotbar import COMMANDS, USUAL_KEYS
 from labkit.tools.rules.state import HOTBAR_SLOTS, YOU, Tool, YardState
 
 
-def found_yard(content: Content, seed: int) -> YardState:
+def new_yard(content: Content, seed: int) -> YardState:
     yard = YardState(seed, stamina=content.rules.stamina, keys=dict(USUAL_KEYS), content=content)
     exchange(yard, "start", get=content.start.goods)
     for gift in content.start.tools:

@@ -25,7 +25,7 @@ def best_for(yard: YardState, action: str, besides: Tool | None = None) -> Tool 
     """The usable tool that does the finest work. No tool works on itself."""
     able = (
         tool
-        for tool in toolbox.contenders(yard, action, besides)
+        for tool in toolbox.candidates(yard, action, besides)
         if not using.lacks(yard, tool, action) and not lack_of_goods(yard, yard.kind_of(tool).fuel)
     )
     return max(

@@ -58,7 +58,7 @@ def take_out(yard: YardState, tool: Tool) -> None:
     yard.hotbar = [None if each == tool.id else each for each in yard.hotbar]
 
 
-def contenders(yard: YardState, action: str, besides: Tool | None = None) -> list[Tool]:
+def candidates(yard: YardState, action: str, besides: Tool | None = None) -> list[Tool]:
     """The tools with an action. Of those that differ only in wear, the soundest."""
     best: dict[object, Tool] = {}
     kinds = {key: kind for key, kind in yard.content.tools.items() if action in kind.modes}

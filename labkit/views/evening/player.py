@@ -19,7 +19,7 @@ from labkit.views.host import Callback, Host
 
 FRAME_SECONDS = 1 / 24
 AUTOSAVE_SECONDS = 2
-LONGEST_FRAME_SECONDS = 0.5  # after a cell has blocked the kernel, play on rather than leap
+MAX_FRAME_SECONDS = 0.5  # after a cell has blocked the kernel, play on rather than leap
 SPEEDS = {"Slow": 3, "Normal": 9, "Fast": 30}  # the evening's minutes in each second
 
 
@@ -211,7 +211,7 @@ class Player:
 
     def _tick(self) -> None:
         now = self.host.now()
-        elapsed, self._ticked_at = min(now - self._ticked_at, LONGEST_FRAME_SECONDS), now
+        elapsed, self._ticked_at = min(now - self._ticked_at, MAX_FRAME_SECONDS), now
         minute = self.moment.minute + elapsed * self.speed
         self.moment = Moment(minute, self.moment.seconds + elapsed)
         if minute >= END:

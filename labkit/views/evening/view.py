@@ -23,10 +23,10 @@ from labkit.views.evening.odds.designs import DesignsBench
 from labkit.views.evening.odds.evenings import EveningsBench
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.saves import MigrationOffer, SavesDrawer
+from labkit.views.evening.service_workshop.neighbourhood import NeighbourhoodTab
+from labkit.views.evening.service_workshop.packs import PacksTab
+from labkit.views.evening.service_workshop.prototype import PrototypeTab
 from labkit.views.evening.stage import Stage
-from labkit.views.evening.workshop.neighbourhood import NeighbourhoodBench
-from labkit.views.evening.workshop.packs import PacksBench
-from labkit.views.evening.workshop.prototype import PrototypeBench
 from labkit.views.frame import Framed
 from labkit.views.host import Host
 from labkit.views.kit.tabs import PageTabs, Tabs
@@ -36,7 +36,7 @@ _ODDS = {
     "Assumptions": AssumptionsBench,
     "Best designs": DesignsBench,
 }
-_WORKSHOP = {"Service": PrototypeBench, "Packs": PacksBench, "Neighbourhood": NeighbourhoodBench}
+_WORKSHOP = {"Service": PrototypeTab, "Packs": PacksTab, "Neighbourhood": NeighbourhoodTab}
 
 
 def _open_game(home: Home, content: Content | None) -> Game:

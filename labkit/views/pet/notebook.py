@@ -7,7 +7,7 @@ from IPython.core.getipython import get_ipython
 
 from labkit.core.errors import LabError
 from labkit.presence import program
-from labkit.presence.protocol import LONGEST_WAIT_MS, read_of_everything
+from labkit.presence.protocol import MAX_WAIT_MS, read_of_everything
 from labkit.presence.sheets import Sheet, standard_animations
 from labkit.views.pet.figure import Figure
 
@@ -32,7 +32,7 @@ class Pet(Figure):
         """Where the browser has no proxy to poll through, presence goes as widget messages."""
         operator, cursor = self._station.all, self.snapshot["cursor"]
         while self.comm and not operator.has_served_a_pet:
-            seen = await operator.read(read_of_everything(cursor=cursor, waitMs=LONGEST_WAIT_MS))
+            seen = await operator.read(read_of_everything(cursor=cursor, waitMs=MAX_WAIT_MS))
             self.snapshot, cursor = seen.on_the_wire(), seen.cursor
 
     async def _perform(self, request: object) -> None:

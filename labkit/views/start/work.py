@@ -9,7 +9,7 @@ from labkit.storage.home import Home
 from labkit.storage.saves import Saved
 from labkit.views.controls import box, classed, section
 from labkit.views.evening.allowance import check_resident_limit
-from labkit.views.frame import download_all, told_by
+from labkit.views.frame import download_all, reported_in
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
@@ -19,7 +19,7 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, host: Host, home: Home, content: PathLike | None) -> None:
         self._content = content
         self._host, self._home, self._remarks = host, home, Remarks()
-        action = told_by(host, self._remarks)
+        action = reported_in(host, self._remarks)
         upload = Upload(
             "Restore my work",
             action,

@@ -11,7 +11,7 @@ from typing import Any
 from labkit.tools.rules.state import YOU
 from labkit.workshop.definitions.goods import ItemKind, Task
 from labkit.workshop.rules import tinkering, tooling, transfers
-from labkit.workshop.rules.clock import happenings
+from labkit.workshop.rules.clock import play_events
 from labkit.workshop.rules.state import MINUTE_MS, Item, Place, World
 
 Json = dict[str, Any]
@@ -48,7 +48,7 @@ def _tracks(future: World, until: int) -> dict[str, list[Json]]:
     tracks: defaultdict[str, list[Json]] = defaultdict(list)
     latest: Json = {}
     finished = None
-    for _ in chain([None], happenings(future, until)):
+    for _ in chain([None], play_events(future, until)):
         entries = _entries(future)
         if finished != future.finished:  # unprompted, nothing else moves an item
             finished, entries["things"] = future.finished, _things(future)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from labkit.core.fields import Number, check_number
 
-LONGEST_SECONDS = 10_000_000
+MAX_SECONDS = 10_000_000
 
 
 class Mood(StrEnum):
@@ -29,10 +29,8 @@ def _span(value: object) -> object:
         raise ValueError(f"{shown} is reversed; put the least first")
     if len(ends) == 2 and ends[0] == ends[1]:
         raise ValueError(f"{shown} has no length; for a fixed time, write one number")
-    if ends[0] < 0 or not 1 <= ends[-1] <= LONGEST_SECONDS:
-        raise ValueError(
-            f"must not be negative, and must end from 1 to {LONGEST_SECONDS:,} seconds"
-        )
+    if ends[0] < 0 or not 1 <= ends[-1] <= MAX_SECONDS:
+        raise ValueError(f"must not be negative, and must end from 1 to {MAX_SECONDS:,} seconds")
     return ends
 
 
@@ -47,7 +45,7 @@ Point = tuple[float, float, float]
 RoomPoint = Annotated[tuple[Number, Number, Number], AfterValidator(_in_the_room)]
 # The least and the most seconds, or only one figure.
 Span = Annotated[tuple[float, ...], BeforeValidator(_span)]
-Seconds = Annotated[Number, Field(ge=0.1, le=LONGEST_SECONDS)]
+Seconds = Annotated[Number, Field(ge=0.1, le=MAX_SECONDS)]
 Speed = Annotated[Number, Field(ge=0.05, le=10)]
 
 

@@ -57,7 +57,7 @@ def read_seed(path: Path) -> tuple[Seed, bool]:
     return blocks.familiar, blocks.labkit.checksum == blocks.familiar.checksum
 
 
-def sow(world: World, seed: Seed) -> None:
+def apply_seed(world: World, seed: Seed) -> None:
     pip = world.pip
     pip.name, pip.mood_mirror = seed.name or pip.name, seed.mood_mirror or pip.mood_mirror
     if seed.position:

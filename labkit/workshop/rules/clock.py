@@ -9,7 +9,7 @@ Rule = Callable[[World], None]
 Due = tuple[int | None, Rule]
 
 
-def happenings(world: World, until: int) -> Iterator[None]:
+def play_events(world: World, until: int) -> Iterator[None]:
     """Play up to and including ``until``, pausing after each thing that happens.
 
     Between happenings only sums of whole numbers grow, so how time is cut changes nothing.
@@ -17,7 +17,7 @@ def happenings(world: World, until: int) -> Iterator[None]:
     pip = world.pip
     while True:
         due: list[Due] = [
-            *_his_due(world),
+            *_tinkerer_due(world),
             (pip.echoes[0][0] if pip.echoes else None, mind.mirror),
             (pip.knocks_at, mind.knock_scroll),
             (pip.until, mind.move_on),
@@ -29,17 +29,17 @@ def happenings(world: World, until: int) -> Iterator[None]:
         yield
 
 
-def his_happenings(world: World, until: int) -> Iterator[None]:
+def play_tinkerer_events(world: World, until: int) -> Iterator[None]:
     """The same work at the same times, sooner: without Pip, and pastimes that cannot change it.
 
     This is for the bench. The world is not fit to be shown afterwards.
     """
     last = None if world.content.tinkerer.pastimes_change_pace else -1
-    while _play_first(world, _his_due(world)[:last], until):
+    while _play_first(world, _tinkerer_due(world)[:last], until):
         yield
 
 
-def _his_due(world: World) -> list[Due]:
+def _tinkerer_due(world: World) -> list[Due]:
     tinkerer = world.tinkerer
     return [
         (tinkering.tools_wear_at(world), tooling.wear_bench),

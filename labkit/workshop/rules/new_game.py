@@ -1,21 +1,21 @@
 """A new workshop, and new content for one that is running."""
 
 from labkit.core.errors import InputError
-from labkit.tools.rules.new_game import adopt, found_yard, unknown_names
+from labkit.tools.rules.new_game import adopt, new_yard, unknown_names
 from labkit.workshop.definitions.content import Content
 from labkit.workshop.definitions.familiar import PipState
 from labkit.workshop.rules import mind, tinkering, tooling, transfers
 from labkit.workshop.rules.state import MINUTE_MS, Pip, Stint, Tinkerer, Waypoint, World
 
 
-def found(content: Content, seed: int) -> World:
+def new_world(content: Content, seed: int) -> World:
     """He is at the beginning of a spell, and already at its spot. Pip sleeps."""
     character = content.tinkerer
     pastime = character.states[character.start].pastimes[0]
     spot = content.room.spots[pastime.spot]
     tinkerer = Tinkerer(character.start, Stint(pastime, spot, spot, 0, 0, 0), character.confidence)
     world = World(content, seed, tinkerer, Pip((Waypoint(0, *content.room.places.nest),)))
-    world.yard = found_yard(content.tools, seed)
+    world.yard = new_yard(content.tools, seed)
     tooling.stock_bench(world)
     world.friendship_parts = content.items.friendship_at_start * MINUTE_MS
     for key, kind in content.items.items.items():

@@ -15,7 +15,7 @@ from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 
 
-class PacksBench(widgets.Box):  # type: ignore[misc]
+class PacksTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._checked: list[Pack] = []

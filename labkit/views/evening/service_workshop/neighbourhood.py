@@ -9,11 +9,11 @@ from labkit.evening.report.notes import scenario_notes
 from labkit.evening.rules.run import Run
 from labkit.views.controls import box, button, classed, headline, html, tag
 from labkit.views.evening.player import Player
-from labkit.views.evening.workshop.place import PlaceCard
-from labkit.views.evening.workshop.residents import ResidentsCard
+from labkit.views.evening.service_workshop.place import PlaceCard
+from labkit.views.evening.service_workshop.residents import ResidentsCard
 
 
-class NeighbourhoodBench(widgets.Box):  # type: ignore[misc]
+class NeighbourhoodTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
         self._following: object = None

@@ -23,7 +23,7 @@ from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
 
-class PrototypeBench(widgets.Box):  # type: ignore[misc]
+class PrototypeTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._previewed: object = None

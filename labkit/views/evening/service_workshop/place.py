@@ -12,7 +12,7 @@ from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
 from labkit.views.controls import box, classed, close_tree, html, tag
 from labkit.views.evening.player import Player
-from labkit.views.evening.workshop.bringing import Bringer
+from labkit.views.evening.service_workshop.file_input import FileInput
 from labkit.views.form import Form
 
 Path = tuple[str, ...]
@@ -39,7 +39,7 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
         self._player = player
         self.scenario = player.game.setup.scenario
         self._forms: dict[Path, Form] = {}
-        self._bringer = Bringer(
+        self._file_input = FileInput(
             player,
             "a scenario",
             self._read,
@@ -49,7 +49,9 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
         )
         self._groups = box("lab-stack")
         note = tag("p", "A scenario file can also add shops or change the layout.", "lab-faint")
-        super().__init__([html(value=tag("h3", "The place") + note), self._bringer, self._groups])
+        super().__init__(
+            [html(value=tag("h3", "The place") + note), self._file_input, self._groups]
+        )
         classed(self, "lab-card")
 
     @property
@@ -58,7 +60,7 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
 
     def _read(self, file: File) -> None:
         self.take(parse_scenario(file))
-        self._bringer.remarks.say(f"Read {file.name}.", *file.encoding_doubts())
+        self._file_input.remarks.say(f"Read {file.name}.", *file.encoding_doubts())
 
     def take(self, scenario: Scenario) -> None:
         """Start the forms over, one for each shop and each group of figures."""

@@ -12,7 +12,7 @@ from labkit.views.column_pickers import Chosen, ColumnPickers
 from labkit.views.controls import box, button, classed, html, reveal, tag
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.player import Player
-from labkit.views.evening.workshop.bringing import Bringer
+from labkit.views.evening.service_workshop.file_input import FileInput
 
 MAX_ROWS_SHOWN = 250
 
@@ -22,7 +22,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         self._host, self.roster = player.host, player.game.setup.roster
         self.is_sound = True
         self._listed: Roster | None = None
-        self._bringer = Bringer(
+        self._file_input = FileInput(
             player,
             "residents",
             lambda file: self._pickers.read(file),  # noqa: PLW0108 (it is made next)
@@ -33,7 +33,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
             accept=".csv,.tsv,.txt,.xlsx",
             max_bytes=MAX_TABLE_BYTES,
         )
-        told = self._bringer.remarks.within(player.action)
+        told = self._file_input.remarks.within(player.action)
         self._pickers = ColumnPickers(residents.FIELDS, self._find, self._understand, told)
         forget = button(
             "Forget this file", player.action(lambda: self.take(player.game.setup.roster))
@@ -42,13 +42,13 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         self._table = html("lab-table lab-long")
         note = "One row each, with a name, a household and when work ends. CSV or xlsx."
         heading = html(value=tag("h3", "The residents") + tag("p", note, "lab-faint"))
-        super().__init__([heading, self._bringer, self._mapping, self._table])
+        super().__init__([heading, self._file_input, self._mapping, self._table])
         classed(self, "lab-card")
 
     def take(self, roster: Roster) -> None:
         self.roster, self.is_sound = roster, True
         self._pickers.forget()
-        self._bringer.remarks.say()
+        self._file_input.remarks.say()
 
     def _find(self, file: File, chosen: Chosen) -> Columns:
         self.is_sound = False
@@ -58,7 +58,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         reading = residents.parse_residents(columns, name)
         check_resident_limit(reading.roster, self._host)
         self.roster, self.is_sound = reading.roster, True
-        self._bringer.remarks.say(f"Read {name}.", *reading.notices)
+        self._file_input.remarks.say(f"Read {name}.", *reading.notices)
 
     def refresh(self) -> None:
         reveal(self._mapping, shown=self._pickers.has_a_file)

@@ -13,7 +13,7 @@ from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download, Upload
 
 
-class Bringer(widgets.Box):  # type: ignore[misc]
+class FileInput(widgets.Box):  # type: ignore[misc]
     """``remarks`` shows what ``on_file`` says or raises."""
 
     def __init__(
