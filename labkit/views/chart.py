@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import altair as alt
-import ipywidgets as widgets
 
 from labkit.views.chart_library import load_chart_library
+from labkit.views.controls import Box
 from labkit.views.host import Host
 from labkit.views.surface import Surface
 
@@ -36,13 +36,12 @@ def themed(chart: Chart, highlighted: dict[str, object]) -> Chart:
     return styled
 
 
-class ChartSlot(widgets.Box):  # type: ignore[misc]
+class ChartSlot(Box):
     """Draws only while it is displayed, and reuses one widget, since each weighs a megabyte."""
 
     def __init__(self, host: Host, on_pick: Callable[[str], None] | None = None) -> None:
         self._gauge = Surface(lambda: host.call(self._draw))
-        super().__init__([self._gauge])
-        self.add_class("lab-chart")
+        super().__init__("lab-chart", self._gauge)
         self._on_pick = on_pick
         self._widget: alt.JupyterChart | None = None
         self._make: Callable[[int], Chart] | None = None

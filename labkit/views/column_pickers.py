@@ -10,7 +10,7 @@ from labkit.importing.columns import Columns
 from labkit.importing.files import File
 from labkit.importing.sheets import is_workbook
 from labkit.views.bindings import Bindings
-from labkit.views.controls import box, classed, offer, reveal
+from labkit.views.controls import Box, box, offer, reveal
 from labkit.views.transfer import Action
 
 Chosen = Mapping[str, str | None]
@@ -39,7 +39,7 @@ ENCODINGS = {
 }
 
 
-class ColumnPickers(widgets.Box):  # type: ignore[misc]
+class ColumnPickers(Box):
     """``take`` is called for a new file and for each new choice. It may refuse."""
 
     def __init__(
@@ -59,8 +59,7 @@ class ColumnPickers(widgets.Box):  # type: ignore[misc]
         self._bindings.bind(self._encoding, self._choose_encoding)
         self._text = box("lab-entry", self._encoding)
         self._columns = box("lab-form", *(box("lab-entry", e) for e in self._pickers.values()))
-        super().__init__([self._text, self._columns])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", self._text, self._columns)
         self.forget()
 
     @property

@@ -36,8 +36,16 @@ def classed(widget: widgets.DOMWidget, classes: str) -> widgets.DOMWidget:
     return widget
 
 
+class Box(widgets.Box):  # type: ignore[misc]
+    """The base of every part of a screen: some children, and the CSS classes that lay them out."""
+
+    def __init__(self, classes: str, *children: widgets.Widget) -> None:
+        super().__init__(children)
+        classed(self, classes)
+
+
 def box(classes: str, *children: widgets.Widget) -> widgets.Box:
-    return classed(widgets.Box(children), classes)
+    return Box(classes, *children)
 
 
 def html(classes: str = "", value: str = "") -> widgets.HTML:
@@ -102,7 +110,7 @@ def close_tree(widget: widgets.Widget) -> None:
             part.close()
 
 
-class Confirming(widgets.Box):  # type: ignore[misc]
+class Confirming(Box):
     """A button that asks again. Going back comes first, where a double click would land."""
 
     def __init__(self, label: str, confirmation: str, on_confirm: Callable[[], None]) -> None:
@@ -116,8 +124,7 @@ class Confirming(widgets.Box):  # type: ignore[misc]
             button("Cancel", lambda: self.ask(asking=False), "lab-cancel"),
             button(confirmation, confirm, "lab-primary"),
         ]
-        super().__init__([self.button, *self._answers])
-        classed(self, "lab-row lab-flow")
+        super().__init__("lab-row lab-flow", self.button, *self._answers)
         self.ask(asking=False)
 
     def ask(self, *, asking: bool) -> None:

@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from labkit.core.errors import SaveError
 from labkit.storage.autosave import Autosaves, Slot
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import Box, box, button, classed, html, offer, reveal, tag
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
 
@@ -15,7 +15,7 @@ NOTE = "Opening one keeps the present save in this list."
 NONE_YET = "There is no earlier save yet. Starting over keeps the present one here."
 
 
-class EarlierSaves(widgets.Box):  # type: ignore[misc]
+class EarlierSaves(Box):
     """The shelf's saves have a ``description``. They are read only while the list is shown."""
 
     def __init__(
@@ -31,8 +31,7 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
             classed(self._list, "lab-grow"),
             button("Open it", remarks.within(action)(self._open)),
         )
-        super().__init__([self._row, self._note, remarks])
-        classed(self, "lab-stack lab-sharing")
+        super().__init__("lab-stack lab-sharing", self._row, self._note, remarks)
 
     def refresh(self) -> None:
         slots = (slot for slot in self._autosaves.slots() if slot.number != self._autosaves.number)
@@ -60,7 +59,7 @@ class EarlierSaves(widgets.Box):  # type: ignore[misc]
             self.refresh()
 
 
-class SavesDrawer(widgets.Box):  # type: ignore[misc]
+class SavesDrawer(Box):
     """The list in a drawer, for a screen with nothing else to put there. Place its ``handle``."""
 
     def __init__(
@@ -69,8 +68,7 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         self._is_open = False
         self._saves = EarlierSaves(autosaves, reopen, action)
         self.handle = button("Earlier saves", action(self._toggle), "lab-saves")
-        super().__init__([self._saves])
-        classed(self, "lab-card lab-drawer")
+        super().__init__("lab-card lab-drawer", self._saves)
         self.refresh()
 
     def _toggle(self) -> None:

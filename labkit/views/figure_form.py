@@ -7,7 +7,16 @@ import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.core.number_text import read_figure, show_figure
-from labkit.views.controls import box, button, classed, close_tree, html, reveal, set_class, tag
+from labkit.views.controls import (
+    Box,
+    box,
+    button,
+    close_tree,
+    html,
+    reveal,
+    set_class,
+    tag,
+)
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 
@@ -15,7 +24,7 @@ from labkit.views.remarks import Remarks
 Groups = Mapping[str, Mapping[str, str]]
 
 
-class FigureForm(widgets.Box):  # type: ignore[misc]
+class FigureForm(Box):
     """A refused edit stays as typed, and is tried again with the next one."""
 
     def __init__(
@@ -31,8 +40,9 @@ class FigureForm(widgets.Box):  # type: ignore[misc]
         self._pending: dict[str, str] = {}
         self._fault, self._rows = Remarks(), box("lab-stack")
         self._discard = button("Discard the edit", lambda: host.call(self._start_over))
-        super().__init__([box("lab-stack lab-fault", self._fault, self._discard), self._rows])
-        classed(self, "lab-stack")
+        super().__init__(
+            "lab-stack", box("lab-stack lab-fault", self._fault, self._discard), self._rows
+        )
         reveal(self._discard, shown=False)
 
     def show(

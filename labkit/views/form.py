@@ -13,7 +13,7 @@ from labkit.core.errors import InputError, quote
 from labkit.core.units import clock, money, parse_decimal, parse_money
 from labkit.core.validation import unit_of
 from labkit.importing.cells import read_time
-from labkit.views.controls import classed, html, reveal, tag
+from labkit.views.controls import Box, html, reveal, tag
 from labkit.views.sketch import Colour
 
 MAX_SLIDER_VALUE = 200
@@ -27,7 +27,7 @@ def _bound(field: FieldInfo, name: str) -> Any:  # noqa: ANN401
     return min((value for value in values if value is not None), default=None)
 
 
-class Entry(widgets.Box):  # type: ignore[misc]
+class Entry(Box):
     """One field: its control, and what is wrong with it."""
 
     def __init__(self, field: FieldInfo) -> None:
@@ -36,10 +36,10 @@ class Entry(widgets.Box):  # type: ignore[misc]
         self.control = self._make_control()
         self.control.description, self.control.tooltip = field.title, field.description
         self._fault = html()
-        super().__init__([self.control, self._fault])
-        classed(
-            self,
+        super().__init__(
             "lab-entry lab-wide" if isinstance(self.control, widgets.Textarea) else "lab-entry",
+            self.control,
+            self._fault,
         )
         self.complain(None)
 
@@ -94,7 +94,7 @@ class Entry(widgets.Box):  # type: ignore[misc]
         reveal(self._fault, shown=fault is not None)
 
 
-class Form(widgets.Box):  # type: ignore[misc]
+class Form(Box):
     """A refused edit stays as typed, with its fault, and is tried again with the next one."""
 
     def __init__(
@@ -109,8 +109,7 @@ class Form(widgets.Box):  # type: ignore[misc]
         self.pending: dict[str, object] = {}
         for name, entry in self._entries.items():
             bind(entry.control, partial(self._edit, name))
-        super().__init__(list(self._entries.values()))
-        self.add_class("lab-form")
+        super().__init__("lab-form", *self._entries.values())
 
     def show(self, values: BaseModel, currency: str) -> None:
         for name, entry in self._entries.items():

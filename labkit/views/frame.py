@@ -7,7 +7,7 @@ import ipywidgets as widgets
 from labkit.importing.files import File, PathLike
 from labkit.storage.home import Home
 from labkit.views.click_guard import ClickGuard
-from labkit.views.controls import box, classed, close_tree, html, stylesheet, tag
+from labkit.views.controls import Box, box, close_tree, html, stylesheet, tag
 from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download
@@ -30,7 +30,7 @@ def download_all(home: Home, content: PathLike | None, action: Action) -> Downlo
     return Download("Download all my work", action, pack)
 
 
-class Framed(widgets.Box):  # type: ignore[misc]
+class Framed(Box):
     """A whole screen. It is freed when its host closes. ``content`` is the folder in use."""
 
     def __init__(
@@ -42,6 +42,5 @@ class Framed(widgets.Box):  # type: ignore[misc]
             download = download_all(home, content, reported_in(host, remarks))
             warning = html(value=tag("p", NO_STORAGE_WARNING))
             parts.insert(1, box("lab-card lab-banner lab-fleeting", warning, download, remarks))
-        super().__init__(parts)
-        classed(self, "lab lab-framed")
+        super().__init__("lab lab-framed", *parts)
         host.on_close(partial(close_tree, self))

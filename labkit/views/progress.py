@@ -5,17 +5,15 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import TypeVar
 
-import ipywidgets as widgets
-
 from labkit.core.errors import LabError
-from labkit.views.controls import button, classed, html, meter, reveal, tag
+from labkit.views.controls import Box, button, html, meter, reveal, tag
 from labkit.views.host import Callback, Host
 from labkit.views.jobs import Job
 
 Step = TypeVar("Step")
 
 
-class Progress(widgets.Box):  # type: ignore[misc]
+class Progress(Box):
     """Starting a job cancels the one before. What a stopped job has shown stays on screen."""
 
     def __init__(self, host: Host) -> None:
@@ -25,8 +23,7 @@ class Progress(widgets.Box):  # type: ignore[misc]
         self._restart: Callback = lambda: None
         self._stop = button("Stop", lambda: host.call(lambda: self.stop("Stopped.")))
         self._again = button("Run again", lambda: host.call(self._restart))
-        super().__init__([self._bar, self._stop, self._again])
-        classed(self, "lab-row")
+        super().__init__("lab-row", self._bar, self._stop, self._again)
         self.stop()
         host.on_close(lambda: self._cancel() if self._cancel else None)
 

@@ -12,9 +12,9 @@ from labkit.evening.definitions.service import Offer, Service
 from labkit.evening.definitions.setup import Placed, Setup
 from labkit.evening.report.notes import useless_footpath, useless_late_hours
 from labkit.views.controls import (
+    Box,
     box,
     button,
-    classed,
     close_tree,
     html,
     meter,
@@ -26,11 +26,10 @@ from labkit.views.controls import (
 from labkit.views.evening.player import Player, Step
 
 
-class Builder(widgets.Box):  # type: ignore[misc]
+class Builder(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._form = player, DesignForm(player)
-        super().__init__([self._form])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", self._form)
         player.on_change.append(self._refresh)
 
     def _refresh(self) -> None:
@@ -38,7 +37,7 @@ class Builder(widgets.Box):  # type: ignore[misc]
         self._form.refresh()
 
 
-class DesignForm(widgets.Box):  # type: ignore[misc]
+class DesignForm(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._service_id = next(iter(self._game.content.services))
@@ -62,8 +61,7 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
             html(value=tag("p", "This design is on trial. Going back keeps it and your reports.")),
             button("Try another idea", player.action(self._unlock), "lab-primary"),
         )
-        super().__init__([self._form, self._locked])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", self._form, self._locked)
 
     def _unlock(self) -> None:
         step = self._player.step
@@ -182,7 +180,7 @@ class DesignForm(widgets.Box):  # type: ignore[misc]
             close_tree(row)
 
 
-class PlacedRow(widgets.Box):  # type: ignore[misc]
+class PlacedRow(Box):
     """A service that has been placed: its scaled figures, its worker and a way to remove it."""
 
     def __init__(self, player: Player, room: int) -> None:
@@ -196,8 +194,9 @@ class PlacedRow(widgets.Box):  # type: ignore[misc]
         self._staff = player.bind(widgets.Dropdown(description="Staff"), partial(change, "staff"))
         self._size = player.bind(widgets.Dropdown(description="Size"), partial(change, "size"))
         remove = button("Remove", player.action(lambda: game.edit(game.design.clear(room))))
-        super().__init__([self._about, self._staff, box("lab-row", self._size, remove)])
-        classed(self, "lab-card lab-placed")
+        super().__init__(
+            "lab-card lab-placed", self._about, self._staff, box("lab-row", self._size, remove)
+        )
 
     def show(self, setup: Setup, placed: Placed) -> None:
         title = tag("b", f"{placed.service.name} in room {placed.room}")

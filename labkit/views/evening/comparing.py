@@ -17,7 +17,7 @@ from labkit.evening.report.titles import titles_of
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.version import RULES
 from labkit.importing.files import File
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.report import Report, most_affected
 from labkit.views.remarks import Remarks
@@ -26,7 +26,7 @@ from labkit.views.transfer import Download
 ORIGINAL = 0
 
 
-class ComparePage(widgets.Box):  # type: ignore[misc]
+class ComparePage(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         self._runs: list[Run] = []
@@ -60,8 +60,7 @@ class ComparePage(widgets.Box):  # type: ignore[misc]
             for label in ("CSV", "Parquet")
         )
         self._downloads = box("lab-card lab-row lab-wrap", self._which_table, *downloads)
-        super().__init__([self._pending, self._report, self._history, self._downloads])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", self._pending, self._report, self._history, self._downloads)
         # First, because a new report picks whoever it affects most, and other screens show that.
         player.on_change.insert(0, self._refresh)
 

@@ -9,7 +9,7 @@ from labkit.evening.report.notes import unreachable_goal
 from labkit.evening.rules.ledger import SHARED_FUNDS
 from labkit.evening.rules.outcomes import courtyard_minutes
 from labkit.evening.rules.run import Run
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.evening import story
 from labkit.views.evening.player import Player, Step
 
@@ -19,7 +19,7 @@ def neighbours(roster: Roster) -> list[tuple[str, object]]:
     return [(label, resident_id) for resident_id, label in roster.labels.items()]
 
 
-class Inspector(widgets.Box):  # type: ignore[misc]
+class Inspector(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         self._intro, self._score = html(), html("lab-table")
@@ -30,8 +30,7 @@ class Inspector(widgets.Box):  # type: ignore[misc]
         self._another = button("Try another idea", player.action(player.try_another))
         self._person = box("lab-stack", self._who, self._card, self._status, self._diary)
         actions = box("lab-row", self._start, self._build, self._another)
-        super().__init__([self._intro, self._score, actions, self._person])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", self._intro, self._score, actions, self._person)
         player.on_change.append(self._refresh)
         player.on_minute.append(self._follow)
 

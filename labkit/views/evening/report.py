@@ -12,8 +12,8 @@ from labkit.evening.report.why import explain
 from labkit.evening.rules.run import Run
 from labkit.views.chart import ChartSlot
 from labkit.views.controls import (
+    Box,
     box,
-    classed,
     close_tree,
     flag,
     headline,
@@ -34,7 +34,7 @@ def most_affected(before: Run, after: Run) -> str:
     return min(gains, key=lambda who: (who not in hungry, gains[who] >= 0, -abs(gains[who])))
 
 
-class Report(widgets.Box):  # type: ignore[misc]
+class Report(Box):
     def __init__(
         self, host: Host, on_pick: Callable[[str], None], *toolbar: widgets.Widget
     ) -> None:
@@ -55,14 +55,12 @@ class Report(widgets.Box):  # type: ignore[misc]
         person = box("lab-card", self._who, self._card, self.timelines, self._why, self._diaries)
         measures = box("lab-card", html(value=tag("h3", "Each measure apart")), self.measures)
         super().__init__(
-            [
-                self._answer,
-                *toolbar,
-                box("lab-columns", everybody, person),
-                box("lab-columns", measures, box("lab-card", self._table, self._notes)),
-            ]
+            "lab-stack",
+            self._answer,
+            *toolbar,
+            box("lab-columns", everybody, person),
+            box("lab-columns", measures, box("lab-card", self._table, self._notes)),
         )
-        classed(self, "lab-stack")
 
     def show(
         self,
@@ -99,7 +97,7 @@ class Report(widgets.Box):  # type: ignore[misc]
             self.timelines.show(partial(charts.timelines_chart, before, after, arms, picked))
 
 
-class ReportCard(widgets.Box):  # type: ignore[misc]
+class ReportCard(Box):
     """A report by itself, for a notebook."""
 
     def __init__(self, host: Host, result: Comparison, resident: str | None) -> None:
@@ -107,8 +105,7 @@ class ReportCard(widgets.Box):  # type: ignore[misc]
         picked = after.setup.roster.find(resident).id if resident else most_affected(before, after)
         report = Report(host, lambda who: host.call(lambda: report.show(before, after, who)))
         report.show(before, after, picked)
-        super().__init__([stylesheet(), box("lab-page", report)])
-        self.add_class("lab")
+        super().__init__("lab", stylesheet(), box("lab-page", report))
         self._title = result.answer
         host.on_close(lambda: close_tree(self))
 

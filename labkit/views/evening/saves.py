@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from labkit.views.controls import box, button, classed, html, reveal, tag
+from labkit.views.controls import Box, box, button, html, reveal, tag
 from labkit.views.earlier_saves import EarlierSaves
 from labkit.views.evening.player import Player
 from labkit.views.evening.sharing import Sharing
@@ -11,7 +11,7 @@ from labkit.views.host import Callback
 MOVE = "Move to the installed packs"
 
 
-class SavesDrawer(widgets.Box):  # type: ignore[misc]
+class SavesDrawer(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._open = player, False
         scenarios = player.game.content.scenarios
@@ -23,14 +23,12 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
         fresh = button("Start a fresh evening", player.action(self._start_fresh), "lab-primary")
         note = tag("p", "Play is saved as you go. A fresh evening keeps this one as a backup.")
         super().__init__(
-            [
-                html("lab-note", note),
-                box("lab-row lab-wrap", self._scenario, self._seed, fresh),
-                self._earlier,
-                self._sharing,
-            ]
+            "lab-card lab-row lab-wrap lab-drawer",
+            html("lab-note", note),
+            box("lab-row lab-wrap", self._scenario, self._seed, fresh),
+            self._earlier,
+            self._sharing,
         )
-        classed(self, "lab-card lab-row lab-wrap lab-drawer")
         self.handle = button("Save and share", player.action(self._toggle), "lab-saves")
         player.on_change.append(self._refresh)
 
@@ -60,14 +58,13 @@ class SavesDrawer(widgets.Box):  # type: ignore[misc]
             self._earlier.refresh()
 
 
-class MigrationOffer(widgets.Box):  # type: ignore[misc]
+class MigrationOffer(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._text = player, html()
         self._withdraw: Callback | None = None
         player.host.on_close(lambda: self._ask(asking=False))
         move = button(MOVE, player.action(self._migrate), "lab-primary")
-        super().__init__([self._text, move])
-        classed(self, "lab-card lab-banner")
+        super().__init__("lab-card lab-banner", self._text, move)
         player.on_change.append(self._refresh)
 
     def _migrate(self) -> None:

@@ -7,7 +7,7 @@ import traitlets
 from labkit.core.errors import LabError
 from labkit.core.shipped import shipped
 from labkit.evening.files.links import link_for
-from labkit.views.controls import box, button, classed, reveal
+from labkit.views.controls import Box, box, button, classed, reveal
 from labkit.views.esm import bundle
 from labkit.views.evening.player import Player
 from labkit.views.remarks import Remarks
@@ -18,7 +18,7 @@ class _Link(anywidget.AnyWidget):
     target = traitlets.Unicode().tag(sync=True)
 
 
-class Sharing(widgets.Box):  # type: ignore[misc]
+class Sharing(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._note = player, Remarks()
         self._link = classed(_Link(), "lab-link lab-grow lab-roomy")
@@ -28,8 +28,9 @@ class Sharing(widgets.Box):  # type: ignore[misc]
         pasting = box(
             "lab-row lab-grow lab-roomy", classed(pasted, "lab-unlabelled lab-grow"), follow
         )
-        super().__init__([box("lab-row lab-wrap", self._link, pasting), self._note])
-        classed(self, "lab-stack lab-sharing")
+        super().__init__(
+            "lab-stack lab-sharing", box("lab-row lab-wrap", self._link, pasting), self._note
+        )
 
     def _follow(self, visited: dict[str, str]) -> None:
         """The browser sends what is in its address, which a server is never told."""

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from labkit.core.units import clock
 from labkit.evening.definitions.hours import END, START
 from labkit.evening.rules.run import Run
-from labkit.views.controls import box, button, classed, html, offer, reveal, set_class, tag
+from labkit.views.controls import Box, box, button, classed, html, offer, reveal, set_class, tag
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.picture import Picture
 from labkit.views.evening.block.scenery import Scene
@@ -39,7 +39,7 @@ _COMMANDS: dict[str, Callable[[Player], None]] = {
 }
 
 
-class Stage(widgets.Box):  # type: ignore[misc]
+class Stage(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         picture = partial(
@@ -47,8 +47,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
         )
         self.original, self.main = picture(), picture()
         pictures = box("lab-pictures", self.original, self.main)
-        super().__init__([self._floor_row(), pictures, TimeRow(player)])
-        self.add_class("lab-stage")
+        super().__init__("lab-stage", self._floor_row(), pictures, TimeRow(player))
         player.on_change.append(self._refresh)
         player.on_minute.append(self._describe)
         player.on_frame.append(self._draw)
@@ -153,7 +152,7 @@ class Stage(widgets.Box):  # type: ignore[misc]
                 player.pick(setup.roster.shoppers[household].id)
 
 
-class TimeRow(widgets.Box):  # type: ignore[misc]
+class TimeRow(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         self._play = button(
@@ -170,16 +169,14 @@ class TimeRow(widgets.Box):  # type: ignore[misc]
         )
         step = player.action(lambda: player.seek(player.game.minute + STEP_MINUTES))
         super().__init__(
-            [
-                self._play,
-                self._clock,
-                classed(self._slider, "lab-unlabelled lab-scrub"),
-                classed(speed, "lab-unlabelled"),
-                button(f"+{STEP_MINUTES} min", step, "lab-repeats", "Step on"),
-                button("Skip to the end", player.action(player.finish)),
-            ]
+            "lab-row lab-time-row",
+            self._play,
+            self._clock,
+            classed(self._slider, "lab-unlabelled lab-scrub"),
+            classed(speed, "lab-unlabelled"),
+            button(f"+{STEP_MINUTES} min", step, "lab-repeats", "Step on"),
+            button("Skip to the end", player.action(player.finish)),
         )
-        classed(self, "lab-row lab-time-row")
         player.on_change.append(self._refresh)
         player.on_minute.append(self._show_time)
 

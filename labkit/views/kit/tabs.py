@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.views.controls import button, classed, reveal, set_class
+from labkit.views.controls import Box, button, reveal, set_class
 from labkit.views.transfer import Action
 
 
-class Tabs(widgets.Box):  # type: ignore[misc]
+class Tabs(Box):
     """A click calls ``pick`` with the key of that tab's label."""
 
     def __init__(
@@ -21,8 +21,7 @@ class Tabs(widgets.Box):  # type: ignore[misc]
         classes: str = "",
     ) -> None:
         self.buttons = {key: button(labels[key], action(partial(pick, key))) for key in labels}
-        super().__init__(list(self.buttons.values()))
-        classed(self, f"lab-tabs {classes}")
+        super().__init__(f"lab-tabs {classes}", *self.buttons.values())
 
     def mark(self, current: object) -> None:
         for key, each in self.buttons.items():

@@ -1,14 +1,13 @@
 """Every animation of a sheet, and a place to try one's own."""
 
 import anywidget
-import ipywidgets as widgets
 import traitlets
 
 from labkit.core.shipped import shipped
 from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
 from labkit.presence.sheets import MAX_PICTURE_BYTES, Sheet, sheet_of
-from labkit.views.controls import box, html, stylesheet, tag
+from labkit.views.controls import Box, box, html, stylesheet, tag
 from labkit.views.esm import bundle
 from labkit.views.pet.figure import STYLE
 from labkit.views.remarks import Remarks
@@ -21,7 +20,7 @@ class _Wall(anywidget.AnyWidget):
     sheet = traitlets.Dict().tag(sync=True)
 
 
-class Gallery(widgets.Box):  # type: ignore[misc]
+class Gallery(Box):
     def __init__(self, sheet: Sheet) -> None:
         self._wall, self._remarks = _Wall(sheet=sheet.for_browser()), Remarks()
         self._show(sheet)
@@ -35,8 +34,7 @@ class Gallery(widgets.Box):  # type: ignore[misc]
         )
         note = tag("p", "Choose an Aseprite export's JSON and PNG together.")
         header = box("lab-header", html("lab-title", tag("h1", "Animations") + note), upload)
-        super().__init__([stylesheet(), box("lab-page", header, self._remarks, self._wall)])
-        self.add_class("lab")
+        super().__init__("lab", stylesheet(), box("lab-page", header, self._remarks, self._wall))
 
     def _preview(self, *files: File) -> None:
         self._show(sheet_of(files))

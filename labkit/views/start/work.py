@@ -1,13 +1,11 @@
 """Download all of one's work, or restore it."""
 
-import ipywidgets as widgets
-
 from labkit import backup
 from labkit.evening.files.saves import SavedGame
 from labkit.importing.files import File, PathLike
 from labkit.storage.home import Home
 from labkit.storage.saves import Saved
-from labkit.views.controls import box, classed, section
+from labkit.views.controls import Box, box, section
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.frame import download_all, reported_in
 from labkit.views.host import Host
@@ -15,7 +13,7 @@ from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 
 
-class WorkCard(widgets.Box):  # type: ignore[misc]
+class WorkCard(Box):
     def __init__(self, host: Host, home: Home, content: PathLike | None) -> None:
         self._content = content
         self._host, self._home, self._remarks = host, home, Remarks()
@@ -33,8 +31,9 @@ class WorkCard(widgets.Box):  # type: ignore[misc]
             f"content{notebooks}. Restoring keeps what is here as a backup."
         )
         buttons = box("lab-row lab-wrap", download_all(home, content, action), upload)
-        super().__init__(section("Your work", buttons, self._remarks, note=note).children)
-        classed(self, "lab-card")
+        super().__init__(
+            "lab-card", *section("Your work", buttons, self._remarks, note=note).children
+        )
 
     def _check(self, saved: Saved) -> None:
         if isinstance(saved, SavedGame):

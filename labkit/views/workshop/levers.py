@@ -5,7 +5,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.views.bindings import Bindings
-from labkit.views.controls import Confirming, box, button, classed, section
+from labkit.views.controls import Box, Confirming, box, button, section
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action
 from labkit.workshop.definitions.fields import Mood
@@ -15,7 +15,7 @@ from labkit.workshop.rules.state import World
 SPEEDS = {"Paused": 0, "Real time": 1, "× 5": 5, "× 20": 20, "× 60": 60}
 
 
-class Levers(widgets.Box):  # type: ignore[misc]
+class Levers(Box):
     def __init__(self, shop: RealtimeWorkshop, action: Action) -> None:
         self._shop, self._bindings = shop, Bindings(action)
         self._speed = speed = widgets.Dropdown(
@@ -42,17 +42,15 @@ class Levers(widgets.Box):  # type: ignore[misc]
         ]
         absence = box("lab-row", self._hours, button("Go away", action(self._go_away)))
         super().__init__(
-            [
-                section("Time", speed, absence, self._away, self._start_over),
-                section(
-                    "Visitors and mood",
-                    box("lab-row lab-flow", *visitors),
-                    self._mood,
-                    self._confidence,
-                ),
-            ]
+            "lab-stack lab-levers",
+            section("Time", speed, absence, self._away, self._start_over),
+            section(
+                "Visitors and mood",
+                box("lab-row lab-flow", *visitors),
+                self._mood,
+                self._confidence,
+            ),
         )
-        classed(self, "lab-stack lab-levers")
 
     def _go_away(self) -> None:
         shop, hours = self._shop, self._hours.value

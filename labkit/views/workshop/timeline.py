@@ -9,7 +9,7 @@ import ipywidgets as widgets
 import polars as pl
 
 from labkit.views.chart import FIT, Chart, ChartSlot
-from labkit.views.controls import classed, html, tag
+from labkit.views.controls import Box, classed, html, tag
 from labkit.views.host import Host
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World
@@ -60,7 +60,7 @@ def timeline_chart(spans: pl.DataFrame, world: World, minutes: int, width: int) 
     return chart
 
 
-class Timeline(widgets.Box):  # type: ignore[misc]
+class Timeline(Box):
     def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self._host, self._shop, self._chart = host, shop, ChartSlot(host)
         self._drawn_at = 0.0
@@ -68,8 +68,9 @@ class Timeline(widgets.Box):  # type: ignore[misc]
         self._window = widgets.Dropdown(description="The last", options=WINDOWS)
         self._window.observe(lambda _event: host.call(lambda: self._draw(shop.world)), "value")
         heading = html("lab-grow", tag("h3", "Who did what"))
-        super().__init__([classed(widgets.Box([heading, self._window]), "lab-row"), self._chart])
-        classed(self, "lab-card")
+        super().__init__(
+            "lab-card", classed(widgets.Box([heading, self._window]), "lab-row"), self._chart
+        )
 
     def show(self, world: World) -> None:
         """Soon after a leap in time, and otherwise now and then."""

@@ -1,9 +1,7 @@
 """A form for the ranges and weights. A sound edit applies at once and is saved as content."""
 
-import ipywidgets as widgets
-
 from labkit.balance.names import figures_of
-from labkit.views.controls import classed, html, tag
+from labkit.views.controls import Box, html, tag
 from labkit.views.figure_form import FigureForm, Groups
 from labkit.views.host import Host
 from labkit.workshop import Content
@@ -34,13 +32,12 @@ def familiar_groups(content: Content) -> Groups:
     return {f"{content.familiar.name}, in seconds": _FAMILIAR}
 
 
-class Tuning(widgets.Box):  # type: ignore[misc]
+class Tuning(Box):
     def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self._shop = shop
         self._content: Content | None = None
         self._share, self._form = html(), FigureForm(host, self._apply)
-        super().__init__([self._share, self._form])
-        classed(self, "lab-card lab-tuning")
+        super().__init__("lab-card lab-tuning", self._share, self._form)
 
     def show(self, content: Content) -> None:
         if content is self._content:

@@ -9,14 +9,14 @@ from labkit.core.errors import LabError
 from labkit.tools.definitions.kinds import Exchange, Modifier
 from labkit.tools.rules import smithy
 from labkit.tools.rules.state import Tool, YardState
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.yard.play import Play
 
 # Each is given the values of the choices before it.
 Choices = Callable[..., Sequence[tuple[str, Any]]]
 
 
-class Offer(widgets.Box):  # type: ignore[misc]
+class Offer(Box):
     """A choice with no options is hidden, and the whole offer if that is its first."""
 
     def __init__(
@@ -32,8 +32,9 @@ class Offer(widgets.Box):  # type: ignore[misc]
             play.bind(widgets.Dropdown(description=label), lambda _value: None) for label in choices
         ]
         go = button(verb, play.action(lambda: act(*(each.value for each in self._lists))))
-        super().__init__([box("lab-row lab-flow lab-offer", *self._lists, go), self._note])
-        classed(self, "lab-group")
+        super().__init__(
+            "lab-group", box("lab-row lab-flow lab-offer", *self._lists, go), self._note
+        )
 
     def refresh(self) -> None:
         values: list[object] = []

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-import ipywidgets as widgets
-
 from labkit.views.canvas import Canvas
+from labkit.views.controls import Box
 from labkit.views.host import Callback
 from labkit.views.sketch import Sketch
 from labkit.views.surface import Gesture, Surface
@@ -14,7 +13,7 @@ from labkit.views.yard.play import Play
 SWING_SECONDS, FRAME_SECONDS = 0.35, 1 / 24
 
 
-class YardPicture(widgets.Box):  # type: ignore[misc]
+class YardPicture(Box):
     """It is drawn after each action, for the length of a swing, and never while hidden."""
 
     def __init__(self, play: Play) -> None:
@@ -23,8 +22,7 @@ class YardPicture(widgets.Box):  # type: ignore[misc]
         self._swung: object = None
         repaint = partial(play.host.call, self._paint)
         self._surface = Surface(repaint, self._on_gesture, tuple(play.state.keys))
-        super().__init__([self._scenery, self._life, self._surface])
-        self.add_class("lab-picture").add_class("lab-yard")
+        super().__init__("lab-yard", self._scenery, self._life, self._surface)
         play.on_change.append(self._refresh)
         play.host.on_close(self._end_swing)
 

@@ -9,7 +9,7 @@ from labkit.core.errors import LabError
 from labkit.core.units import counted
 from labkit.tools.rules import market, smithy, storage
 from labkit.tools.rules.state import POINT, Tool
-from labkit.views.controls import Confirming, box, button, classed, html, offer, reveal, tag
+from labkit.views.controls import Box, Confirming, box, button, classed, html, offer, reveal, tag
 from labkit.views.yard.card import card
 from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
@@ -18,7 +18,7 @@ from labkit.workshop.definitions.goods import Task
 MAX_LISTED = 100
 
 
-class ToolsTab(widgets.Box):  # type: ignore[misc]
+class ToolsTab(Box):
     def __init__(self, play: Play) -> None:
         self._play, yard = play, play.yard
         self._shown = ""
@@ -44,8 +44,7 @@ class ToolsTab(widgets.Box):  # type: ignore[misc]
             box("lab-row lab-flow", self._unsocket, self._sell, self._destroy),
         )
         finder = box("lab-row lab-offer", classed(self._search, "lab-narrow"), self._list)
-        super().__init__([finder, self._found, self._details])
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", finder, self._found, self._details)
 
     @property
     def _tool(self) -> Tool:

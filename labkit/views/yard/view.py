@@ -11,7 +11,7 @@ from labkit.storage.home import Home
 from labkit.tools import Yard
 from labkit.tools.rules import advice, progress, using
 from labkit.tools.rules.state import YardState
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag, wrap
+from labkit.views.controls import Box, box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.earlier_saves import SavesDrawer
 from labkit.views.frame import Framed
 from labkit.views.host import Host
@@ -30,10 +30,9 @@ from labkit.workshop.realtime import RealtimeWorkshop
 TICK_SECONDS, DAWN_MINUTE = 1, 8 * 60
 
 
-class _Offers(widgets.Box):  # type: ignore[misc]
+class _Offers(Box):
     def __init__(self, make: Callable[[Play], list[Offer]], play: Play) -> None:
-        super().__init__(make(play))
-        classed(self, "lab-stack")
+        super().__init__("lab-stack", *make(play))
 
     def refresh(self) -> None:
         for each in self.children:

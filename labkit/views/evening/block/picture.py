@@ -4,13 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-import ipywidgets as widgets
-
 from labkit.core.units import clock
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.state import Activity
 from labkit.views.canvas import Canvas
-from labkit.views.controls import html, tag
+from labkit.views.controls import Box, html, tag
 from labkit.views.evening.block.camera import Camera, Lens
 from labkit.views.evening.block.life import Moment, draw_life
 from labkit.views.evening.block.scenery import Scene, draw_scenery
@@ -37,7 +35,7 @@ _DOING = {
 }
 
 
-class Picture(widgets.Box):  # type: ignore[misc]
+class Picture(Box):
     """Scenery is repainted only when it changes; people on every frame; nothing while hidden."""
 
     def __init__(
@@ -55,8 +53,7 @@ class Picture(widgets.Box):  # type: ignore[misc]
         self._scenery, self._life = Canvas(), Canvas()
         self._caption = html("lab-caption")
         self.surface = Surface(repaint, lambda gesture: on_gesture(self, gesture), keys)
-        super().__init__([self._scenery, self._life, self._caption, self.surface])
-        self.add_class("lab-picture")
+        super().__init__("lab-picture", self._scenery, self._life, self._caption, self.surface)
         self._site: Site | None = None
         self._lens: Lens | None = None
         self._targets: dict[str, Point] = {}

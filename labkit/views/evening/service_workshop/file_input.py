@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import ipywidgets as widgets
-
 from labkit.importing.files import File
-from labkit.views.controls import box, classed
+from labkit.views.controls import Box, box
 from labkit.views.evening.player import Player
 from labkit.views.paths import path_row
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download, Upload
 
 
-class FileInput(widgets.Box):  # type: ignore[misc]
+class FileInput(Box):
     """``remarks`` shows what ``on_file`` says or raises."""
 
     def __init__(
@@ -37,5 +35,6 @@ class FileInput(widgets.Box):  # type: ignore[misc]
         named = path_row(
             player.host, f"Path of {what}", "or the path of a file", "Read", action, read
         )
-        super().__init__([box("lab-row lab-wrap", upload, *downloads), named, self.remarks])
-        classed(self, "lab-stack")
+        super().__init__(
+            "lab-stack", box("lab-row lab-wrap", upload, *downloads), named, self.remarks
+        )

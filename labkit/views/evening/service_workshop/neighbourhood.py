@@ -1,19 +1,17 @@
 """A place and residents of one's own, drafted side by side and then played."""
 
-import ipywidgets as widgets
-
 from labkit.core.units import counted
 from labkit.evening.definitions.hours import END
 from labkit.evening.files.saves import Neighbourhood
 from labkit.evening.report.notes import scenario_notes
 from labkit.evening.rules.run import Run
-from labkit.views.controls import box, button, classed, headline, html, tag
+from labkit.views.controls import Box, box, button, headline, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.place import PlaceCard
 from labkit.views.evening.service_workshop.residents import ResidentsCard
 
 
-class NeighbourhoodTab(widgets.Box):  # type: ignore[misc]
+class NeighbourhoodTab(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         self._following: object = None
@@ -22,12 +20,10 @@ class NeighbourhoodTab(widgets.Box):  # type: ignore[misc]
         self._summary = html()
         self._play = button("Play this neighbourhood", player.action(self._start), "lab-primary")
         super().__init__(
-            [
-                box("lab-card lab-banner", self._summary, self._play),
-                box("lab-columns lab-ragged", self._residents, self._place),
-            ]
+            "lab-stack",
+            box("lab-card lab-banner", self._summary, self._play),
+            box("lab-columns lab-ragged", self._residents, self._place),
         )
-        classed(self, "lab-stack")
 
     def _start(self) -> None:
         game = self._player.game

@@ -9,13 +9,13 @@ from labkit.evening.definitions.library import Library
 from labkit.evening.definitions.pack import Pack
 from labkit.evening.files.packs import MAX_PACK_BYTES, read_pack
 from labkit.importing.files import File
-from labkit.views.controls import box, button, classed, html, offer, reveal, section
+from labkit.views.controls import Box, box, button, html, offer, reveal, section
 from labkit.views.evening.player import Player
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Upload
 
 
-class PacksTab(widgets.Box):  # type: ignore[misc]
+class PacksTab(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._checked: list[Pack] = []
@@ -36,12 +36,10 @@ class PacksTab(widgets.Box):  # type: ignore[misc]
         self._removal = box("lab-row", self._which, remove)
         note = "An upload is checked first. Only its manifest is read, and nothing in it is run."
         super().__init__(
-            [
-                section("Add packs", box("lab-row", upload, self._install), self._added, note=note),
-                section("Your packs", self._list, self._removal, self._removed),
-            ]
+            "lab-columns",
+            section("Add packs", box("lab-row", upload, self._install), self._added, note=note),
+            section("Your packs", self._list, self._removal, self._removed),
         )
-        classed(self, "lab-columns")
 
     def _library(self) -> Library:
         """Read afresh each time, since a command or another window may have changed it."""

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import ipywidgets as widgets
 from pydantic import BaseModel
 
 from labkit.evening.definitions.overlay import overlay
@@ -10,7 +9,7 @@ from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.files.scenarios import parse_scenario, scenario_file
 from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
-from labkit.views.controls import box, classed, close_tree, html, tag
+from labkit.views.controls import Box, box, close_tree, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.file_input import FileInput
 from labkit.views.form import Form
@@ -34,7 +33,7 @@ def _at(scenario: Scenario, path: Path) -> BaseModel:
     return group
 
 
-class PlaceCard(widgets.Box):  # type: ignore[misc]
+class PlaceCard(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         self.scenario = player.game.setup.scenario
@@ -50,9 +49,8 @@ class PlaceCard(widgets.Box):  # type: ignore[misc]
         self._groups = box("lab-stack")
         note = tag("p", "A scenario file can also add shops or change the layout.", "lab-faint")
         super().__init__(
-            [html(value=tag("h3", "The place") + note), self._file_input, self._groups]
+            "lab-card", html(value=tag("h3", "The place") + note), self._file_input, self._groups
         )
-        classed(self, "lab-card")
 
     @property
     def is_sound(self) -> bool:

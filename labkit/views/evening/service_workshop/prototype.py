@@ -14,7 +14,7 @@ from labkit.evening.report import summary
 from labkit.evening.rules.run import Run
 from labkit.importing.files import File
 from labkit.views.chart import ChartSlot
-from labkit.views.controls import box, button, classed, flag, html, offer, reveal, section, tag
+from labkit.views.controls import Box, box, button, flag, html, offer, reveal, section, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
@@ -23,7 +23,7 @@ from labkit.views.remarks import Remarks
 from labkit.views.transfer import Download
 
 
-class PrototypeTab(widgets.Box):  # type: ignore[misc]
+class PrototypeTab(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._previewed: object = None
@@ -38,8 +38,9 @@ class PrototypeTab(widgets.Box):  # type: ignore[misc]
         outcome = box("lab-card", self._answer, box("lab-row", self._try, self._room), self._chart)
         editor = section("Your prototype", self._start_from, self._form)
         left = box("lab-stack", editor, self._pasting())
-        super().__init__([left, box("lab-stack", outcome, self._exporting())])
-        classed(self, "lab-columns lab-ragged")
+        super().__init__(
+            "lab-columns lab-ragged", left, box("lab-stack", outcome, self._exporting())
+        )
 
     @property
     def _service(self) -> Service:

@@ -1,7 +1,5 @@
 """Residents from a file: what was understood, and a way to map the headers that were not."""
 
-import ipywidgets as widgets
-
 from labkit.core.table import Table
 from labkit.evening.definitions.roster import Roster
 from labkit.evening.files import resident_tables, residents
@@ -9,7 +7,7 @@ from labkit.importing.columns import Columns
 from labkit.importing.files import File
 from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.views.column_pickers import Chosen, ColumnPickers
-from labkit.views.controls import box, button, classed, html, reveal, tag
+from labkit.views.controls import Box, box, button, html, reveal, tag
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.file_input import FileInput
@@ -17,7 +15,7 @@ from labkit.views.evening.service_workshop.file_input import FileInput
 MAX_ROWS_SHOWN = 250
 
 
-class ResidentsCard(widgets.Box):  # type: ignore[misc]
+class ResidentsCard(Box):
     def __init__(self, player: Player) -> None:
         self._host, self.roster = player.host, player.game.setup.roster
         self.is_sound = True
@@ -42,8 +40,7 @@ class ResidentsCard(widgets.Box):  # type: ignore[misc]
         self._table = html("lab-table lab-long")
         note = "One row each, with a name, a household and when work ends. CSV or xlsx."
         heading = html(value=tag("h3", "The residents") + tag("p", note, "lab-faint"))
-        super().__init__([heading, self._file_input, self._mapping, self._table])
-        classed(self, "lab-card")
+        super().__init__("lab-card", heading, self._file_input, self._mapping, self._table)
 
     def take(self, roster: Roster) -> None:
         self.roster, self.is_sound = roster, True
