@@ -1,12 +1,14 @@
 """Find a table's header row, and which of its columns holds what."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
+from typing import Self
 
 from labkit.core.errors import InputError, quote, suggest
+from labkit.core.validation import shortened
 from labkit.importing.cells import cell_problem, is_error, unescape_formula
 from labkit.importing.rows import Row
 from labkit.importing.sheets import Sheet
@@ -15,6 +17,7 @@ HEADER_WITHIN = 30
 
 # From a field to other names that people give its column.
 Synonyms = Mapping[str, tuple[str, ...]]
+Readers = Mapping[str, Callable[[str], object]]  # from a field to what reads its cells
 
 
 def plain(header: str) -> str:
@@ -70,7 +73,27 @@ class Columns:
         is_a_value = is_error(first) and first.strip("#")  # a line of hashes is a rule
         return is_empty or bool(is_footnote and not is_a_value)
 
-    def flaws(self, rows: Iterable[Row]) -> Iterator[str]:
+    def records(
+        self,
+        required: Iterable[str],
+        is_remark: Callable[[Self, Row], bool],
+        most: int,
+        noun: str,
+        source: str,
+    ) -> list[Row]:
+        """The rows that hold data. Refuses a bad header, no rows, too many, or an error cell."""
+        if faults := list(self.faults(required)):
+            raise InputError(source, *faults)
+        rows = [row for row in self.body if not is_remark(self, row)]
+        if self.sheet.is_cut_short or len(rows) > most:
+            raise InputError(source, f"has more {noun} than the limit of {most:,}.")
+        if not rows:
+            raise InputError(source, f"has no {noun} below its header in row {self.header.number}.")
+        if faults := list(self._error_cells(rows)):
+            raise InputError(source, *shortened(faults))
+        return rows
+
+    def _error_cells(self, rows: Iterable[Row]) -> Iterator[str]:
         """The cells in these rows that hold an error in place of a value."""
         for row in rows:
             for field in self.positions:

@@ -11,7 +11,7 @@ from labkit.core.validation import shortened
 from labkit.evening.definitions.hours import NIGHT_ENDS
 from labkit.evening.definitions.roster import MAX_RESIDENTS, Resident, Roster, distinct
 from labkit.importing import cells
-from labkit.importing.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
+from labkit.importing.columns import HEADER_WITHIN, Columns, Readers, find_columns, is_total, plain
 from labkit.importing.files import File, PathLike, warn
 from labkit.importing.rows import Row
 from labkit.importing.sheets import MAX_TABLE_BYTES, read_sheets
@@ -72,17 +72,7 @@ def find_resident_columns(file: File, chosen: Mapping[str, str | None]) -> Colum
 
 
 def parse_residents(columns: Columns, source: str) -> Reading:
-    if faults := list(columns.faults(REQUIRED)):
-        raise InputError(source, *faults)
-    rows = [row for row in columns.body if not _is_remark(columns, row)]
-    if columns.sheet.is_cut_short or len(rows) > MAX_RESIDENTS:
-        raise InputError(source, f"has more residents than the limit of {MAX_RESIDENTS:,}.")
-    if not rows:
-        raise InputError(
-            source, f"has no residents below its header in row {columns.header.number}."
-        )
-    if faults := list(columns.flaws(rows)):
-        raise InputError(source, *shortened(faults))
+    rows = columns.records(REQUIRED, _is_remark, MAX_RESIDENTS, "residents", source)
 
     def column(field: str) -> list[str]:
         return [columns.cell(row, field) for row in rows]
@@ -90,7 +80,7 @@ def parse_residents(columns: Columns, source: str) -> Reading:
     readers = _readers(column)
     households = _number_households(column("household"))
     ids = _ids(column("id"), column("name"))
-    residents = []
+    residents, faults = [], []
     id_rows: dict[str, int] = {}
     for row, resident_id in zip(rows, ids, strict=True):
         try:
@@ -113,9 +103,6 @@ def parse_residents(columns: Columns, source: str) -> Reading:
 def _is_remark(columns: Columns, row: Row) -> bool:
     has_time = re.search(r"\d[:.,]\d\d\b", columns.cell(row, "work_end"))
     return columns.is_aside(row) or (is_total(row) and not has_time)
-
-
-Readers = Mapping[str, Callable[[str], object]]
 
 
 def _readers(column: Callable[[str], list[str]]) -> Readers:

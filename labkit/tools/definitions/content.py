@@ -27,9 +27,10 @@ class Content(Tables):
             raise InputError("The yard's content", *shortened(faults))
         return self
 
-    @classmethod
-    def shipped(cls) -> "Content":
-        return _shipped()
+    @staticmethod
+    @cache
+    def shipped() -> "Content":
+        return _with_documents([])
 
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
@@ -55,13 +56,8 @@ def _shipped_documents() -> list[tuple[str, Any]]:
     return documents_in(shipped("content"))
 
 
-@cache
-def _shipped() -> Content:
-    return _with_documents([])
-
-
 def overlaid(documents: list[tuple[str, Any]]) -> Content:
-    return _with_documents(documents) if documents else _shipped()
+    return _with_documents(documents) if documents else Content.shipped()
 
 
 def _with_documents(own: list[tuple[str, Any]]) -> Content:

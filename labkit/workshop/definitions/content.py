@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from labkit.core.authored import Authored
-from labkit.core.errors import InputError, quote, suggest
+from labkit.core.errors import InputError, quote, require_known, suggest
 from labkit.core.fields import Key, VersionOne
 from labkit.core.overlay import merged
 from labkit.core.shipped import shipped
@@ -74,11 +74,8 @@ class Content(Authored):
         known = self.tools
         for gift in self.tinkerer.bench.tools:
             for name, table in ((gift.tool, known.tools), (gift.material, known.materials)):
-                if name and name not in table:
-                    hint = suggest(name, table)
-                    raise ValueError(
-                        f"tinkerer.toml: bench.tools: {quote(name)} is not known. {hint}"
-                    )
+                if name:
+                    require_known("tinkerer.toml: bench.tools", name, table)
         for key in known.tools:
             if key.startswith("bench_"):
                 raise ValueError(f"tools.{key}: bench_ is for the tinkerer's own. Rename it.")
@@ -101,9 +98,10 @@ class Content(Authored):
             raise ValueError(f"items.toml: {on_court} owned court items need as many markers")
         return self
 
-    @classmethod
-    def shipped(cls) -> "Content":
-        return _shipped()
+    @staticmethod
+    @cache
+    def shipped() -> "Content":
+        return overlaid(shipped("content"), {})
 
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
@@ -121,11 +119,6 @@ def content_of(content: Content | PathLike | None) -> Content:
 @cache
 def shipped_document(part: str) -> Any:  # noqa: ANN401
     return read_document(file_of(shipped("content"), part))
-
-
-@cache
-def _shipped() -> Content:
-    return overlaid(shipped("content"), {})
 
 
 def own_documents(folder: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from labkit.core.units import counted
 from labkit.core.validation import shortened
 from labkit.importing import cells
 from labkit.importing.amounts import TIME_UNITS, Amounts, Durations
-from labkit.importing.columns import HEADER_WITHIN, Columns, find_columns, is_total, plain
+from labkit.importing.columns import HEADER_WITHIN, Columns, Readers, find_columns, is_total, plain
 from labkit.importing.files import File, PathLike
 from labkit.importing.rows import Row
 from labkit.importing.sheets import MAX_TABLE_BYTES, read_sheets
@@ -48,8 +48,6 @@ ATTRIBUTES = {field: field for field in FIELDS if field != "kind"} | {
     "secret_item": "secret",
 }
 
-Readers = Mapping[str, Callable[[str], object]]
-
 
 @dataclass(frozen=True, slots=True)
 class ItemList:
@@ -73,15 +71,8 @@ def find_item_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
 def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
     """The list replaces the kinds in ``goods``. One that it names keeps what has no column."""
     label = "name" if "name" in columns.positions and "kind" not in columns.positions else "kind"
-    if faults := list(columns.faults((label, "price"))):
-        raise InputError(source, *faults)
-    rows = [row for row in columns.body if not _is_remark(columns, row)]
-    if columns.sheet.is_cut_short or len(rows) > MAX_KINDS:
-        raise InputError(source, f"has more items than the limit of {MAX_KINDS:,}.")
-    if not rows:
-        raise InputError(source, f"has no items below its header in row {columns.header.number}.")
-    if faults := list(columns.flaws(rows)):
-        raise InputError(source, *shortened(faults))
+    rows = columns.records((label, "price"), _is_remark, MAX_KINDS, "items", source)
+    faults = []
     readers, kinds, first_rows = _readers(columns, rows), {}, dict[str, int]()
     for row in rows:
         key = _key(columns.cell(row, label))
