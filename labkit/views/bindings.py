@@ -1,7 +1,7 @@
 """Controls that both show a value and change it."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,6 +24,14 @@ class Bindings:
 
         control.observe(changed, "value")
         return control
+
+    def dropdown(self, label: str, change: Callable[[Any], object]) -> widgets.Dropdown:
+        return self.bind(widgets.Dropdown(description=label), change)
+
+    def refresh(self, listeners: Iterable[Callable[[], None]]) -> None:
+        with self.refreshing():
+            for listener in listeners:
+                listener()
 
     @contextmanager
     def refreshing(self) -> Iterator[None]:

@@ -79,9 +79,8 @@ class DesignForm(Box):
         self._footpath = self._switch("Footpath", "footpath")
         self._late_hours = self._switch("Later hours", "late_hours")
         self._footpath_note, self._late_note = html("lab-note"), html("lab-note")
-        self._late_staff = self._player.bind(
-            widgets.Dropdown(description="Shop staff"),
-            lambda who: self._change(late_hours_staff=who),
+        self._late_staff = self._player.dropdown(
+            "Shop staff", lambda who: self._change(late_hours_staff=who)
         )
         return [
             box("lab-card", self._footpath, self._footpath_note),
@@ -90,12 +89,8 @@ class DesignForm(Box):
 
     def _services(self) -> list[widgets.Widget]:
         player = self._player
-        self._service = player.bind(
-            widgets.Dropdown(description="Service"), partial(setattr, self, "_service_id")
-        )
-        self._room = player.bind(
-            widgets.Dropdown(description="Room"), partial(setattr, player, "room")
-        )
+        self._service = player.dropdown("Service", partial(setattr, self, "_service_id"))
+        self._room = player.dropdown("Room", partial(setattr, player, "room"))
         self._service_note, self._placed = html("lab-note"), box("lab-stack")
         place = button("Place it", player.action(self._place))
         chooser = [self._service, self._service_note, box("lab-row", self._room, place)]
@@ -191,8 +186,8 @@ class PlacedRow(Box):
             game.edit(game.design.clear(room).place(room, placement))
 
         self._about = html()
-        self._staff = player.bind(widgets.Dropdown(description="Staff"), partial(change, "staff"))
-        self._size = player.bind(widgets.Dropdown(description="Size"), partial(change, "size"))
+        self._staff = player.dropdown("Staff", partial(change, "staff"))
+        self._size = player.dropdown("Size", partial(change, "size"))
         remove = button("Remove", player.action(lambda: game.edit(game.design.clear(room))))
         super().__init__(
             "lab-card lab-placed", self._about, self._staff, box("lab-row", self._size, remove)

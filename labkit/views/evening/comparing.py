@@ -33,12 +33,8 @@ class ComparePage(Box):
         self._latest: object = None
         self._result: Comparison | None = None
         self._number = self._against_number = ORIGINAL
-        self._which = player.bind(
-            widgets.Dropdown(description="Report"), partial(setattr, self, "_number")
-        )
-        self._against = player.bind(
-            widgets.Dropdown(description="Against"), partial(setattr, self, "_against_number")
-        )
+        self._which = player.dropdown("Report", partial(setattr, self, "_number"))
+        self._against = player.dropdown("Against", partial(setattr, self, "_against_number"))
         another = button("Try another idea", player.action(player.try_another), "lab-primary")
         self._notes = Remarks()
         self._names: tuple[str, str] | None = None
@@ -83,25 +79,25 @@ class ComparePage(Box):
         return self._runs[-1]
 
     def _refresh(self) -> None:
-        player, game = self._player, self._player.game
+        player, game, playback = self._player, self._player.game, self._player.game.playback
         reveal(self, shown=player.step is Step.COMPARE)
         if player.step is not Step.COMPARE:
             return
-        unfinished = game.playback.trial is not None and game.minute < END
-        reveal(self._pending, shown=unfinished or not game.playback.reports)
-        reveal(self._report, shown=bool(game.playback.reports))
-        reveal(self._downloads, shown=bool(game.playback.reports))
-        reveal(self._history, shown=len(game.playback.reports) > 1)
-        self._next.description = "Skip to the end" if game.playback.trial else "Build something"
+        unfinished = playback.trial is not None and game.minute < END
+        reveal(self._pending, shown=unfinished or not playback.reports)
+        reveal(self._report, shown=bool(playback.reports))
+        reveal(self._downloads, shown=bool(playback.reports))
+        reveal(self._history, shown=len(playback.reports) > 1)
+        self._next.description = "Skip to the end" if playback.trial else "Build something"
         self._hint.value = tag(
-            "h2", "The evening is not over" if game.playback.trial else "No report yet"
+            "h2", "The evening is not over" if playback.trial else "No report yet"
         )
         self._hint.value += tag("p", "A report is made when a design's trial reaches 22:00.")
-        if game.playback.reports:
+        if playback.reports:
             self._show(
                 {
                     each.number: game.setup.replace(design=each.design, run=each.run)
-                    for each in game.playback.reports
+                    for each in playback.reports
                 }
             )
 

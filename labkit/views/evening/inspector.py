@@ -1,7 +1,5 @@
 """The Inspect and Try panels: one neighbour's evening as it happens."""
 
-import ipywidgets as widgets
-
 from labkit.core.table import Table
 from labkit.core.units import clock, money
 from labkit.evening.definitions.roster import Roster
@@ -24,7 +22,7 @@ class Inspector(Box):
         self._player = player
         self._intro, self._score = html(), html("lab-table")
         self._card, self._status, self._diary = html(), html(), html()
-        self._who = player.bind(widgets.Dropdown(description="Neighbour"), player.pick)
+        self._who = player.dropdown("Neighbour", player.pick)
         self._build = button("Build something", player.action(lambda: player.go_to(Step.BUILD)))
         self._start = button("Start the trial", player.action(player.start_trial), "lab-primary")
         self._another = button("Try another idea", player.action(player.try_another))

@@ -51,7 +51,7 @@ class Player:
         self.on_frame: list[Callback] = []
         self._stop_timer: Callback | None = None
         self._bindings = Bindings(self.action)
-        self.bind = self._bindings.bind
+        self.bind, self.dropdown = self._bindings.bind, self._bindings.dropdown
         self._ticked_at = self._saved_at = 0.0
         self.look_afresh()
         host.on_close(self._close)
@@ -99,15 +99,10 @@ class Player:
         self.refresh()
 
     def refresh(self) -> None:
-        self._notify(self.on_change + self.on_minute + self.on_frame)
+        self._bindings.refresh(self.on_change + self.on_minute + self.on_frame)
 
     def redraw(self) -> None:
-        self._notify(self.on_frame)
-
-    def _notify(self, listeners: list[Callback]) -> None:
-        with self._bindings.refreshing():
-            for listener in listeners:
-                listener()
+        self._bindings.refresh(self.on_frame)
 
     def save(self) -> None:
         self._saved_at = self.host.now()
@@ -222,5 +217,5 @@ class Player:
             self.game.playback.seek(int(minute))
             if now - self._saved_at >= AUTOSAVE_SECONDS:
                 self.save()
-                self._notify(self.on_change)
-            self._notify(self.on_minute + self.on_frame)
+                self._bindings.refresh(self.on_change)
+            self._bindings.refresh(self.on_minute + self.on_frame)

@@ -19,6 +19,7 @@ from labkit.views.controls import (
     headline,
     html,
     offer,
+    section,
     stylesheet,
     tag,
     wrap,
@@ -48,12 +49,10 @@ class Report(Box):
         self._who = widgets.Dropdown(description="Neighbour")
         self._quiet = False
         self._who.observe(lambda change: None if self._quiet else on_pick(change.new), "value")
-        hint = tag("p", "Pick anybody. Beyond a dashed line, they get their evening.", "lab-faint")
-        everybody = box(
-            "lab-card", html(value=tag("h3", "Who gains, who loses") + hint), self.residents
-        )
+        hint = "Pick anybody. Beyond a dashed line, they get their evening."
+        everybody = section("Who gains, who loses", self.residents, note=hint)
         person = box("lab-card", self._who, self._card, self.timelines, self._why, self._diaries)
-        measures = box("lab-card", html(value=tag("h3", "Each measure apart")), self.measures)
+        measures = section("Each measure apart", self.measures)
         super().__init__(
             "lab-stack",
             self._answer,

@@ -54,9 +54,7 @@ class Stage(Box):
 
     def _floor_row(self) -> widgets.Box:
         player = self._player
-        self._floor = player.bind(
-            widgets.Dropdown(description="Floor"), partial(setattr, player, "floor")
-        )
+        self._floor = player.dropdown("Floor", partial(setattr, player, "floor"))
         self._beside = player.bind(
             widgets.Checkbox(description="Original beside", indent=False),
             partial(setattr, player, "beside"),
@@ -91,16 +89,16 @@ class Stage(Box):
         return self._player.game.playback.trial is None and self._player.step is not Step.INSPECT
 
     def _describe(self) -> None:
-        game = self._player.game
+        playback = self._player.game.playback
         if self._is_preview:
-            self.main.describe(game.playback.original, "Preview: nothing is built yet")
+            self.main.describe(playback.original, "Preview: nothing is built yet")
         else:
-            self.main.describe(game.playback.shown, game.playback.shown.setup.title)
+            self.main.describe(playback.shown, playback.shown.setup.title)
         if self._is_doubled:
-            self.original.describe(game.playback.original, game.playback.original.setup.title)
+            self.original.describe(playback.original, playback.original.setup.title)
 
     def _draw(self) -> None:
-        player, game = self._player, self._player.game
+        player, game, playback = self._player, self._player.game, self._player.game.playback
 
         def draw(picture: Picture, run: Run, scene: Scene) -> None:
             picture.draw(run, scene, player.camera, player.moment, player.picked)
@@ -109,15 +107,11 @@ class Stage(Box):
             return
         if self._is_preview:
             room = player.room if player.step is Step.BUILD else None
-            draw(self.main, game.playback.original, Scene(game.setup, player.floor, True, room))
+            draw(self.main, playback.original, Scene(game.setup, player.floor, True, room))
         else:
-            draw(self.main, game.playback.shown, Scene(game.playback.shown.setup, player.floor))
+            draw(self.main, playback.shown, Scene(playback.shown.setup, player.floor))
         if self._is_doubled:
-            draw(
-                self.original,
-                game.playback.original,
-                Scene(game.playback.original.setup, player.floor),
-            )
+            draw(self.original, playback.original, Scene(playback.original.setup, player.floor))
 
     def _move(self, move: Move) -> None:
         def apply() -> None:

@@ -1,7 +1,6 @@
 """The pet in a notebook, where it also watches the cells."""
 
 import logging
-from collections.abc import Iterable
 
 from IPython.core.getipython import get_ipython
 
@@ -14,6 +13,10 @@ from labkit.views.pet.figure import Figure
 
 class Pet(Figure):
     """What ``labkit.pet`` returns."""
+
+    say = staticmethod(program.say)
+    move = staticmethod(program.move)
+    ask = staticmethod(program.ask)
 
     def __init__(self, sheet: Sheet) -> None:
         if (shell := get_ipython()) is None or not hasattr(shell, "kernel"):
@@ -41,25 +44,6 @@ class Pet(Figure):
         except LabError as error:
             logging.getLogger("labkit").warning("%s", error)
 
-    def say(self, text: str, *, seconds: float = 5) -> None:
-        """Show a line in a bubble."""
-        program.say(text, seconds=seconds)
-
     def emote(self, animation: str, *, seconds: float = 5) -> None:
         """Play any animation of this pet's sheet."""
         program.emote_one_of(self._animations, animation, seconds)
-
-    def move(self, x: float, y: float = 1, *, seconds: float = 5) -> None:
-        """Walk to a place, from (0, 0) at the top left to (1, 1) at the bottom right."""
-        program.move(x, y, seconds=seconds)
-
-    def ask(
-        self,
-        question: str,
-        choices: Iterable[str] = (),
-        *,
-        timeout: float | None = None,
-        default: str | None = None,
-    ) -> str:
-        """Wait for an answer at the pet. See ``labkit.presence.ask``."""
-        return program.ask(question, choices, timeout=timeout, default=default)

@@ -9,7 +9,7 @@ import ipywidgets as widgets
 import polars as pl
 
 from labkit.views.chart import FIT, Chart, ChartSlot
-from labkit.views.controls import Box, classed, html, tag
+from labkit.views.controls import Box, box, html, tag
 from labkit.views.host import Host
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World
@@ -68,9 +68,7 @@ class Timeline(Box):
         self._window = widgets.Dropdown(description="The last", options=WINDOWS)
         self._window.observe(lambda _event: host.call(lambda: self._draw(shop.world)), "value")
         heading = html("lab-grow", tag("h3", "Who did what"))
-        super().__init__(
-            "lab-card", classed(widgets.Box([heading, self._window]), "lab-row"), self._chart
-        )
+        super().__init__("lab-card", box("lab-row", heading, self._window), self._chart)
 
     def show(self, world: World) -> None:
         """Soon after a leap in time, and otherwise now and then."""

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import ipywidgets as widgets
-
 from labkit.core.errors import LabError
 from labkit.tools.definitions.kinds import Exchange, Modifier
 from labkit.tools.rules import smithy
@@ -28,9 +26,7 @@ class Offer(Box):
         about: Callable[..., str] = lambda *_values: "",
     ) -> None:
         self._choices, self._about, self._note = choices, about, html("lab-note")
-        self._lists = [
-            play.bind(widgets.Dropdown(description=label), lambda _value: None) for label in choices
-        ]
+        self._lists = [play.dropdown(label, lambda _value: None) for label in choices]
         go = button(verb, play.action(lambda: act(*(each.value for each in self._lists))))
         super().__init__(
             "lab-group", box("lab-row lab-flow lab-offer", *self._lists, go), self._note

@@ -22,7 +22,7 @@ class Play:
         self._inspected: str | None = None
         self._is_acting = False
         self._bindings = Bindings(self.action)
-        self.bind = self._bindings.bind
+        self.bind, self.dropdown = self._bindings.bind, self._bindings.dropdown
         shop.on_change = self.refresh
 
     @property
@@ -60,9 +60,7 @@ class Play:
 
     def refresh(self) -> None:
         if not self._is_acting:
-            with self._bindings.refreshing():
-                for listener in self.on_change:
-                    listener()
+            self._bindings.refresh(self.on_change)
 
     def pick(self, task: str) -> None:
         self._task = task

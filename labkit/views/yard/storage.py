@@ -23,9 +23,9 @@ class ToolsTab(Box):
         self._play, yard = play, play.yard
         self._shown = ""
         self._search = play.bind(widgets.Text(description="Search"), lambda _text: None)
-        self._list = play.bind(widgets.Dropdown(description="Storage"), play.inspect)
+        self._list = play.dropdown("Storage", play.inspect)
         self._card, self._found = html("lab-table"), html("lab-note")
-        self._mode = play.bind(widgets.Dropdown(description="Mode"), self._on(yard.switch_mode))
+        self._mode = play.dropdown("Mode", self._on(yard.switch_mode))
         self._name = widgets.Text(description="Name", continuous_update=False)
         self._colour = widgets.ColorPicker(description="Colour", concise=True)
         play.bind(self._name, lambda name: yard.personalise(self._shown, name=name))

@@ -69,7 +69,7 @@ class YardView(Framed):
         self._bag, self._away, self._shown = html("lab-note"), html("lab-grow"), object()
         self._show_me = button("Show me", play.action(play.show_me))
         self._collect = button("Fetch it", play.action(self._fetch))
-        self._task = play.bind(widgets.Dropdown(description="Task"), play.pick)
+        self._task = play.dropdown("Task", play.pick)
         pages = {name: partial(make, play) for name, make in _TABS.items()}
         self._tabs = PageTabs(pages, play.action, "lab-flow")
         self._panel, self._errand = box("lab-stack"), box("lab-row", self._away, self._collect)

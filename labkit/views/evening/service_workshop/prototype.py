@@ -29,10 +29,8 @@ class PrototypeTab(Box):
         self._previewed: object = None
         fields = [name for name in Service.model_fields if name != "id"]
         self._form = Form(Service, fields, player.bind, self._edit)
-        self._start_from = player.bind(widgets.Dropdown(description="Start from"), self._copy)
-        self._room = player.bind(
-            widgets.Dropdown(description="Room"), partial(setattr, player, "room")
-        )
+        self._start_from = player.dropdown("Start from", self._copy)
+        self._room = player.dropdown("Room", partial(setattr, player, "room"))
         self._try = button("Try the prototype", player.action(self._start_trial), "lab-primary")
         self._answer, self._chart = html(), ChartSlot(player.host)
         outcome = box("lab-card", self._answer, box("lab-row", self._try, self._room), self._chart)
