@@ -45,7 +45,7 @@ _OWN_FILE = re.compile(rf"({CONTENT}|{NOTEBOOKS})(/{_STEP}){{1,16}}")
 class SavedWork(Saved):
     FORMAT = "labkit.work"
 
-    files: tuple[Text, ...]  # of each shelf, the current save comes last
+    files: tuple[Text, ...]  # of each folder of autosaves, the current save comes last
 
 
 def _autosaves(home: Home, name: str) -> Autosaves[Saved]:
@@ -168,7 +168,7 @@ def restore(
     with_notebooks: bool = True,
     check: Callable[[Saved], object] = lambda _saved: None,
 ) -> list[str]:
-    """Saves join those that are there, as the latest. Other files in the way are set aside."""
+    """Add a backup's saves as the latest ones. Files that it would replace are set aside."""
     unpacked = _unpack(file, check)
     files = {
         n: d for n, d in unpacked.files.items() if with_notebooks or not n.startswith(NOTEBOOKS)

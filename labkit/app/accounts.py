@@ -1,4 +1,4 @@
-"""A group's shared password lets one in. A password of one's own keeps one's name."""
+"""Accounts in a group. The shared password admits a person, and their own protects their name."""
 
 import re
 import secrets

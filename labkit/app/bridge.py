@@ -56,7 +56,7 @@ class WidgetPane(pn.pane.IPyWidget):
 
 
 def show_logged_out(document: Document) -> None:
-    """By Bokeh's model, since a page that is still loading would drop a widget's message."""
+    """Hide the widgets through Bokeh, since a page that is loading would drop their messages."""
 
     def hide() -> None:
         for model in document.select({"type": panel_widgets.IPyWidget}):  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Time and lifetime for one visitor's views."""
+"""The host that gives one visitor's views their timers and closes them."""
 
 import threading
 import time

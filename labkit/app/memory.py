@@ -6,7 +6,7 @@ from contextlib import suppress
 
 
 def give_back_memory() -> None:
-    """A page's parts refer to each other, and Linux keeps freed memory for later unless asked."""
+    """Collect the reference cycles of closed pages, and ask Linux to release the freed memory."""
     gc.collect()
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)

@@ -37,7 +37,7 @@ def _may_carry_a_link(handler: RequestHandler) -> bool:
 
 
 def goodbye_page(notice: str) -> str:
-    """It leads nowhere by itself, since the provider would let the same person straight back in."""
+    """The log-out page. It does not redirect, or the provider would log the person in again."""
     advice = (
         "The account that you logged in with may still be open in this browser, and would let "
         "the next person in as you. On a shared computer, log out of that too."

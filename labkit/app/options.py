@@ -14,7 +14,7 @@ FOR_A_GROUP = "is for a group, whose visitors log in. Add --group password."
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """As on the command line."""
+    """The options of ``labkit serve``."""
 
     port: int
     content: Path | None

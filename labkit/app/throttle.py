@@ -7,7 +7,7 @@ BURST, SECONDS_PER_GUESS = 30, 2  # a whole class may misread the board at once
 
 
 class Throttle:
-    """A refused try costs nothing, so nobody waits longer than one guess's time after the last."""
+    """Refused attempts are not counted, so the wait is never longer than one guess's interval."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now = now

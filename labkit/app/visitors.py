@@ -55,13 +55,13 @@ class Alone:
 
 
 def folder_name(name: str) -> str:
-    """Readable for whoever runs the server, and never the same for two names."""
+    """A readable folder name for a visitor, which no other visitor's name can produce."""
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:30] or "visitor"
     return f"{readable}-{sha256(name.encode()).hexdigest()[:20]}"
 
 
 class Group:
-    """A home and a presence for each. None of it stays in memory after their last page."""
+    """Gives each visitor a home and a presence, and frees them when their last page closes."""
 
     def __init__(self, folder: Path, content: Path | None) -> None:
         self._folder, self._content = folder / "homes", content

@@ -42,7 +42,7 @@ def _is_file(name: str, known: Iterable[str]) -> bool:
 
 
 def service_named(name: str, home: "Home", encoding: str | None) -> "Service":
-    """By ID, or from a pack or a JSON file."""
+    """Find a service by its ID, or read it from a pack or a JSON file."""
     from labkit.evening import Content
     from labkit.evening.definitions.library import Library
     from labkit.evening.definitions.pack import Pack

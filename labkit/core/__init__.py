@@ -1,1 +1,1 @@
-"""What every model needs: keyed luck, atomic saves, reading content, errors."""
+"""What every model needs: keyed random draws, units, field types, validation and errors."""

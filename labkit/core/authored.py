@@ -1,4 +1,4 @@
-"""The base of everything that people write or that labkit loads."""
+"""The base class of every validated value that people write or that labkit loads."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self, TypeVar

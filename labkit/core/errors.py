@@ -9,7 +9,7 @@ FaultPath = tuple[str | int, ...]
 
 
 class LabError(Exception):
-    """Something a user can mend. The message says what, where and how."""
+    """An error that the user can fix. The message says what is wrong, where, and how to fix it."""
 
 
 class Fault(str):
@@ -45,7 +45,7 @@ class InputError(LabError):
 
 
 class InfeasibleError(LabError):
-    """Sound values that cannot be had together, such as a design over its budget."""
+    """Values that are valid alone but not together, such as a design over its budget."""
 
 
 class SaveError(LabError):
@@ -81,6 +81,6 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def require_known(where: str, name: str, known: Collection[str]) -> None:
-    """For a validator of an authored model."""
+    """Raise the ValueError that a Pydantic validator needs, if ``name`` is not known."""
     if name not in known:
         raise ValueError(f"{where}: {quote(name)} is not known. {suggest(name, known)}")

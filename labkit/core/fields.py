@@ -1,4 +1,4 @@
-"""Kinds of field for authored models, which take what people write and nothing looser."""
+"""Strict field types for the models that check what people write."""
 
 import datetime as dt
 import math

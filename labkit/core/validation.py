@@ -1,4 +1,4 @@
-"""Word Pydantic's findings: the field, the value and the mend."""
+"""Turn Pydantic's errors into sentences that name the field, the value and the fix."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -39,7 +39,7 @@ def describe_faults(model: type[BaseModel], error: ValidationError) -> list[str]
 
 
 def shortened(faults: Sequence[str], total: int | None = None) -> list[str]:
-    """As many faults as anybody would read."""
+    """Keep the first ``MAX_FAULTS`` faults, and say how many more there are."""
     more = (total or len(faults)) - MAX_FAULTS
     return [*faults[:MAX_FAULTS], f"... and {more:,} more."] if more > 0 else list(faults)
 

@@ -1,4 +1,4 @@
-"""Where work that is split among workers can be watched, by something that it does not know."""
+"""Lets presence observe sweep workers without importing them."""
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager

@@ -1,4 +1,4 @@
-"""A column of amounts or lengths of time, whose cells and header say how to read each other."""
+"""Read a column of amounts or durations, using its header and other cells to settle doubts."""
 
 import re
 from collections.abc import Iterable

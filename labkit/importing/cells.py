@@ -25,7 +25,7 @@ def is_error(cell: str) -> bool:
 
 
 def cell_problem(cell: str) -> str | None:
-    """Why a cell can be read in no column at all."""
+    """The reason why a cell is unreadable in any column, if there is one."""
     if isinstance(cell, Unreadable):
         return cell.reason
     return "is a spreadsheet's error; mend its formula, or type a value" if is_error(cell) else None

@@ -21,7 +21,7 @@ Readers = Mapping[str, Callable[[str], object]]  # from a field to what reads it
 
 
 def plain(header: str) -> str:
-    """``Work End (hh:mm)`` is ``workend``."""
+    """Reduce a header to its letters and digits: ``Work End (hh:mm)`` becomes ``workend``."""
     return re.sub(r"[\W_]", "", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", header).casefold())
 
 

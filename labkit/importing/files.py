@@ -33,7 +33,7 @@ def content_path(path: PathLike) -> Path:
 
 
 def warn(source: str, doubts: Iterable[str]) -> None:
-    """For a public function: give its caller a warning for each doubt."""
+    """Issue a warning for each doubt, attributed to the caller of the public function."""
     for doubt in doubts:
         warnings.warn(f"{source}: {doubt}", stacklevel=3)
 

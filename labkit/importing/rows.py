@@ -35,5 +35,5 @@ class Row:
 
 
 def tidy(cell: str) -> str:
-    """Make cells that look the same be the same, or one household could become two."""
+    """Normalise a cell's Unicode and spaces, so that cells that look the same compare equal."""
     return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())

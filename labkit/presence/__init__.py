@@ -1,4 +1,4 @@
-"""The lab's one present tense: what is running, what has failed, and what waits for you."""
+"""The live status of a person's programs: what runs, what has failed, and what needs an answer."""
 
 from labkit.presence.program import add_source, ask, emote, move, say, set_quiet_hours
 from labkit.presence.protocol import Activity

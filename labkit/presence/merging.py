@@ -10,7 +10,7 @@ from labkit.presence.work import RUNNING
 
 
 def state_of(snapshot: Snapshot, now: datetime) -> State:
-    """Read back a snapshot that opted into everything."""
+    """Rebuild a state from a snapshot that includes every optional part."""
     question = snapshot.pending_owner_item
     return State(
         now,
@@ -24,7 +24,7 @@ def state_of(snapshot: Snapshot, now: datetime) -> State:
 
 
 def merged(own: State, name: str, others: Mapping[str, State]) -> State:
-    """A program's name begins with that of the program which started it."""
+    """Merge programs' states. A child program's name begins with its parent's name."""
     states = {**others, name: own}
     activities, starts = list[tuple[str, Activity]](), dict[str, datetime]()
     for each, state in states.items():

@@ -1,4 +1,4 @@
-"""The operations, for any event loop and any way in."""
+"""The presence protocol's operations, independent of the event loop and the transport."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The one projection, from all that is going on to what one reader is shown."""
+"""Reduce the whole presence state to the snapshot that one reader has asked for."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

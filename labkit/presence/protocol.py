@@ -20,7 +20,7 @@ Line = Annotated[str, StringConstraints(strict=True, min_length=1, max_length=20
 
 
 class Mood(StrEnum):
-    """Highest first."""
+    """The moods, in order of priority from the highest."""
 
     NEEDS_YOU = "needs_you"
     THINKING = "thinking"

@@ -1,4 +1,4 @@
-"""Presence for a terminal: one look, or a look at every change."""
+"""Presence as text for a terminal, printed once or after every change."""
 
 import asyncio
 from collections.abc import AsyncIterator

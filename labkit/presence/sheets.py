@@ -78,7 +78,7 @@ def load_sheet(path: PathLike | None = None) -> Sheet:
 
 
 def sheet_of(files: Sequence[File]) -> Sheet:
-    """From an upload."""
+    """Read a sheet from uploaded files."""
     data = [file for file in files if file.name.lower().endswith(".json")]
     if len(files) != 2 or len(data) != 1:
         raise LabError("Choose two files together: the sheet's JSON and its PNG.")

@@ -16,7 +16,7 @@ RUNNING = "Running a"
 
 
 def new_id() -> str:
-    """A later one sorts after an earlier one, whichever program made it."""
+    """Make an ID that sorts by the time of its creation, across programs."""
     return f"{time.time_ns():x}{secrets.token_hex(2)}"
 
 

@@ -40,7 +40,7 @@ def _rename(draft: Path, path: Path) -> None:
 
 
 def remove_drafts(folder: Path, *, older_than_seconds: float | None = None) -> None:
-    """Remove what killed writers left. Without an age, hold the lock that all writers take."""
+    """Remove unfinished temporary files. If no age is given, the caller must hold the lock."""
     for draft in folder.glob(f".{'[0-9a-f]' * 16}.tmp"):
         with suppress(OSError):
             age = time.time() - draft.stat().st_mtime

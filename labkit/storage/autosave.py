@@ -23,7 +23,7 @@ LOCK_SECONDS = 10
 
 
 class SavedOrder(Saved):
-    """Stored, because a file's time goes wrong when the clock is set or the folder is copied."""
+    """The order of the saves. File times go wrong when the clock is set or a folder is copied."""
 
     FORMAT = "labkit.save-order"
 
@@ -60,7 +60,7 @@ class Autosaves(Generic[Contents]):
             yield
 
     def slots(self) -> list[Slot]:
-        """Every save on the shelf, the latest first."""
+        """Every save in the folder, the latest first."""
         found = []
         with suppress(OSError):
             for path in self._folder.glob(f"{self._stem}-*.json"):
@@ -176,7 +176,7 @@ class Autosaves(Generic[Contents]):
                     return
 
     def add(self, saves: list[bytes]) -> None:
-        """Put whole saves on the shelf, once each. The last of them becomes the current one."""
+        """Add whole saves, skipping duplicates. The last of them becomes the current one."""
         with self.locked():
             known = {self.path(slot.number).read_bytes(): slot.number for slot in self.slots()}
             free = count(self._next_number())

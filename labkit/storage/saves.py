@@ -69,7 +69,7 @@ class ProtectedSaveError(SaveError):
 
 
 class SaveFile(Generic[Contents]):
-    """One writer's hold on one file. It remembers what it last saw there."""
+    """Reads and writes one save, and remembers what it last saw there to detect other writers."""
 
     def __init__(self, path: Path, kind: type[Contents]) -> None:
         self.path = path

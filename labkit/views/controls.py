@@ -79,7 +79,7 @@ def headline(kicker: str, answer: str, note: str = "", classes: str = "") -> str
 
 
 def flag(harm: object) -> str:
-    """The class for an answer that tells of harm, if there is any."""
+    """The CSS class that marks an answer as reporting harm, or an empty string."""
     return " lab-harm" if harm else ""
 
 

@@ -16,7 +16,7 @@ NONE_YET = "There is no earlier save yet. Starting over keeps the present one he
 
 
 class EarlierSaves(Box):
-    """The shelf's saves have a ``description``. They are read only while the list is shown."""
+    """Each save must have a ``description``. Saves are read only while the list is shown."""
 
     def __init__(
         self, autosaves: Autosaves[Any], reopen: Callable[[int], object], action: Action
@@ -49,7 +49,7 @@ class EarlierSaves(Box):
         return f"{slot.number}. {description}, saved {slot.written:%d %b %H:%M}"
 
     def _describe(self) -> None:
-        """In full, since a narrow list cuts its line short."""
+        """Show the chosen save's whole label, which a narrow dropdown cuts short."""
         label = self._list.label
         self._note.value = tag("p", f"{label}. {NOTE}" if label else NONE_YET)
 

@@ -1,4 +1,4 @@
-"""What stands around every screen: the stylesheet, and a warning where no file lasts."""
+"""The frame of every screen: the stylesheet, and a warning if the server keeps no files."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Who owns time. Views start no threads or timers: they ask the host that shows them."""
+"""Hosts run timers and background jobs for views, which never start their own."""
 
 import asyncio
 import os

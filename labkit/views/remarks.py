@@ -36,5 +36,5 @@ class Remarks(widgets.HTML):  # type: ignore[misc]
         return attempt
 
     def within(self, action: Action) -> Action:
-        """The same action, but that what it refuses is shown here."""
+        """Wrap an action so that its errors are shown here."""
         return lambda work: action(self.catching(work))

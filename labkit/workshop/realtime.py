@@ -31,7 +31,7 @@ class RealtimeWorkshop(Workshop):
     """The only clock is here, so time counts once however many views there are, seen or not.
 
     Every input is saved at once. Two windows on one home therefore share one workshop: each locks
-    the shelf, and takes up the other's save, before it does anything.
+    the autosaves, and loads the other's save, before it does anything.
     """
 
     def __init__(
@@ -96,12 +96,12 @@ class RealtimeWorkshop(Workshop):
             self.speed = speed
 
     def set_confidence(self, confidence: float) -> None:
-        """A passing mood still passes."""
+        """Set the tinkerer's confidence. A temporary mood still ends when it is due to."""
         with self._changing() as world:
             world.tinkerer.confidence = confidence
 
     def start_over(self) -> None:
-        """In a new save. The old one stays."""
+        """Start a new workshop in a new save. The old save is kept."""
         with self.autosaves.locked():
             views = self._present().views
             self._save()

@@ -80,7 +80,7 @@ class Workshop:
         state_file.write_state(as_path(path), self.pip)
 
     def read_state(self, path: PathLike) -> None:
-        """Seed Pip from one."""
+        """Set Pip's state from a ``workshop-state.yaml``."""
         seed, _ = state_file.read_seed(as_path(path))
         with self._changing() as world:
             state_file.apply_seed(world, seed)
@@ -150,7 +150,7 @@ class Workshop:
             mind.hear(world, tinkering.position(world))
 
     def set_mood(self, mood: str, *, confidence: float | None = None) -> None:
-        """Both hold until something happens to him."""
+        """Set the tinkerer's mood and confidence, which hold until something happens to him."""
         chosen = _choice(Mood, mood, "mood")
         level = None if confidence is None else from_zero("confidence", confidence, 1)
         with self._changing() as world:

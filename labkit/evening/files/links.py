@@ -31,7 +31,7 @@ class Linked(Saved):
 
 
 def link_for(setup: Setup, prototype: Service | None) -> str:
-    """A shipped scenario goes by its name, and the shipped residents by none."""
+    """Encode a setup. A shipped scenario is only named, and the shipped residents are left out."""
     content = Content.shipped()
     linked = Linked(rules=RULES.version, setup=setup, prototype=prototype)
     data: dict[str, Any] = {"version": Linked.format_version(), **linked.model_dump(mode="json")}
@@ -47,7 +47,7 @@ def link_for(setup: Setup, prototype: Service | None) -> str:
 
 
 def read_link(text: str) -> Linked:
-    """From an address with ``#design=`` or the older ``?design=``, or only what follows that."""
+    """Decode an address with ``#design=`` or the older ``?design=``, or just the part after it."""
     token = text.strip().rpartition("design=")[2].partition("&")[0]
     damaged = LabError("The link is damaged or cut short. Copy the whole of it again.")
     unpacker = zlib.decompressobj()

@@ -13,7 +13,7 @@ from labkit.evening.rules.run import Run
 
 
 class Welfare(NamedTuple):
-    """How an evening went for somebody. Of two, the greater is the better."""
+    """How an evening went for one resident. A greater value is a better evening."""
 
     is_fed: bool
     minutes: int

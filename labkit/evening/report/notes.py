@@ -1,4 +1,4 @@
-"""What a reader of an answer would not expect of its scenario or its design."""
+"""Warnings about a scenario or a design that would surprise the reader of an answer."""
 
 from labkit.core.units import clock, counted
 from labkit.evening.definitions.scenario import Scenario
@@ -41,7 +41,7 @@ def scenario_notes(scenario: Scenario) -> list[str]:
 
 
 def setup_notes(setup: Setup) -> list[str]:
-    """Only those that bear on this design."""
+    """The notes that are relevant to this design."""
     scenario, residents = setup.scenario, len(setup.roster.residents)
     notes = [
         unreachable_goal(scenario),

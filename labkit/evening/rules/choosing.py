@@ -131,7 +131,7 @@ def pass_time(evening: Evening, person: Person) -> None:
 
 
 def wind_down(evening: Evening, person: Person) -> None:
-    """Count at once the walks and the stay that ``pass_time`` would bring. They affect nobody."""
+    """Skip ahead: add up the rest of the evening that ``pass_time`` would play step by step."""
     now, here, ends, walked = evening.now, person.place, evening.gathering_ends, 0
     begin(evening, person, REST, None)
     if now + person.trips[here][evening.courtyard] < ends:

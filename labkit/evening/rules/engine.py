@@ -50,7 +50,7 @@ def run_until(evening: Evening, minute: int) -> None:
 
 
 def finish(evening: Evening, person: Person) -> None:
-    """Bring about what an activity was for."""
+    """Apply the effect of an activity that has just ended."""
     activity = person.activity
     if activity is COURTYARD:
         person.courtyard_minutes += evening.minutes_of_gathering(person.since, evening.now)

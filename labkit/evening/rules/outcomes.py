@@ -85,7 +85,7 @@ def _minutes(evening: Evening, person: Person) -> dict[Activity, int]:
 
 
 def outcomes_of(evening: Evening) -> list[Outcome]:
-    """In roster order."""
+    """Each resident's outcome, in the order of the roster."""
     return [_outcome(evening, person) for person in evening.people]
 
 

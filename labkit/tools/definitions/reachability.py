@@ -1,4 +1,4 @@
-"""Can every task be reached from the starting kit? Grow what a patient player could have."""
+"""Check that every task can be reached from the starting kit, by collecting all that can be had."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Faults that no single entry shows: dangling names, circles, and money from nothing."""
+"""Checks across entries: unknown names, circular tasks, and recipes that create money."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

@@ -36,7 +36,7 @@ class Suggestion:
 
 
 def suggest_tool(yard: YardState, key: str) -> Suggestion:
-    """The most work in a minute; of equals, the one that will last longest."""
+    """Suggest the tool that does most work in a minute. On a tie, the one that lasts longest."""
     task = look_up(yard.content.tasks, key, "task")
     able: list[tuple[float, float, str]] = []
     refusals: list[tuple[bool, bool, str]] = []

@@ -1,4 +1,4 @@
-"""Things out and things in, all or nothing. Every good moves between two named accounts."""
+"""Atomic exchanges of goods. Every good moves between two named accounts."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -40,7 +40,7 @@ class Forecast:
 
 
 def scratch_copy(yard: YardState, tool: Tool) -> tuple[YardState, Tool]:
-    """A copy to try things on, which costs the same however much is in storage."""
+    """Copy the yard and one tool for an experiment, without copying what is in storage."""
     tool = replace(tool, history=[], gems=list(tool.gems))
     trial = replace(yard, tools={tool.id: tool}, hotbar=[], loans={}, news=[], books={YOU: {}})
     trial.experience = dict(yard.experience)

@@ -32,7 +32,7 @@ def held(yard: YardState) -> Tool | None:
 
 
 def hold(yard: YardState, tool: Tool, slot: int | None = None) -> None:
-    """From storage, it goes to the slot given, or a free one, or else the one in hand."""
+    """Take a tool in hand. From storage it goes to ``slot``, a free slot, or the current one."""
     hotbar = yard.hotbar
     was_in = hotbar.index(tool.id) if tool.id in hotbar else None
     if slot is None:

@@ -28,7 +28,7 @@ class Lifespan:
 def lifespan_of(
     content: Content, kind: str, material: str | None, task_key: str, runs: int, seed: int
 ) -> Lifespan:
-    """Whether a beginner has the skill, the tier and the help is left aside."""
+    """Simulate a new tool's life, ignoring whether a beginner has the skill, tier and help."""
     yard, task = new_yard(content, seed), look_up(content.tasks, task_key, "task")
     look_up(content.tools, kind, "kind of tool")
     tool = toolbox.make(yard, kind, smithy.material_for(yard, kind, material), worth=0)

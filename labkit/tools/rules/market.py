@@ -36,7 +36,7 @@ def _buy(yard: YardState, what: str, price: int, goods: dict[str, int]) -> None:
 
 
 def offer_for(yard: YardState, tool: Tool) -> int:
-    """Fine work fetches more, and wear and repairs less."""
+    """The market's price for a tool. Craftsmanship raises it, and wear and repairs lower it."""
     full = toolbox.full_durability(yard, tool.kind, tool.material, tool.craftsmanship)
     share = min(1, yard.content.rules.sell_share * tool.craftsmanship)
     return int(tool.worth * share * min(1, tool.durability / full))
@@ -47,7 +47,7 @@ def offer_for_goods(yard: YardState, good: str, amount: int) -> int:
 
 
 def sell_tool(yard: YardState, tool: Tool) -> int:
-    """Its gems are taken out first."""
+    """Sell a tool, after taking its gems out."""
     smithy.unsocket(yard, tool)
     toolbox.take_out(yard, tool)
     return _sell(yard, yard.name_of(tool), offer_for(yard, tool), {})

@@ -33,7 +33,7 @@ def lend(yard: YardState, tool: Tool, who: str, days: int) -> None:
 
 
 def hire(yard: YardState, who: str) -> None:
-    """For a day's length from now."""
+    """Hire a neighbour as a helper for one day from now."""
     neighbour = look_up(yard.content.neighbours, who, "neighbour")
     if who in yard.helpers:
         raise LabError(f"{neighbour.name} is helping already.")

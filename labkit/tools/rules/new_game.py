@@ -45,7 +45,7 @@ def unknown_names(yard: YardState, content: Content, elsewhere: Iterable[Tool]) 
 
 
 def adopt(yard: YardState, content: Content, elsewhere: Iterable[Tool]) -> None:
-    """Take up content in which no name is unknown."""
+    """Switch the yard to new content, which must define every name that the yard uses."""
     yard.content, yard.stamina = content, min(yard.stamina, content.rules.stamina)
     for tool in all_tools(yard, elsewhere):
         modes = content.tools[tool.kind].modes
@@ -53,7 +53,7 @@ def adopt(yard: YardState, content: Content, elsewhere: Iterable[Tool]) -> None:
 
 
 def expectations(yard: YardState, elsewhere: list[Tool]) -> Iterator[tuple[str, bool]]:
-    """What holds in every yard, for checking a save."""
+    """The invariants of a yard, each with whether it holds. They are used to check a save."""
     tools = all_tools(yard, elsewhere)
     yield "the books", YOU in yard.books
     yield "the yard's names", not any(unknown_names(yard, yard.content, elsewhere))

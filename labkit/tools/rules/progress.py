@@ -7,7 +7,7 @@ from labkit.tools.rules.state import POINT, YardState
 
 
 def learn(yard: YardState, skill: str, experience: float) -> None:
-    """Some of it spills into related skills."""
+    """Gain experience in a skill. Related skills gain a share of it."""
     spilt = experience * yard.content.rules.spill
     gain(yard, skill, experience)
     for related in yard.content.skills[skill].related:
@@ -40,7 +40,7 @@ def spend_minutes(yard: YardState, minutes: float) -> None:
 
 
 def rest(yard: YardState) -> None:
-    """Until the next morning."""
+    """Rest until the next morning."""
     spend_minutes(yard, (yard.day * yard.day_seconds - yard.now) / 60)
     yard.stamina = yard.content.rules.stamina
 

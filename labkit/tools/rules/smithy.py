@@ -122,7 +122,7 @@ def upgrade_job(yard: YardState, tool: Tool, material: str) -> Exchange:
 
 
 def upgrade(yard: YardState, tool: Tool, material: str) -> None:
-    """A new head on the same tool, which keeps its gems, enchantment and history."""
+    """Change a tool's material. It keeps its gems, its enchantment and its history."""
     job = upgrade_job(yard, tool, material)
     _carry_out(yard, job, tool)
     tool.material, tool.worth = material, tool.worth + yard.content.value_of(job.takes)
@@ -137,7 +137,7 @@ def repair_job(tool: Tool, method: Repair) -> Repair:
 
 
 def repaired(yard: YardState, tool: Tool, method: Repair) -> tuple[int, int]:
-    """Its durability and its maximum afterwards, unless that would be no gain."""
+    """A tool's durability and maximum after a repair, unless the repair would gain nothing."""
     toolbox.require_repairable(yard, tool)
     durability, maximum = toolbox.after_repair(tool, method.restores, method.costs)
     if durability <= tool.durability:
@@ -167,7 +167,7 @@ def socket(yard: YardState, tool: Tool, gem: str) -> None:
 
 
 def unsocket(yard: YardState, tool: Tool) -> None:
-    """Every gem comes back whole."""
+    """Take the gems out of a tool, undamaged."""
     exchange(yard, BENCH, get=added(*({gem: 1} for gem in tool.gems)))
     tool.gems = []
 
@@ -178,7 +178,7 @@ def enchanting_job(yard: YardState, key: str) -> Exchange:
 
 
 def enchant(yard: YardState, tool: Tool, key: str) -> None:
-    """It replaces any enchantment that the tool had."""
+    """Enchant a tool, replacing any enchantment that it had."""
     job = enchanting_job(yard, key)
     if tool.enchantment == key:
         raise LabError(f"{yard.name_of(tool)} has {job.name} already.")

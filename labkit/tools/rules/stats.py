@@ -1,4 +1,4 @@
-"""Every figure is a base times modifiers, and can say so."""
+"""A tool's stats. Each is a base value times modifiers, and can list them as an explanation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

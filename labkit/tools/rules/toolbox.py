@@ -17,7 +17,7 @@ def full_durability(yard: YardState, kind: str, material: str | None, craftsmans
 def make(
     yard: YardState, kind: str, material: str | None, worth: int, craftsmanship: float = 1
 ) -> Tool:
-    """A kind's first instance takes the kind's name. It is nowhere until it is put in."""
+    """Make a tool without storing it yet. The first of a kind has the kind's name as its ID."""
     yard.made[kind] = number = yard.made.get(kind, 0) + 1
     return forge(
         yard, kind if number == 1 else f"{kind}_{number}", kind, material, worth, craftsmanship
@@ -59,7 +59,7 @@ def take_out(yard: YardState, tool: Tool) -> None:
 
 
 def candidates(yard: YardState, action: str, besides: Tool | None = None) -> list[Tool]:
-    """The tools with an action. Of those that differ only in wear, the soundest."""
+    """The tools that have an action. Of tools that differ only in wear, keep the least worn."""
     best: dict[object, Tool] = {}
     kinds = {key: kind for key, kind in yard.content.tools.items() if action in kind.modes}
     for tool in yard.tools.values():
@@ -80,7 +80,7 @@ def candidates(yard: YardState, action: str, besides: Tool | None = None) -> lis
 
 
 def note(yard: YardState, tool: Tool, story: str) -> None:
-    """Its history keeps its beginning and its latest days."""
+    """Add a line to a tool's history, which keeps its first line and its latest ones."""
     tool.history.append(f"Day {yard.day}: {story}")
     del tool.history[1 : max(1, len(tool.history) - MAX_HISTORY + 1)]
 
@@ -95,7 +95,7 @@ def wear(yard: YardState, tool: Tool, points: float) -> float:
 
 
 def after_repair(tool: Tool, restores: float, costs: float) -> tuple[int, int]:
-    """Its durability and its maximum."""
+    """A tool's durability and its maximum durability after a repair."""
     maximum = max(POINT, round(tool.maximum * (1 - costs)))
     return min(maximum, tool.durability + max(1, round(restores * maximum))), maximum
 

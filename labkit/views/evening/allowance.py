@@ -27,5 +27,5 @@ def check_resident_limit(roster: Roster, host: Host) -> None:
 
 
 def chunk_runs(setup: Setup) -> int:
-    """Few enough that other visitors' work gets its turn soon."""
+    """The number of runs in a chunk, kept small so that other visitors do not wait long."""
     return max(1, RESIDENT_EVENINGS_IN_A_CHUNK // (2 * len(setup.roster.residents)))

@@ -1,4 +1,4 @@
-"""What one person is looking at, and the single way in for everything that they do."""
+"""The evening's view state for one person. Every action of theirs goes through it."""
 
 from collections.abc import Callable
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""A link to the design on the table, and the ways in for somebody else's: pasted or visited."""
+"""Share the current design as a link, and open a link that was pasted or visited."""
 
 import anywidget
 import ipywidgets as widgets

@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 
 def horizon_ms(speed: int) -> int:
-    """Five minutes, and at high speed enough for half a minute of watching."""
+    """How far ahead to plan: five minutes, or at high speed enough for 30 seconds of watching."""
     return max(5 * MINUTE_MS, speed * MINUTE_MS // 2)
 
 

@@ -21,7 +21,7 @@ def _explained(each: Figure) -> str:
 
 
 def card(yard: YardState, tool: Tool, picked: Task) -> str:
-    """At the task that is picked if the tool suits it, and else at the first that it does."""
+    """A tool's card, for the picked task if the tool suits it, or else the first task that does."""
     kind, tasks = yard.kind_of(tool), yard.content.tasks.values()
     task = picked if picked.action in kind.modes else None
     task = task or next((t for t in tasks if t.action == tool.mode and not t.hidden), None)

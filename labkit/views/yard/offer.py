@@ -1,4 +1,4 @@
-"""The one kind of control beside the yard: some choices, what they would take, and a button."""
+"""The yard's standard control: some dropdowns, a note of the cost, and a button."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -15,7 +15,7 @@ Choices = Callable[..., Sequence[tuple[str, Any]]]
 
 
 class Offer(Box):
-    """A choice with no options is hidden, and the whole offer if that is its first."""
+    """A dropdown with no options is hidden. If it is the first one, the whole offer is hidden."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What one person has picked in the yard, and the single way in for all that they do."""
+"""The yard's view state for one person. Every action of theirs goes through it."""
 
 from collections.abc import Callable
 
@@ -31,7 +31,7 @@ class Play:
 
     @property
     def tasks(self) -> list[str]:
-        """Those that can be seen."""
+        """The tasks that the player can see."""
         tasks = self.state.content.tasks.items()
         return [key for key, task in tasks if not task.hidden or using.is_open(self.state, task)]
 

@@ -54,5 +54,5 @@ def milliseconds(seconds: float) -> int:
 
 
 def draw_ms(span: tuple[float, ...], share: float, stretch: float = 1) -> int:
-    """The time that lies this share of the way along a span. Time always moves on."""
+    """Interpolate within a span of seconds. The result is in milliseconds, and at least 1."""
     return max(1, milliseconds((span[0] + share * (span[-1] - span[0])) * stretch))

@@ -164,7 +164,7 @@ def _kind(
 
 
 def extra_header(header: str) -> str:
-    """An export must not offer two columns for one field."""
+    """Rename an unused column that looks like a field, so that an export has it only once."""
     return f"unused {header}" if plain(header) in map(plain, FIELDS) else header
 
 

@@ -40,7 +40,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
-    """Differs once a file has been edited, added or removed."""
+    """A value that changes whenever a content file is edited, added or removed."""
     found = []
     for path in files_in(folder):
         with suppress(OSError):

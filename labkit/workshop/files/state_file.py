@@ -51,7 +51,7 @@ def _document(path: Path) -> dict[str, Any]:
 
 
 def read_seed(path: Path) -> tuple[Seed, bool]:
-    """The block, and whether it is just as labkit wrote it."""
+    """Read the ``familiar:`` block, and whether it is unchanged since labkit wrote it."""
     ours = {key: each for key, each in _document(path).items() if key in _Blocks.model_fields}
     blocks = _Blocks.from_data(ours, source=str(path))
     return blocks.familiar, blocks.labkit.checksum == blocks.familiar.checksum

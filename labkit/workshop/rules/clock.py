@@ -12,7 +12,7 @@ Due = tuple[int | None, Rule]
 def play_events(world: World, until: int) -> Iterator[None]:
     """Play up to and including ``until``, pausing after each thing that happens.
 
-    Between happenings only sums of whole numbers grow, so how time is cut changes nothing.
+    Only whole-number sums grow between events, so the size of the steps changes no result.
     """
     pip = world.pip
     while True:
@@ -30,7 +30,7 @@ def play_events(world: World, until: int) -> Iterator[None]:
 
 
 def play_tinkerer_events(world: World, until: int) -> Iterator[None]:
-    """The same work at the same times, sooner: without Pip, and pastimes that cannot change it.
+    """A faster ``play_events`` that skips Pip, and any pastimes that cannot affect the work.
 
     This is for the bench. The world is not fit to be shown afterwards.
     """
@@ -51,7 +51,7 @@ def _tinkerer_due(world: World) -> list[Due]:
 
 
 def _play_first(world: World, due: list[Due], until: int) -> Rule | None:
-    """Of things due in the same millisecond, the one that is listed first."""
+    """Play the next event that is due. On a tie, the one that is listed first wins."""
     at, rule = min(((at, rule) for at, rule in due if at is not None), key=lambda each: each[0])
     _pass(world, min(at, until) - world.now)
     if at > until:

@@ -13,7 +13,7 @@ ORBIT_RADIUS, POINTS_IN_A_LAP = 0.55, 8
 
 
 def sample(route: Sequence[Waypoint], at: int) -> Waypoint:
-    """Across the floor, the spline. Height only eases, so that it never overshoots.
+    """Interpolate a route: a spline across the floor, and eased height that never overshoots.
 
     widgets/room/flight.js draws the same curve.
     """

@@ -9,7 +9,7 @@ SPECIAL = (PipState.PLAYFUL, PipState.ALERT, PipState.HIDING)  # each outranks t
 
 
 def move_on(world: World) -> None:
-    """What follows when a state has run its course."""
+    """Enter Pip's next state when the present one has ended."""
     pip = world.pip
     if pip.state is PipState.SLEEPING:
         enter(world, PipState.WAKING)
@@ -22,7 +22,7 @@ def move_on(world: World) -> None:
 
 
 def hear(world: World, source: Point) -> None:
-    """Something loud. Only a special state is more pressing."""
+    """React to a loud sound, unless Pip is in a special state."""
     pip = world.pip
     if pip.state in SPECIAL:
         return
@@ -34,7 +34,7 @@ def hear(world: World, source: Point) -> None:
 
 
 def notice(world: World, source: Point) -> None:
-    """Something new but quiet, which only a wandering Pip sees."""
+    """React to a quiet change, but only if Pip is wandering."""
     if world.pip.state is PipState.WANDERING:
         hear(world, source)
 
@@ -66,7 +66,7 @@ def _cause(world: World) -> PipState | None:
 
 
 def mirror(world: World) -> None:
-    """A mood comes out of the delay line. Excitement is catching, even in one's sleep."""
+    """Copy the tinkerer's next delayed mood to Pip. Excitement also wakes Pip."""
     pip = world.pip
     _, pip.mood_mirror = pip.echoes.pop(0)
     if pip.mood_mirror is Mood.EXCITED and pip.state is PipState.SLEEPING:
@@ -87,7 +87,7 @@ def enter(world: World, state: PipState) -> None:
 
 
 def retime(world: World) -> None:
-    """The figures have been edited."""
+    """Work out the end of Pip's state and the route again, after the content has changed."""
     world.pip.until = max(world.now, world.pip.since + _length(world))
     lay_route(world)
 
@@ -98,7 +98,7 @@ def be_watched(world: World) -> None:
 
 
 def shorten_nap(world: World) -> None:
-    """Somebody is watching, who was not before."""
+    """Shorten Pip's nap, because somebody has started to watch."""
     pip = world.pip
     if pip.state is PipState.SLEEPING:
         pip.until = max(world.now, min(pip.until, pip.since + _length(world)))

@@ -9,7 +9,7 @@ from labkit.workshop.rules.state import MINUTE_MS, Pip, Stint, Tinkerer, Waypoin
 
 
 def new_world(content: Content, seed: int) -> World:
-    """He is at the beginning of a spell, and already at its spot. Pip sleeps."""
+    """Make a new workshop. The tinkerer starts his first spell at its spot, and Pip is asleep."""
     character = content.tinkerer
     pastime = character.states[character.start].pastimes[0]
     spot = content.room.spots[pastime.spot]

@@ -32,7 +32,7 @@ def begin_spell(world: World, state: str) -> None:
 
 
 def time_spell(world: World) -> None:
-    """The same draw gives a new length if the range has been edited meanwhile."""
+    """Set the spell's end. If its range was edited, the same random draw gives a new length."""
     tinkerer = world.tinkerer
     share = world.luck.uniform("spell", tinkerer.spell)
     length = draw_ms(world.habit.seconds, share, tinkerer.stretch)
@@ -40,7 +40,7 @@ def time_spell(world: World) -> None:
 
 
 def next_pastime(world: World) -> None:
-    """He takes a state's pastimes in turn, from any one of them."""
+    """Start the state's next pastime. They come in order, beginning with a random one."""
     tinkerer, character, luck = world.tinkerer, world.content.tinkerer, world.luck
     choices = (not world.queue and world.habit.idle_pastimes) or world.habit.pastimes
     first = int(luck.uniform("pastime", tinkerer.spell) * len(choices))
@@ -97,7 +97,7 @@ def take_on(world: World, commission: Commission) -> None:
 
 
 def finish(world: World) -> None:
-    """Onto the tray. The effect waits until the item is taken home."""
+    """Move the finished item to the tray. The work takes effect when the item is collected."""
     commission = world.queue.pop(0)
     world.tray.append(commission)
     world.items[commission.item].place = Place.TRAY
@@ -119,7 +119,7 @@ def calm_down(world: World) -> None:
 
 
 def set_mood(world: World, mood: Mood, confidence: float) -> None:
-    """It holds until something happens to him. Each change enters Pip's delay line."""
+    """Set the tinkerer's mood until something changes it. Pip copies it after a delay."""
     tinkerer = world.tinkerer
     if mood is not tinkerer.mood:
         arrives = world.now + milliseconds(world.content.familiar.mirror_seconds)

@@ -24,7 +24,7 @@ def stock_bench(world: World) -> None:
 
 
 def bench_tools(world: World) -> list[Tool | None]:
-    """None stands for one that is in the queue or on the tray."""
+    """The tinkerer's own tools, with None for each that is in the queue or on the tray."""
     items = (world.items[f"bench_{gift.tool}"] for gift in world.content.tinkerer.bench.tools)
     return [item.tool if item.place is Place.BENCH else None for item in items]
 
@@ -60,7 +60,7 @@ def bring_from_yard(world: World, tool: Tool) -> None:
 
 
 def refund_for(world: World, tool: Tool) -> int:
-    """In coins, and never more than the market would give for it as new."""
+    """The coins refunded for a tool, which are never more than the market's offer for it as new."""
     return int(tool.worth * world.content.items.refund)
 
 

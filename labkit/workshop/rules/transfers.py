@@ -41,7 +41,7 @@ def drop_off(world: World, item_id: str, task: Task) -> None:
 
 
 def collect(world: World, item_id: str, marker: int | None) -> None:
-    """A commission takes effect here, once."""
+    """Take an item from the tray, and apply the commissioned work to it."""
     item, kind = _find(world, item_id), world.kind_of(item_id)
     commission = next((each for each in world.tray if each.item == item_id), None)
     if commission is None:
@@ -90,7 +90,7 @@ def buy(world: World, kind: str) -> str:
 
 
 def add_item(world: World, kind: str) -> str:
-    """A kind's first instance takes the kind's name. No ID is ever used twice."""
+    """Add an item. The first of a kind has the kind's name as its ID, and IDs are never reused."""
     kinds = world.content.items.items
     numbered = (name for n in count(2) if (name := f"{kind}_{n}") not in kinds)
     item_id = next(n for n in numbered if n not in world.items) if kind in world.items else kind

@@ -1,4 +1,4 @@
-"""Bring a file: upload it, or name it."""
+"""A control that takes a file, either as an upload or by its path."""
 
 from collections.abc import Callable
 from pathlib import Path
