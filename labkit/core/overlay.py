@@ -14,8 +14,6 @@ def merged(
     result = dict(base)
     for key, value in changes.items():
         here, beneath = (*path, key), base.get(key)
-        if isinstance(value, Mapping) and isinstance(beneath, Mapping) and not is_whole(here):
-            result[key] = merged(beneath, value, is_whole, here)
-        else:
-            result[key] = value
+        merges = isinstance(value, Mapping) and isinstance(beneath, Mapping) and not is_whole(here)
+        result[key] = merged(base[key], value, is_whole, here) if merges else value
     return result

@@ -3,8 +3,8 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from itertools import islice
-from typing import Self
 
 from labkit.core.arguments import from_zero
 from labkit.core.errors import LabError, quote
@@ -15,7 +15,7 @@ from labkit.presence.protocol import Activity
 Reader = Callable[[], Iterable[Activity] | Activity | None]
 
 
-class Source:
+class Source(AbstractContextManager["Source"]):
     """What ``add_source`` returns. It is also a context manager that removes itself."""
 
     def __init__(self, presence: Presence, read: Reader, seconds: float) -> None:
@@ -58,9 +58,6 @@ class Source:
             self._is_removed = True
             self._presence.report(self, ())
         self._wake.set()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_error: object) -> None:
         self.remove()

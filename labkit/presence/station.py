@@ -8,7 +8,8 @@ import threading
 import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
-from typing import Any, Self, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
 
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
@@ -29,7 +30,7 @@ FLUSH_SECONDS, FAREWELL_SECONDS = 0.05, 1.5
 Value = TypeVar("Value")
 
 
-class Station:
+class Station(AbstractContextManager["Station"]):
     """``/operator`` answers for this program, and ``/everywhere/operator`` for all of them."""
 
     def __init__(self, presence: Presence) -> None:
@@ -109,9 +110,6 @@ class Station:
 
     def _readers_up_to_date(self) -> int:
         return sum(read.include_pet and bool(read.cursor) for read in tuple(self.own.waiting))
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_error: object) -> None:
         self.close()

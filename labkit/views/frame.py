@@ -12,9 +12,7 @@ from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.transfer import Action, Download
 
-NO_STORAGE_WARNING = (
-    "This server keeps no files, and stops when idle. Download your work before you leave."
-)
+NO_FILES = "This server keeps no files, and stops when idle. Download your work before you leave."
 
 
 def reported_in(host: Host, remarks: Remarks) -> Action:
@@ -40,7 +38,7 @@ class Framed(Box):
         if not host.keeps_files:
             remarks = Remarks()
             download = download_all(home, content, reported_in(host, remarks))
-            warning = html(value=tag("p", NO_STORAGE_WARNING))
+            warning = html(value=tag("p", NO_FILES))
             parts.insert(1, box("lab-card lab-banner lab-fleeting", warning, download, remarks))
         super().__init__("lab lab-framed", *parts)
         host.on_close(partial(close_tree, self))

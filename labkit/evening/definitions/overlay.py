@@ -22,7 +22,7 @@ def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
     scenario = Scenario.from_data(merged(fields, changes), source=source)
     if "fixed" in changes:
         return scenario
-    stated = [".".join(path) for path in growing(scenario) if _states(changes, path)]
+    stated = [".".join(path) for path in growing(scenario) if _states(changes, *path)]
     return scenario.replace(fixed=sorted({*base.fixed, *stated}))
 
 
@@ -69,9 +69,6 @@ def growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
         yield "shops", shop, "stock"
 
 
-def _states(changes: object, path: tuple[str, ...]) -> bool:
-    if not path:
-        return True
-    return (
-        isinstance(changes, Mapping) and path[0] in changes and _states(changes[path[0]], path[1:])
-    )
+def _states(changes: Any, key: str, *rest: str) -> bool:  # noqa: ANN401
+    is_there = isinstance(changes, Mapping) and key in changes
+    return is_there and (not rest or _states(changes[key], *rest))

@@ -27,10 +27,8 @@ def fingerprints(content: Content) -> dict[str, str]:
     return {pack.id: pack.fingerprint for pack in content.installed}
 
 
-def plan_migration(saved: SavedGame, content: Content) -> Migration | None:
+def plan_migration(saved: SavedGame, content: Content) -> Migration:
     then, now = saved.packs, fingerprints(content)
-    if then == now:
-        return None
     differences = [
         f"{pack} was {'added' if pack not in then else 'changed' if pack in now else 'removed'}"
         for pack in sorted(then | now)

@@ -17,12 +17,6 @@ from labkit.importing.files import File, PathLike, warn
 
 Section = TypeVar("Section", tomlkit.TOMLDocument, Table)
 
-_HEADING = (
-    "Keep only the lines that you change; the rest comes from the base.",
-    "Money is in cents. A figure that is commented out grows with the number of residents.",
-)
-_SHOPS_NOTE = "Add a table for a shop of your own; market = false removes one."
-
 
 def read_scenario(path: PathLike, *, encoding: str | None = None) -> Scenario:
     """Read a scenario file."""
@@ -62,13 +56,17 @@ def scenario_file(scenario: Scenario) -> File:
     loose = {".".join(path) for path in growing(scenario)} - set(scenario.fixed)
     standard = shipped[base or DEFAULT_SCENARIO]
     document = tomlkit.document()
-    for line in _HEADING:
+    for line in (
+        "Keep only the lines that you change; the rest comes from the base.",
+        "Money is in cents. A figure that is commented out grows with the number of residents.",
+    ):
         document.add(tomlkit.comment(line))
     document["base"] = base or DEFAULT_SCENARIO
     _fill(document, scenario, "", loose)
     for name, group in scenario:
         if name == "shops":
-            shops = tomlkit.table(is_super_table=False).add(tomlkit.comment(_SHOPS_NOTE))
+            note = "Add a table for a shop of your own; market = false removes one."
+            shops = tomlkit.table(is_super_table=False).add(tomlkit.comment(note))
             shops.update({key: False for key in standard.shops if key not in group})
             for key, shop in group.items():
                 shops[key] = _fill(tomlkit.table(), shop, f"shops.{key}.", loose)

@@ -1,6 +1,5 @@
 """All of the yard's definitions: the shipped files, overlaid by a folder of one's own."""
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -39,13 +38,10 @@ class Content(Tables):
 
 
 def documents_in(folder: Path) -> list[tuple[str, Any]]:
-    if folder.is_file():
-        return documents_within(read_document(folder), str(folder))
-    return [(str(path), read_document(path)) for path in sorted(folder.glob("tools/[!.]*.toml"))]
-
-
-def documents_within(whole: object, source: str) -> list[tuple[str, Any]]:
-    """The table ``tools`` of a file that holds all of the content."""
+    """The files in ``folder/tools``, or the table ``tools`` of one file with all the content."""
+    if not folder.is_file():
+        return [(str(p), read_document(p)) for p in sorted(folder.glob("tools/[!.]*.toml"))]
+    whole, source = read_document(folder), str(folder)
     if not isinstance(whole, dict) or not isinstance(whole.get("tools", {}), dict):
         raise InputError(source, "is not labkit's content in one file, as the bench writes it.")
     return [(source, whole["tools"])] if "tools" in whole else []
@@ -72,18 +68,19 @@ def _with_documents(own: list[tuple[str, Any]]) -> Content:
             if (table, entries) == ("version", 1):
                 continue
             if table not in Content.model_fields or not isinstance(entries, dict):
-                hint = (
-                    "Only version 1 is read."
-                    if table == "version"
-                    else suggest(table, Content.model_fields)
-                )
+                hint = suggest(table, Content.model_fields)
+                hint = "Only version 1 is read." if table == "version" else hint
                 raise InputError(source, Fault((table,), f"is not a known table. {hint}"))
             tables = merged(tables, {table: entries}, _is_field)
             origins |= dict.fromkeys([(table,), *((table, key) for key in entries)], source)
     try:
         return Content.from_data(tables, source="The yard's content")
     except InputError as error:
-        faults = [(_origin(fault, origins), fault) for fault in error.faults]
+        # Blame the last file to change the entry that is at fault, or else its table.
+        faults = [
+            (origins.get(fault.path[:2]) or origins.get(fault.path[:1], error.source), fault)
+            for fault in error.faults
+        ]
         if len({source for source, _ in faults}) == 1:
             raise InputError(faults[0][0], *error.faults) from None
         raise InputError(error.source, *(": ".join(each) for each in faults)) from None
@@ -92,8 +89,3 @@ def _with_documents(own: list[tuple[str, Any]]) -> Content:
 def _is_field(path: tuple[str, ...]) -> bool:
     """``rules`` and ``start`` hold fields. The other tables hold entries, which hold fields."""
     return len(path) == (2 if path[0] in ("rules", "start") else 3)
-
-
-def _origin(fault: Fault, origins: Mapping[FaultPath, str]) -> str:
-    """The last file to change the entry that is at fault, or else its table."""
-    return origins.get(fault.path[:2]) or origins.get(fault.path[:1], "The yard's content")

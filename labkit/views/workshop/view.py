@@ -8,8 +8,8 @@ from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 from labkit.views.controls import box, button, html, reveal, tag
 from labkit.views.earlier_saves import SavesDrawer
-from labkit.views.frame import Framed
-from labkit.views.host import Callback, Host
+from labkit.views.frame import Framed, reported_in
+from labkit.views.host import Host
 from labkit.views.remarks import Remarks
 from labkit.views.workshop.levers import Levers
 from labkit.views.workshop.plan import horizon_ms, plan_of
@@ -30,6 +30,7 @@ class RoomView(Framed):
         self._host, self._is_seen, self._renew_at = host, False, 0
         self._shop = shop = RealtimeWorkshop(home, content, host.now)
         self._title, self._remarks, self._news = html("lab-title"), Remarks(), Remarks()
+        self._action = reported_in(host, self._remarks)
         self._problems, self._dismiss = Remarks(), button("OK", self._action(self._forget_notice))
         self._stage = Stage(
             lambda is_seen: host.call(partial(self._watch, is_seen)),
@@ -54,9 +55,6 @@ class RoomView(Framed):
     def workshop(self) -> Workshop:
         """The very workshop on screen: what a program does to it shows at once, and is saved."""
         return self._shop
-
-    def _action(self, work: Callable[[], object]) -> Callback:
-        return lambda: self._host.call(self._remarks.catching(work))
 
     def _do(self, deed: dict[str, Any]) -> None:
         shop, item, marker = self._shop, deed.get("item", ""), deed.get("marker")

@@ -164,18 +164,14 @@ def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -
     usual = shipped_document(part)
     if base and part == "tinkerer":  # a file may still build on any shipped state
         base = {**base, "states": usual["states"] | base["states"]}
-    fields = dict(own) if own.get("whole") is True else merged(base or usual, own, _is_weights)
+    beneath = {} if own.get("whole") is True else base or usual
+    fields = merged(beneath, own, lambda path: path[-1] == "next")  # weights are given whole
     fields.pop("whole", None)
     if part == "tinkerer":
         fields = _without_unused_states(fields, own)
     elif part == "items":
         fields = _without_removed_items(fields, usual["items"] | (base or usual)["items"])
     return PARTS[part].from_data(fields, source=source)
-
-
-def _is_weights(path: tuple[str, ...]) -> bool:
-    """A state's weights are given whole, not merged with the shipped ones."""
-    return path[-1] == "next"
 
 
 def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:

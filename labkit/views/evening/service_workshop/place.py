@@ -4,6 +4,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from labkit.core.dotted import members_of
 from labkit.evening.definitions.overlay import overlay
 from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.files.scenarios import parse_scenario, scenario_file
@@ -26,11 +27,8 @@ _GROUPS: dict[Path, str] = {
 }
 
 
-def _at(scenario: Scenario, path: Path) -> BaseModel:
-    if not path:
-        return scenario
-    group: BaseModel = scenario.shops[path[1]] if path[0] == "shops" else getattr(scenario, path[0])
-    return group
+def _at(owner: BaseModel, path: Path) -> BaseModel:
+    return _at(members_of(owner)[path[0]], path[1:]) if path else owner
 
 
 class PlaceCard(Box):

@@ -43,9 +43,8 @@ class PrototypeTab(Box):
     @property
     def _service(self) -> Service:
         """The prototype, or before the first edit, the service that it will start from."""
-        return self._game.prototype or next(iter(self._game.services.values())).replace(
-            id=PROTOTYPE
-        )
+        first = next(iter(self._game.services.values()))
+        return self._game.prototype or first.replace(id=PROTOTYPE)
 
     def _edit(self, changes: dict[str, object]) -> None:
         self._game.set_prototype(self._service.replace(**changes))
