@@ -1,5 +1,5 @@
 /**
- * The browser's half of labkit/views/click_guard.py: a button acts once on what the user saw.
+ * The browser's half of labkit/views/kit/click_guard.py: a button acts once on what the user saw.
  *
  * Two clicks are dropped: the rest of a double click, and a click on a button whose last one
  * Python has not answered yet, since the screen may be about to change under it.

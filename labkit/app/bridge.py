@@ -24,7 +24,7 @@ from ipywidgets_bokeh.kernel import BytesWrap
 from jupyter_core.paths import jupyter_path
 
 from labkit.core.shipped import shipped
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 SHARE = Path(sys.prefix, "share", "jupyter")
 LOGGED_OUT_ROUTE = "logged-out"

@@ -8,8 +8,8 @@ from panel.io.state import set_curdoc, state
 
 from labkit.app.bridge import free_widgets, is_connected, show_logged_out
 from labkit.presence.presence import Presence
-from labkit.views import jobs
-from labkit.views.host import Callback, keeps_files
+from labkit.views.kit import jobs
+from labkit.views.kit.host import Callback, keeps_files
 
 
 class PanelHost:

@@ -7,8 +7,8 @@ from tornado.web import RequestHandler
 
 from labkit.app.sessions import Sessions
 from labkit.core.shipped import shipped
-from labkit.views.controls import plain_page, tag
-from labkit.views.esm import bundle
+from labkit.views.kit.controls import plain_page, tag
+from labkit.views.kit.esm import bundle
 
 
 def oauth_login(provider: str, sessions: Sessions) -> type[RequestHandler]:

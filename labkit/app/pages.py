@@ -9,9 +9,9 @@ from labkit.app.routes import PET_ROUTE
 from labkit.app.visitors import Visitor
 from labkit.presence.sheets import load_sheet
 from labkit.views.balance.view import BenchView
-from labkit.views.controls import box, html, tag, wrap
 from labkit.views.evening.view import EveningView
-from labkit.views.host import Host
+from labkit.views.kit.controls import box, html, tag, wrap
+from labkit.views.kit.host import Host
 from labkit.views.pet.figure import Figure
 from labkit.views.pet.gallery import Gallery
 from labkit.views.start.view import HomeView

@@ -13,7 +13,7 @@ from labkit.app.accounts import SHORTEST_PASSWORD, Accounts
 from labkit.app.sessions import Sessions
 from labkit.app.throttle import Throttle
 from labkit.core.errors import LabError
-from labkit.views.controls import plain_page, tag
+from labkit.views.kit.controls import plain_page, tag
 
 WRONG_PASSWORD_SECONDS = 0.5
 DEVICE_COOKIE, DEVICE_DAYS = "labkit-device", 180

@@ -10,7 +10,7 @@ from tornado.web import RedirectHandler, RequestHandler
 from labkit.app import bridge
 from labkit.app.visitors import Visitors
 from labkit.presence.route import OperatorRoute
-from labkit.views.controls import plain_page, tag
+from labkit.views.kit.controls import plain_page, tag
 
 PET_ROUTE = "pet/operator"
 

@@ -30,9 +30,9 @@ from labkit.core.errors import LabError
 from labkit.presence.presence import Presence
 from labkit.presence.station import Station
 from labkit.storage.home import Home
-from labkit.views.chart_library import load_chart_library
-from labkit.views.controls import html, tag
-from labkit.views.jobs import stop_workers
+from labkit.views.kit.chart_library import load_chart_library
+from labkit.views.kit.controls import html, tag
+from labkit.views.kit.jobs import stop_workers
 
 TIDYING_SECONDS = 2  # once, for pages that close together
 LOGIN_CHECK_SECONDS = 2  # nothing announces that a log-in has expired, or its account was deleted

@@ -7,7 +7,7 @@ import polars as pl
 
 from labkit.experiments.paired import Matched
 from labkit.experiments.sweeps.result import Findings
-from labkit.views.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
+from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
 
 MAX_DOTS, MAX_ROWS = 1_000, 40
 

@@ -16,11 +16,11 @@ from labkit.evening.report.measures import caveats
 from labkit.evening.rules.version import RULES
 from labkit.experiments.sweeps.result import Findings
 from labkit.views import experiment_charts
-from labkit.views.chart import Chart, themed
-from labkit.views.controls import flag, headline, plain_page, tag, wrap
 from labkit.views.evening import charts
 from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
 from labkit.views.evening.report import most_affected
+from labkit.views.kit.chart import Chart, themed
+from labkit.views.kit.controls import flag, headline, plain_page, tag, wrap
 
 WIDTH = 760
 

@@ -1,8 +1,8 @@
 """The room's module alone in a page, with a stand-in for the widget's model, and no server."""
 
 from labkit.core.shipped import shipped
-from labkit.views.controls import styles
-from labkit.views.esm import bundle
+from labkit.views.kit.controls import styles
+from labkit.views.kit.esm import bundle
 from labkit.views.workshop.plan import plan_of
 
 PAGE = '<style>{}</style><body style="margin:0"><div class="lab" style="width:1000px"></div>'

@@ -18,8 +18,8 @@ from labkit.experiments.sweeps.frontier import undominated
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.result import find
 from labkit.experiments.sweeps.runner import run_sweep
-from labkit.views.chart import themed
 from labkit.views.experiment_charts import front_chart
+from labkit.views.kit.chart import themed
 
 BASE = {"size": 0, "frills": 0}
 

@@ -9,7 +9,7 @@ from labkit import Home, LabError
 from labkit.presence.presence import Presence
 from labkit.views.evening import EveningView
 from labkit.views.evening.block.picture import Picture
-from labkit.views.surface import Surface
+from labkit.views.kit.surface import Surface
 
 
 class HandHost:

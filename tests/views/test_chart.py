@@ -1,6 +1,6 @@
 import altair as alt
 
-from labkit.views.chart import ChartSlot
+from labkit.views.kit.chart import ChartSlot
 from tests.views.screen import HandHost
 
 

@@ -2,7 +2,7 @@ import altair as alt
 import pytest
 import vl_convert
 
-from labkit.views.chart_library import load_chart_library
+from labkit.views.kit.chart_library import load_chart_library
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 
 @pytest.mark.parametrize(

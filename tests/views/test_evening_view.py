@@ -2,7 +2,7 @@ import pytest
 from ipywidgets.widgets.widget import _instances
 
 from labkit.evening import Design
-from labkit.views.canvas import Canvas
+from labkit.views.kit.canvas import Canvas
 from tests.views.screen import Screen
 
 

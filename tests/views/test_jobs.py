@@ -1,6 +1,6 @@
 import queue
 
-from labkit.views import jobs
+from labkit.views.kit import jobs
 
 
 def test_a_job_that_fails_unexpectedly_still_ends_and_is_logged(caplog):

@@ -5,11 +5,11 @@ import pytest
 
 from labkit.evening import Design, compare
 from labkit.evening.definitions.hours import END
-from labkit.views import jobs
-from labkit.views.chart import ChartSlot, themed
 from labkit.views.evening import allowance
 from labkit.views.evening.player import Step
 from labkit.views.experiment_charts import spread_chart
+from labkit.views.kit import jobs
+from labkit.views.kit.chart import ChartSlot, themed
 from tests.cli.commands import labkit
 from tests.views.screen import Screen, visible
 

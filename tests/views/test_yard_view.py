@@ -1,7 +1,7 @@
 import pytest
 
 from labkit.tools.rules.exchange import exchange
-from labkit.views.surface import Surface
+from labkit.views.kit.surface import Surface
 from labkit.views.yard import YardView
 from labkit.views.yard.icons import icon
 from labkit.views.yard.props import prop

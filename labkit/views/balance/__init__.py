@@ -5,8 +5,8 @@ from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 from labkit.views.balance.answering import AnswerCard
 from labkit.views.balance.view import BenchView
-from labkit.views.controls import box, close_tree, stylesheet
-from labkit.views.host import JupyterHost
+from labkit.views.kit.controls import box, close_tree, stylesheet
+from labkit.views.kit.host import JupyterHost
 
 __all__ = ["BenchView", "bench", "show"]
 

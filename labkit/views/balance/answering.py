@@ -14,10 +14,10 @@ from labkit.balance.tools import ToolParams
 from labkit.core.table import Table
 from labkit.experiments.workers.chunks import run_chunks
 from labkit.views.balance.charts import answer_chart, rivals_chart
-from labkit.views.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.controls import box, classed, headline, html, reveal, tag
-from labkit.views.host import Host
-from labkit.views.progress import Progress
+from labkit.views.kit.chart import REDRAW_SECONDS, ChartSlot
+from labkit.views.kit.controls import box, classed, headline, html, reveal, tag
+from labkit.views.kit.host import Host
+from labkit.views.kit.progress import Progress
 
 KEY = "Dots are means, with a thin line for the interval. Pale bands hold 8 runs in 10."
 UPLOADED = "Something that only your upload has counts as today’s with its uploaded values."

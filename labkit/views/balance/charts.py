@@ -5,7 +5,7 @@ import polars as pl
 
 from labkit.balance import Answer
 from labkit.balance.rivals import Showing, cheapest_rivals
-from labkit.views.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
+from labkit.views.kit.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
 
 ARMS = {"original": "Today", "changed": "Changed"}
 MAX_ROWS = 60

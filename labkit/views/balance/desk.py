@@ -13,10 +13,10 @@ from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
 from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.views.balance.promising import promises_in
-from labkit.views.column_pickers import ColumnPickers
-from labkit.views.controls import Confirming, box, button, classed, html, reveal, section, tag
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action, Download, Upload
+from labkit.views.kit.column_pickers import ColumnPickers
+from labkit.views.kit.controls import Confirming, box, button, classed, html, reveal, section, tag
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action, Download, Upload
 from labkit.workshop import Content
 from labkit.workshop.definitions import item_lists
 from labkit.workshop.files import item_tables

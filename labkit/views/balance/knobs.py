@@ -13,12 +13,12 @@ from labkit.balance.tinkerer import TinkererParams
 from labkit.balance.tools import ToolParams, tasks_for
 from labkit.core.errors import LabError
 from labkit.core.number_text import read_figure
-from labkit.views.bindings import Bindings
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag
-from labkit.views.figure_form import FigureForm, Groups
-from labkit.views.host import Callback, Host
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.kit.figure_form import FigureForm, Groups
+from labkit.views.kit.host import Callback, Host
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action
 from labkit.views.workshop.tuning import familiar_groups, state_groups
 
 _SUPPOSED = {

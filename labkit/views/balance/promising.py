@@ -16,11 +16,11 @@ from labkit.experiments.mending import Mend, search
 from labkit.importing.documents import parse_document
 from labkit.promises import Checked, Promise, PromisesFile, checking, prepared
 from labkit.storage.home import Home
-from labkit.views.controls import box, button, classed, html, offer, reveal, tag, wrap
-from labkit.views.host import Host
-from labkit.views.progress import Progress
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action
+from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag, wrap
+from labkit.views.kit.host import Host
+from labkit.views.kit.progress import Progress
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action
 from labkit.workshop.files.folder import PROMISES
 
 MAX_RUNS = 100_000

@@ -15,21 +15,13 @@ from labkit.views.balance.answering import AnswerCard
 from labkit.views.balance.desk import Desk, PromisesEditor
 from labkit.views.balance.knobs import Knobs, groups_for
 from labkit.views.balance.promising import PromisesCard
-from labkit.views.bindings import Bindings
-from labkit.views.controls import (
-    Confirming,
-    box,
-    button,
-    html,
-    reveal,
-    set_class,
-    tag,
-)
-from labkit.views.earlier_saves import SavesDrawer
-from labkit.views.frame import Framed
-from labkit.views.host import Callback, Host
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import Confirming, box, button, html, reveal, set_class, tag
+from labkit.views.kit.earlier_saves import SavesDrawer
+from labkit.views.kit.frame import Framed
+from labkit.views.kit.host import Callback, Host
+from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.tabs import Tabs
-from labkit.views.remarks import Remarks
 from labkit.workshop import Content
 
 FOLLOW_SECONDS = 2

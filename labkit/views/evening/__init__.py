@@ -6,7 +6,7 @@ from labkit.storage.home import Home
 from labkit.views.evening.player import Step
 from labkit.views.evening.report import ReportCard
 from labkit.views.evening.view import EveningView
-from labkit.views.host import JupyterHost
+from labkit.views.kit.host import JupyterHost
 
 __all__ = ["EveningView", "dashboard", "play", "show", "workshop"]
 

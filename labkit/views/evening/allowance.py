@@ -3,7 +3,7 @@
 from labkit.core.errors import LabError
 from labkit.evening.definitions.roster import Roster
 from labkit.evening.definitions.setup import Setup
-from labkit.views.host import Host
+from labkit.views.kit.host import Host
 
 MAX_RESIDENT_EVENINGS = 2_000_000
 MAX_RESIDENTS_IF_SHARED = 600  # one evening is played while the other visitors wait

@@ -11,7 +11,8 @@ from labkit.evening.definitions.hours import START
 from labkit.evening.definitions.service import Offer, Service
 from labkit.evening.definitions.setup import Placed, Setup
 from labkit.evening.report.notes import useless_footpath, useless_late_hours
-from labkit.views.controls import (
+from labkit.views.evening.player import Player, Step
+from labkit.views.kit.controls import (
     Box,
     box,
     button,
@@ -23,7 +24,6 @@ from labkit.views.controls import (
     tag,
     wrap,
 )
-from labkit.views.evening.player import Player, Step
 
 
 class Builder(Box):

@@ -14,8 +14,8 @@ from labkit.evening.rules.outcomes import timeline
 from labkit.evening.rules.run import Run
 from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
-from labkit.views.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
 from labkit.views.evening.story import ACTIVITY_STYLES
+from labkit.views.kit.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
 
 MAX_ROWS = 40
 _HIGHLIGHT = "#fbe3b0"

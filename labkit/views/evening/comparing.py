@@ -17,11 +17,11 @@ from labkit.evening.report.titles import titles_of
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.version import RULES
 from labkit.importing.files import File
-from labkit.views.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.report import Report, most_affected
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Download
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Download
 
 ORIGINAL = 0
 

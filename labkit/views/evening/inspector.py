@@ -7,9 +7,9 @@ from labkit.evening.report.notes import unreachable_goal
 from labkit.evening.rules.ledger import SHARED_FUNDS
 from labkit.evening.rules.outcomes import courtyard_minutes
 from labkit.evening.rules.run import Run
-from labkit.views.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.evening import story
 from labkit.views.evening.player import Player, Step
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
 
 
 def neighbours(roster: Roster) -> list[tuple[str, object]]:

@@ -11,11 +11,11 @@ from labkit.evening.files.links import read_link
 from labkit.evening.game import Game
 from labkit.evening.rules.version import RULES
 from labkit.storage.home import Home
-from labkit.views.bindings import Bindings
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.life import Moment
-from labkit.views.host import Callback, Host
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.host import Callback, Host
 
 FRAME_SECONDS = 1 / 24
 AUTOSAVE_SECONDS = 2

@@ -10,8 +10,10 @@ from labkit.evening.report.comparison import Comparison, runs_of
 from labkit.evening.report.measures import caveats
 from labkit.evening.report.why import explain
 from labkit.evening.rules.run import Run
-from labkit.views.chart import ChartSlot
-from labkit.views.controls import (
+from labkit.views.evening import charts, story
+from labkit.views.evening.inspector import neighbours
+from labkit.views.kit.chart import ChartSlot
+from labkit.views.kit.controls import (
     Box,
     box,
     close_tree,
@@ -24,9 +26,7 @@ from labkit.views.controls import (
     tag,
     wrap,
 )
-from labkit.views.evening import charts, story
-from labkit.views.evening.inspector import neighbours
-from labkit.views.host import Host
+from labkit.views.kit.host import Host
 
 
 def most_affected(before: Run, after: Run) -> str:

@@ -2,11 +2,11 @@
 
 import ipywidgets as widgets
 
-from labkit.views.controls import Box, box, button, html, reveal, tag
-from labkit.views.earlier_saves import EarlierSaves
 from labkit.views.evening.player import Player
 from labkit.views.evening.sharing import Sharing
-from labkit.views.host import Callback
+from labkit.views.kit.controls import Box, box, button, html, reveal, tag
+from labkit.views.kit.earlier_saves import EarlierSaves
+from labkit.views.kit.host import Callback
 
 MOVE = "Move to the installed packs"
 

@@ -7,10 +7,10 @@ import traitlets
 from labkit.core.errors import LabError
 from labkit.core.shipped import shipped
 from labkit.evening.files.links import link_for
-from labkit.views.controls import Box, box, button, classed, reveal
-from labkit.views.esm import bundle
 from labkit.views.evening.player import Player
-from labkit.views.remarks import Remarks
+from labkit.views.kit.controls import Box, box, button, classed, reveal
+from labkit.views.kit.esm import bundle
+from labkit.views.kit.remarks import Remarks
 
 
 class _Link(anywidget.AnyWidget):

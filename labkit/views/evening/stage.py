@@ -8,13 +8,13 @@ import ipywidgets as widgets
 from labkit.core.units import clock
 from labkit.evening.definitions.hours import END, START
 from labkit.evening.rules.run import Run
-from labkit.views.controls import Box, box, button, classed, html, offer, reveal, set_class, tag
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.picture import Picture
 from labkit.views.evening.block.scenery import Scene
 from labkit.views.evening.block.site import STOREY
 from labkit.views.evening.player import SPEEDS, Player, Step
-from labkit.views.surface import Gesture
+from labkit.views.kit.controls import Box, box, button, classed, html, offer, reveal, set_class, tag
+from labkit.views.kit.surface import Gesture
 
 STEP_MINUTES = 15
 Move = Callable[[Camera], Camera]

@@ -6,8 +6,8 @@ from labkit.evening.report.wording import describe_activity, describe_event, des
 from labkit.evening.rules.outcomes import courtyard_minutes, timeline
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.state import Activity
-from labkit.views.controls import tag, wrap
 from labkit.views.evening.block.sprites import Pose, figure, look_of
+from labkit.views.kit.controls import tag, wrap
 
 ACTIVITY_STYLES = {
     Activity.WORK: ("Work", "#d9cfc0"),

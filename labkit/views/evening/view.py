@@ -14,7 +14,6 @@ from labkit.evening.report.comparison import Comparison
 from labkit.evening.rules.run import Run
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
-from labkit.views.controls import box, button, html, reveal, set_class, tag
 from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
 from labkit.views.evening.inspector import Inspector
@@ -27,8 +26,9 @@ from labkit.views.evening.service_workshop.neighbourhood import NeighbourhoodTab
 from labkit.views.evening.service_workshop.packs import PacksTab
 from labkit.views.evening.service_workshop.prototype import PrototypeTab
 from labkit.views.evening.stage import Stage
-from labkit.views.frame import Framed
-from labkit.views.host import Host
+from labkit.views.kit.controls import box, button, html, reveal, set_class, tag
+from labkit.views.kit.frame import Framed
+from labkit.views.kit.host import Host
 from labkit.views.kit.tabs import PageTabs, Tabs
 
 _ODDS = {

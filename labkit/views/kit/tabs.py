@@ -6,8 +6,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.views.controls import Box, button, reveal, set_class
-from labkit.views.transfer import Action
+from labkit.views.kit.controls import Box, button, reveal, set_class
+from labkit.views.kit.transfer import Action
 
 
 class Tabs(Box):

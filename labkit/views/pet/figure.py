@@ -8,7 +8,7 @@ from labkit.presence.operator import Operator
 from labkit.presence.projection import project
 from labkit.presence.protocol import read_of_everything
 from labkit.presence.sheets import Sheet
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 STYLE = (shipped("widgets") / "pet/pet.css").read_text(encoding="utf-8")
 

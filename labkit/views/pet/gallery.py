@@ -7,11 +7,11 @@ from labkit.core.shipped import shipped
 from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
 from labkit.presence.sheets import MAX_PICTURE_BYTES, Sheet, sheet_of
-from labkit.views.controls import Box, box, html, stylesheet, tag
-from labkit.views.esm import bundle
+from labkit.views.kit.controls import Box, box, html, stylesheet, tag
+from labkit.views.kit.esm import bundle
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Upload
 from labkit.views.pet.figure import STYLE
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Upload
 
 
 class _Wall(anywidget.AnyWidget):

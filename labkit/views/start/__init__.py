@@ -2,9 +2,9 @@
 
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
-from labkit.views.controls import box
-from labkit.views.frame import Framed
-from labkit.views.host import JupyterHost
+from labkit.views.kit.controls import box
+from labkit.views.kit.frame import Framed
+from labkit.views.kit.host import JupyterHost
 from labkit.views.start.work import WorkCard
 
 __all__ = ["my_work"]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from labkit.core.shipped import shipped
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
-from labkit.views.controls import box, html, tag, wrap
-from labkit.views.frame import Framed
-from labkit.views.host import Host
+from labkit.views.kit.controls import box, html, tag, wrap
+from labkit.views.kit.frame import Framed
+from labkit.views.kit.host import Host
 from labkit.views.start.work import WorkCard
 
 

@@ -5,12 +5,12 @@ from labkit.evening.files.saves import SavedGame
 from labkit.importing.files import File, PathLike
 from labkit.storage.home import Home
 from labkit.storage.saves import Saved
-from labkit.views.controls import Box, box, section
 from labkit.views.evening.allowance import check_resident_limit
-from labkit.views.frame import download_all, reported_in
-from labkit.views.host import Host
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Upload
+from labkit.views.kit.controls import Box, box, section
+from labkit.views.kit.frame import download_all, reported_in
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Upload
 
 
 class WorkCard(Box):

@@ -4,10 +4,10 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.views.bindings import Bindings
-from labkit.views.controls import Box, Confirming, box, button, section
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import Box, Confirming, box, button, section
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action
 from labkit.workshop.definitions.fields import Mood
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World

@@ -7,7 +7,7 @@ import anywidget
 import traitlets
 
 from labkit.core.shipped import shipped
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 
 class Stage(anywidget.AnyWidget):

@@ -8,9 +8,9 @@ import altair as alt
 import ipywidgets as widgets
 import polars as pl
 
-from labkit.views.chart import FIT, Chart, ChartSlot
-from labkit.views.controls import Box, box, html, tag
-from labkit.views.host import Host
+from labkit.views.kit.chart import FIT, Chart, ChartSlot
+from labkit.views.kit.controls import Box, box, html, tag
+from labkit.views.kit.host import Host
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World
 

@@ -1,9 +1,9 @@
 """A form for the ranges and weights. A sound edit applies at once and is saved as content."""
 
 from labkit.balance.names import figures_of
-from labkit.views.controls import Box, html, tag
-from labkit.views.figure_form import FigureForm, Groups
-from labkit.views.host import Host
+from labkit.views.kit.controls import Box, html, tag
+from labkit.views.kit.figure_form import FigureForm, Groups
+from labkit.views.kit.host import Host
 from labkit.workshop import Content
 from labkit.workshop.realtime import RealtimeWorkshop
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
-from labkit.views.controls import box, button, html, reveal, tag
-from labkit.views.earlier_saves import SavesDrawer
-from labkit.views.frame import Framed, reported_in
-from labkit.views.host import Host
-from labkit.views.remarks import Remarks
+from labkit.views.kit.controls import box, button, html, reveal, tag
+from labkit.views.kit.earlier_saves import SavesDrawer
+from labkit.views.kit.frame import Framed, reported_in
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
 from labkit.views.workshop.levers import Levers
 from labkit.views.workshop.plan import horizon_ms, plan_of
 from labkit.views.workshop.stage import Stage

@@ -2,7 +2,7 @@
 
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
-from labkit.views.host import JupyterHost
+from labkit.views.kit.host import JupyterHost
 from labkit.views.yard.view import YardView
 
 __all__ = ["YardView", "yard"]

@@ -5,7 +5,7 @@ from labkit.tools.definitions.kinds import Stat, Task
 from labkit.tools.rules import forecast
 from labkit.tools.rules.state import POINT, Tool, YardState
 from labkit.tools.rules.stats import Figure, figures_of
-from labkit.views.controls import meter, tag, wrap
+from labkit.views.kit.controls import meter, tag, wrap
 
 
 def _explained(each: Figure) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from labkit.tools.definitions.kinds import COINS
 from labkit.tools.rules import market, smithy
 from labkit.tools.rules.state import YardState
-from labkit.views.controls import tag
+from labkit.views.kit.controls import tag
 from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
 

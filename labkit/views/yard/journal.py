@@ -2,7 +2,7 @@
 
 from labkit.tools.rules import progress
 from labkit.tools.rules.state import YardState
-from labkit.views.controls import meter, tag, wrap
+from labkit.views.kit.controls import meter, tag, wrap
 from labkit.views.yard.offer import effect_of
 
 

@@ -7,7 +7,7 @@ from labkit.core.errors import LabError
 from labkit.tools.definitions.kinds import Exchange, Modifier
 from labkit.tools.rules import smithy
 from labkit.tools.rules.state import Tool, YardState
-from labkit.views.controls import Box, box, button, html, offer, reveal, tag
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.yard.play import Play
 
 # Each is given the values of the choices before it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from labkit.views.sketch import Colour, Point, Sketch, oblong, oval, strokes
+from labkit.views.kit.sketch import Colour, Point, Sketch, oblong, oval, strokes
 
 OWN = ""
 WOOD, BARK, STONE, SLATE = "b98250", "6e462b", "a9a39b", "6f6a6c"

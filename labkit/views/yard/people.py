@@ -2,7 +2,7 @@
 
 from labkit.core.errors import LabError
 from labkit.tools.rules import neighbours
-from labkit.views.controls import tag
+from labkit.views.kit.controls import tag
 from labkit.views.yard.dealings import AMOUNTS, Options
 from labkit.views.yard.offer import Choices, Offer, effect_of, named, wanting
 from labkit.views.yard.play import Play

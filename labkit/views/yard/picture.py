@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from labkit.views.canvas import Canvas
-from labkit.views.controls import Box
-from labkit.views.host import Callback
-from labkit.views.sketch import Sketch
-from labkit.views.surface import Gesture, Surface
+from labkit.views.kit.canvas import Canvas
+from labkit.views.kit.controls import Box
+from labkit.views.kit.host import Callback
+from labkit.views.kit.sketch import Sketch
+from labkit.views.kit.surface import Gesture, Surface
 from labkit.views.yard import scene
 from labkit.views.yard.play import Play
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from labkit.core.errors import LabError
 from labkit.tools.rules import advice, hotbar, using
 from labkit.tools.rules.state import HOTBAR_SLOTS, Tool, YardState
-from labkit.views.bindings import Bindings
-from labkit.views.host import Callback, Host
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.host import Callback, Host
 from labkit.workshop.realtime import RealtimeWorkshop
 
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from labkit.views.sketch import Sketch
+from labkit.views.kit.sketch import Sketch
 from labkit.views.yard.parts import (
     BARK,
     CREAM,

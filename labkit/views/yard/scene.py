@@ -7,7 +7,7 @@ from labkit.tools.definitions.kinds import Task
 from labkit.tools.rules import advice, hotbar, using
 from labkit.tools.rules.state import HOTBAR_SLOTS, YardState
 from labkit.views.evening.block.sprites import Pose, figure, look_of
-from labkit.views.sketch import Colour, Label, Point, Sketch, oblong, oval
+from labkit.views.kit.sketch import Colour, Label, Point, Sketch, oblong, oval
 from labkit.views.yard.icons import icon
 from labkit.views.yard.parts import BARK, CREAM, GOLD, INK, WOOD, blob, drawn, rod, shard, slab
 from labkit.views.yard.play import Play

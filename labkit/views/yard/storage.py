@@ -9,7 +9,17 @@ from labkit.core.errors import LabError
 from labkit.core.units import counted
 from labkit.tools.rules import market, smithy, storage
 from labkit.tools.rules.state import POINT, Tool
-from labkit.views.controls import Box, Confirming, box, button, classed, html, offer, reveal, tag
+from labkit.views.kit.controls import (
+    Box,
+    Confirming,
+    box,
+    button,
+    classed,
+    html,
+    offer,
+    reveal,
+    tag,
+)
 from labkit.views.yard.card import card
 from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play

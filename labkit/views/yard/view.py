@@ -11,12 +11,12 @@ from labkit.storage.home import Home
 from labkit.tools import Yard
 from labkit.tools.rules import advice, progress, using
 from labkit.tools.rules.state import YardState
-from labkit.views.controls import Box, box, button, classed, html, offer, reveal, tag, wrap
-from labkit.views.earlier_saves import SavesDrawer
-from labkit.views.frame import Framed
-from labkit.views.host import Host
+from labkit.views.kit.controls import Box, box, button, classed, html, offer, reveal, tag, wrap
+from labkit.views.kit.earlier_saves import SavesDrawer
+from labkit.views.kit.frame import Framed
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.tabs import PageTabs
-from labkit.views.remarks import Remarks
 from labkit.views.yard import dealings, journal
 from labkit.views.yard.keys import keys
 from labkit.views.yard.offer import Offer

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from labkit.views.sketch import Point
+from labkit.views.kit.sketch import Point
 
 Spot = tuple[float, float, float]
 

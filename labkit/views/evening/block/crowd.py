@@ -14,7 +14,7 @@ from labkit.views.evening.block.camera import Spot
 from labkit.views.evening.block.painter import Frame
 from labkit.views.evening.block.site import ROOM_DEPTH, STOREY, Site, along
 from labkit.views.evening.block.sprites import Pose
-from labkit.views.sketch import Point
+from labkit.views.kit.sketch import Point
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 

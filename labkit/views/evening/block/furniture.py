@@ -2,7 +2,7 @@
 
 from labkit.views.evening.block import palette
 from labkit.views.evening.block.painter import SIDES, Painter
-from labkit.views.sketch import Colour
+from labkit.views.kit.sketch import Colour
 
 
 def table(paint: Painter, cloth: Colour = palette.PAPER) -> None:

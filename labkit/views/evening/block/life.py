@@ -11,7 +11,7 @@ from labkit.views.evening.block.crowd import Crowd, Figure
 from labkit.views.evening.block.painter import Frame, Painter
 from labkit.views.evening.block.scenery import LAMPS
 from labkit.views.evening.block.site import Site
-from labkit.views.sketch import Label, Point, Sketch, oblong, oval
+from labkit.views.kit.sketch import Label, Point, Sketch, oblong, oval
 
 SUNSET = 18 * 60 + 30
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from labkit.views.evening.block import palette
 from labkit.views.evening.block.camera import Lens, Spot
-from labkit.views.sketch import Colour, Label, Point, Sketch, oblong, oval, strokes
+from labkit.views.kit.sketch import Colour, Label, Point, Sketch, oblong, oval, strokes
 
 SIDES: tuple[Point, ...] = ((0, -1), (1, 0), (0, 1), (-1, 0))
 

@@ -1,6 +1,6 @@
 """The block's colours."""
 
-from labkit.views.sketch import Colour
+from labkit.views.kit.sketch import Colour
 
 INK = Colour.of("3d2f2a")
 PAPER = Colour.of("fffaf0")

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from labkit.core.units import clock
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.state import Activity
-from labkit.views.canvas import Canvas
-from labkit.views.controls import Box, html, tag
 from labkit.views.evening.block.camera import Camera, Lens
 from labkit.views.evening.block.life import Moment, draw_life
 from labkit.views.evening.block.scenery import Scene, draw_scenery
 from labkit.views.evening.block.site import Site
-from labkit.views.sketch import Point
-from labkit.views.surface import Gesture, Surface
+from labkit.views.kit.canvas import Canvas
+from labkit.views.kit.controls import Box, html, tag
+from labkit.views.kit.sketch import Point
+from labkit.views.kit.surface import Gesture, Surface
 
 KEY_HELP = (
     "Arrows pan, + and − zoom, R turns, 0 resets, Page Up and Page Down change floor, "

@@ -7,7 +7,7 @@ from labkit.evening.definitions.service import Offer, Service
 from labkit.views.evening.block import furniture, palette
 from labkit.views.evening.block.painter import SIDES, Painter, Prop, back_to_front
 from labkit.views.evening.block.site import ROOM_DEPTH, ROOM_WIDTH, STOREY
-from labkit.views.sketch import Colour, Point
+from labkit.views.kit.sketch import Colour, Point
 
 FRONT = (0, 1)
 HOME_STOVE, HOME_TABLE = (-0.9, -0.75), (-0.4, 0.8)

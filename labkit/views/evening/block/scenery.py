@@ -10,7 +10,7 @@ from labkit.views.evening.block import furniture, palette, rooms
 from labkit.views.evening.block.camera import Lens
 from labkit.views.evening.block.painter import Frame, Painter, Prop, back_to_front
 from labkit.views.evening.block.site import ROOM_DEPTH, ROOM_WIDTH, STOREY, Site, along
-from labkit.views.sketch import Sketch, oblong
+from labkit.views.kit.sketch import Sketch, oblong
 
 LAMPS = ((-4.3, -3.3), (4.3, -3.3), (-4.3, 3.3), (4.3, 3.3))
 

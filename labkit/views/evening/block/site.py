@@ -8,7 +8,7 @@ from labkit.evening.definitions.layout import COURTYARD, GATE
 from labkit.evening.definitions.scenario import Scenario
 from labkit.views.evening.block.camera import Spot
 from labkit.views.evening.block.painter import Frame
-from labkit.views.sketch import Point
+from labkit.views.kit.sketch import Point
 
 ROOM_WIDTH, ROOM_DEPTH, STOREY = 4.8, 4.0, 1.35
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from labkit.core.luck import Luck
 from labkit.views.evening.block import palette
-from labkit.views.sketch import Colour, Point, Sketch, oblong, oval
+from labkit.views.kit.sketch import Colour, Point, Sketch, oblong, oval
 
 
 class Pose(Enum):

@@ -10,12 +10,12 @@ import polars as pl
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import OUTCOME, assumption_ranges, evening_model
 from labkit.experiments.sobol import rank
-from labkit.views.chart import ChartSlot
-from labkit.views.controls import classed, headline, html, reveal
 from labkit.views.evening.allowance import check_work_limit
 from labkit.views.evening.player import Player
 from labkit.views.experiment_charts import ranking_chart
-from labkit.views.progress import Progress
+from labkit.views.kit.chart import ChartSlot
+from labkit.views.kit.controls import classed, headline, html, reveal
+from labkit.views.kit.progress import Progress
 
 SAMPLES = 256
 NOTE = (

@@ -20,8 +20,11 @@ from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.result import MAX_CONFIRMING_RUNS, Findings, find
 from labkit.experiments.sweeps.runner import run_sweep
 from labkit.importing.documents import read_document
-from labkit.views.chart import ChartSlot
-from labkit.views.controls import (
+from labkit.views.evening.allowance import check_work_limit
+from labkit.views.evening.player import Player, Step
+from labkit.views.experiment_charts import front_chart
+from labkit.views.kit.chart import ChartSlot
+from labkit.views.kit.controls import (
     box,
     button,
     classed,
@@ -33,11 +36,8 @@ from labkit.views.controls import (
     section,
     tag,
 )
-from labkit.views.evening.allowance import check_work_limit
-from labkit.views.evening.player import Player, Step
-from labkit.views.experiment_charts import front_chart
-from labkit.views.paths import path_row
-from labkit.views.progress import Progress
+from labkit.views.kit.paths import path_row
+from labkit.views.kit.progress import Progress
 
 MAX_CHOICES = 200
 

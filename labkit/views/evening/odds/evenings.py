@@ -15,14 +15,14 @@ from labkit.experiments.matching import refine
 from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
 from labkit.views import experiment_charts
-from labkit.views.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.controls import box, button, classed, flag, headline, html, reveal, section
 from labkit.views.evening import charts
 from labkit.views.evening.allowance import check_work_limit, chunk_runs
 from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.player import Player
-from labkit.views.jobs import Job
-from labkit.views.progress import Progress
+from labkit.views.kit.chart import REDRAW_SECONDS, ChartSlot
+from labkit.views.kit.controls import box, button, classed, flag, headline, html, reveal, section
+from labkit.views.kit.jobs import Job
+from labkit.views.kit.progress import Progress
 
 RUNS = (50, 200, 1_000, 5_000, 25_000)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from labkit.importing.files import File
-from labkit.views.controls import Box, box
 from labkit.views.evening.player import Player
-from labkit.views.paths import path_row
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Download, Upload
+from labkit.views.kit.controls import Box, box
+from labkit.views.kit.paths import path_row
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Download, Upload
 
 
 class FileInput(Box):

@@ -5,10 +5,10 @@ from labkit.evening.definitions.hours import END
 from labkit.evening.files.saves import Neighbourhood
 from labkit.evening.report.notes import scenario_notes
 from labkit.evening.rules.run import Run
-from labkit.views.controls import Box, box, button, headline, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.place import PlaceCard
 from labkit.views.evening.service_workshop.residents import ResidentsCard
+from labkit.views.kit.controls import Box, box, button, headline, html, tag
 
 
 class NeighbourhoodTab(Box):

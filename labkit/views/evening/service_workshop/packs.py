@@ -9,10 +9,10 @@ from labkit.evening.definitions.library import Library
 from labkit.evening.definitions.pack import Pack
 from labkit.evening.files.packs import MAX_PACK_BYTES, read_pack
 from labkit.importing.files import File
-from labkit.views.controls import Box, box, button, html, offer, reveal, section
 from labkit.views.evening.player import Player
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Upload
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, section
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Upload
 
 
 class PacksTab(Box):

@@ -10,10 +10,10 @@ from labkit.evening.definitions.scenario import Scenario
 from labkit.evening.files.scenarios import parse_scenario, scenario_file
 from labkit.importing.documents import MEGABYTE
 from labkit.importing.files import File
-from labkit.views.controls import Box, box, close_tree, html, tag
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.file_input import FileInput
-from labkit.views.form import Form
+from labkit.views.kit.controls import Box, box, close_tree, html, tag
+from labkit.views.kit.form import Form
 
 Path = tuple[str, ...]
 

@@ -13,14 +13,14 @@ from labkit.evening.files import packs, prompt
 from labkit.evening.report import summary
 from labkit.evening.rules.run import Run
 from labkit.importing.files import File
-from labkit.views.chart import ChartSlot
-from labkit.views.controls import Box, box, button, flag, html, offer, reveal, section, tag
 from labkit.views.evening import charts
 from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
-from labkit.views.form import Form
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Download
+from labkit.views.kit.chart import ChartSlot
+from labkit.views.kit.controls import Box, box, button, flag, html, offer, reveal, section, tag
+from labkit.views.kit.form import Form
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Download
 
 
 class PrototypeTab(Box):

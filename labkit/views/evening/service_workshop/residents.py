@@ -6,11 +6,11 @@ from labkit.evening.files import resident_tables, residents
 from labkit.importing.columns import Columns
 from labkit.importing.files import File
 from labkit.importing.sheets import MAX_TABLE_BYTES
-from labkit.views.column_pickers import Chosen, ColumnPickers
-from labkit.views.controls import Box, box, button, html, reveal, tag
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.file_input import FileInput
+from labkit.views.kit.column_pickers import Chosen, ColumnPickers
+from labkit.views.kit.controls import Box, box, button, html, reveal, tag
 
 MAX_ROWS_SHOWN = 250
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import TypeVar
 
 from labkit.core.errors import LabError
-from labkit.views.controls import Box, button, html, meter, reveal, tag
-from labkit.views.host import Callback, Host
-from labkit.views.jobs import Job
+from labkit.views.kit.controls import Box, button, html, meter, reveal, tag
+from labkit.views.kit.host import Callback, Host
+from labkit.views.kit.jobs import Job
 
 Step = TypeVar("Step")
 

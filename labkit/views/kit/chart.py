@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import altair as alt
 
-from labkit.views.chart_library import load_chart_library
-from labkit.views.controls import Box
-from labkit.views.host import Host
-from labkit.views.surface import Surface
+from labkit.views.kit.chart_library import load_chart_library
+from labkit.views.kit.controls import Box
+from labkit.views.kit.host import Host
+from labkit.views.kit.surface import Surface
 
 INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness

@@ -7,9 +7,9 @@ import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.importing.files import as_path
-from labkit.views.controls import box, button, classed
-from labkit.views.host import Host
-from labkit.views.transfer import Action
+from labkit.views.kit.controls import box, button, classed
+from labkit.views.kit.host import Host
+from labkit.views.kit.transfer import Action
 
 
 def path_row(

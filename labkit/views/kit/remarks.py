@@ -5,8 +5,8 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from labkit.core.errors import LabError
-from labkit.views.controls import classed, reveal, tag
-from labkit.views.transfer import Action
+from labkit.views.kit.controls import classed, reveal, tag
+from labkit.views.kit.transfer import Action
 
 
 class Remarks(widgets.HTML):  # type: ignore[misc]

@@ -4,7 +4,7 @@ import ipycanvas
 import numpy as np
 from ipycanvas.canvas import _CanvasManager
 
-from labkit.views.sketch import Label, Sketch
+from labkit.views.kit.sketch import Label, Sketch
 
 
 class Canvas(ipycanvas.Canvas):  # type: ignore[misc]

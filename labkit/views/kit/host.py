@@ -11,8 +11,8 @@ from IPython.core.interactiveshell import ExecutionInfo
 from labkit.core.errors import LabError
 from labkit.presence.presence import Presence
 from labkit.presence.program import this_program
-from labkit.views import jobs
-from labkit.views.jobs import Callback, Job
+from labkit.views.kit import jobs
+from labkit.views.kit.jobs import Callback, Job
 
 __all__ = ["Callback", "Host", "JupyterHost"]
 

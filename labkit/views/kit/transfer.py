@@ -10,7 +10,7 @@ from labkit.core.errors import InputError
 from labkit.core.shipped import shipped
 from labkit.importing.documents import check_size
 from labkit.importing.files import File
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 PART_BYTES = 2**20  # a proxy closes a websocket on a message of over 10 MiB
 

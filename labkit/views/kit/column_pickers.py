@@ -9,9 +9,9 @@ from labkit.core.errors import LabError
 from labkit.importing.columns import Columns
 from labkit.importing.files import File
 from labkit.importing.sheets import is_workbook
-from labkit.views.bindings import Bindings
-from labkit.views.controls import Box, box, offer, reveal
-from labkit.views.transfer import Action
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import Box, box, offer, reveal
+from labkit.views.kit.transfer import Action
 
 Chosen = Mapping[str, str | None]
 

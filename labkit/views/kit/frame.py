@@ -6,11 +6,11 @@ import ipywidgets as widgets
 
 from labkit.importing.files import File, PathLike
 from labkit.storage.home import Home
-from labkit.views.click_guard import ClickGuard
-from labkit.views.controls import Box, box, close_tree, html, stylesheet, tag
-from labkit.views.host import Host
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action, Download
+from labkit.views.kit.click_guard import ClickGuard
+from labkit.views.kit.controls import Box, box, close_tree, html, stylesheet, tag
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action, Download
 
 NO_FILES = "This server keeps no files, and stops when idle. Download your work before you leave."
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.views.transfer import Action
+from labkit.views.kit.transfer import Action
 
 
 class Bindings:

@@ -3,8 +3,8 @@
 import anywidget
 
 from labkit.core.shipped import shipped
-from labkit.views.esm import bundle
-from labkit.views.host import Host
+from labkit.views.kit.esm import bundle
+from labkit.views.kit.host import Host
 
 
 class ClickGuard(anywidget.AnyWidget):

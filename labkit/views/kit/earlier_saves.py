@@ -7,9 +7,9 @@ import ipywidgets as widgets
 
 from labkit.core.errors import SaveError
 from labkit.storage.autosave import Autosaves, Slot
-from labkit.views.controls import Box, box, button, classed, html, offer, reveal, tag
-from labkit.views.remarks import Remarks
-from labkit.views.transfer import Action
+from labkit.views.kit.controls import Box, box, button, classed, html, offer, reveal, tag
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Action
 
 NOTE = "Opening one keeps the present save in this list."
 NONE_YET = "There is no earlier save yet. Starting over keeps the present one here."

@@ -8,7 +8,7 @@ import anywidget
 import traitlets
 
 from labkit.core.shipped import shipped
-from labkit.views.esm import bundle
+from labkit.views.kit.esm import bundle
 
 
 @dataclass(frozen=True, slots=True)

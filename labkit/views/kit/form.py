@@ -13,8 +13,8 @@ from labkit.core.errors import InputError, quote
 from labkit.core.units import clock, money, parse_decimal, parse_money
 from labkit.core.validation import unit_of
 from labkit.importing.cells import read_time
-from labkit.views.controls import Box, html, reveal, tag
-from labkit.views.sketch import Colour
+from labkit.views.kit.controls import Box, html, reveal, tag
+from labkit.views.kit.sketch import Colour
 
 MAX_SLIDER_VALUE = 200
 

@@ -7,18 +7,9 @@ import ipywidgets as widgets
 
 from labkit.core.errors import LabError
 from labkit.core.number_text import read_figure, show_figure
-from labkit.views.controls import (
-    Box,
-    box,
-    button,
-    close_tree,
-    html,
-    reveal,
-    set_class,
-    tag,
-)
-from labkit.views.host import Host
-from labkit.views.remarks import Remarks
+from labkit.views.kit.controls import Box, box, button, close_tree, html, reveal, set_class, tag
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
 
 # For each heading, its fields' labels by name.
 Groups = Mapping[str, Mapping[str, str]]
