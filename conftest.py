@@ -20,6 +20,7 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
     os.environ["LABKIT_HOME"] = home.name
     os.environ["XDG_CACHE_HOME"] = f"{home.name}/cache"
+    os.environ["LABKIT_PROGRESS"] = "0"  # whether a bar appears in a notebook depends on the clock
     paths = [str(config.rootpath / "tests/left_out"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 

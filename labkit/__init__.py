@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from labkit.core.errors import LabError
+from labkit.core.errors import LabError, ModelWarning
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from labkit.views.pet import Pet
 
-__all__ = ["Home", "LabError", "pet"]
+__all__ = ["Home", "LabError", "ModelWarning", "pet"]
 
 
 def pet(sheet: PathLike | None = None) -> "Pet":

@@ -6,20 +6,22 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from labkit.core.dotted import flattened, nested
-from labkit.core.errors import LabError, quote, suggest
-from labkit.experiments.model import Model, as_model, describe_failure
-from labkit.experiments.subject import Subject
+from labkit.core.errors import InputError, LabError, quote, suggest
+from labkit.experiments.adapters import as_model
+from labkit.experiments.evaluation import describe_failure
+from labkit.experiments.model import Model
 from labkit.experiments.sweeps.plan import Plan
-from labkit.importing.files import PathLike
+from labkit.experiments.sweeps.sweeping import original_of
+from labkit.importing.files import PathLike, as_path
 from labkit.storage.home import Home
 
 if TYPE_CHECKING:
     from labkit.workshop import Content
 
 Params = Mapping[str, Any]
+ContentSource: TypeAlias = "Content | PathLike | None"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,58 +30,58 @@ class Setting:
 
     folder: Path | None
     home: Home | None = None
-    content: "Content | PathLike | None" = None
+    content: ContentSource = None
 
 
-def _evening(params: Params, _measure: str | None, setting: Setting) -> Subject:
-    from labkit.evening.definitions.content import Content
+def _evening(params: Params, setting: Setting) -> tuple[Model, object]:
+    from labkit.evening import Content
     from labkit.evening.files.plans import base_of
-    from labkit.evening.model import COST, OUTCOME, evening_model
+    from labkit.evening.model import evening_model
 
     content = Content.load(setting.home) if setting.home else Content.shipped()
-    base = base_of(params, setting.folder, content)
-    return Subject(evening_model(content), base, OUTCOME, COST)
+    return evening_model(content), base_of(params, setting.folder, content)
 
 
-def _on_the_bench(name: str, params: Params, measure: str | None, setting: Setting) -> Subject:
-    """With a ``measure``, only the experiment that gives it is played."""
-    from labkit.balance.case import experiment_for, model_of
+def _on_the_bench(path: str, params: Params, setting: Setting) -> tuple[Model, object]:
     from labkit.workshop.definitions.content import content_of
 
-    module = import_module(f"labkit.balance.{name}")
-    case, experiments = module.CASE, module.EXPERIMENTS
-    base = case(content=content_of(setting.content)).varied(dict(flattened(params)))
-    if measure is None:
-        return Subject(model_of(case, *experiments), base, read=case.read)
-    one = experiment_for(measure, experiments)
-    return Subject(model_of(case, one), base, read=case.read, tell=one.tell)
+    module, _, function = path.partition(":")
+    return getattr(import_module(module), function)(content_of(setting.content)), params
 
 
-ON_THE_BENCH = ("tinkerer", "familiar", "tools")
-BUILT_IN: dict[str, Callable[[Params, str | None, Setting], Subject]] = {
+ON_THE_BENCH = {
+    "tinkerer": "labkit.workshop.model:tinkerer_model",
+    "familiar": "labkit.workshop.model:familiar_model",
+    "tools": "labkit.tools.model:tools_model",
+}
+BUILT_IN: dict[str, Callable[[Params, Setting], tuple[Model, object]]] = {
     "evening": _evening,
-    **{name: partial(_on_the_bench, name) for name in ON_THE_BENCH},
+    **{name: partial(_on_the_bench, path) for name, path in ON_THE_BENCH.items()},
 }
 
 
-def subject_named(name: str, params: Params, measure: str | None, setting: Setting) -> Subject:
-    if name in BUILT_IN:
-        return BUILT_IN[name](params, measure, setting)
-    model = _imported(name, setting.folder)
-    return Subject(model, model.checked(params))
+def model_named(
+    name: str, params: Params, setting: Setting, steps: int | None = None
+) -> tuple[Model, object]:
+    """The model, and ``params`` with any files that they name read in."""
+    if name not in BUILT_IN:
+        return as_model(_imported(name, setting.folder), params, steps=steps), params
+    if steps is not None:
+        raise LabError(f"steps is for a Mesa model class, which {name} is not.")
+    return BUILT_IN[name](params, setting)
 
 
-def subject_of(plan: Plan, setting: Setting) -> Subject:
-    params = plan.params
-    if plan.model not in BUILT_IN and not params:
-        # With neither params nor a class, the first design says what the fields are.
-        has_class = _imported(plan.model, setting.folder).parameters
-        params = params if has_class else nested(plan.designs()[0])
-    return subject_named(plan.model, params, None, setting)
+def model_of(plan: Plan, setting: Setting) -> tuple[Model, object]:
+    """A plan's model and its original arm."""
+    first, is_own = plan.designs()[0], plan.model not in BUILT_IN
+    model, params = model_named(
+        plan.model, plan.params or (first if is_own else {}), setting, plan.steps
+    )
+    return model, original_of(model, plan.params if is_own else params, first)
 
 
-def _imported(named: str, folder: Path | None) -> Model:
-    module, colon, name = named.partition(":")
+def _imported(named: str, folder: Path | None) -> object:
+    module, colon, name = named.rpartition(":")
     if not colon:
         own = " Your own is module:function." * (folder is not None)
         raise LabError(f"There is no model {quote(named)}. {suggest(named, BUILT_IN)}{own}")
@@ -87,10 +89,38 @@ def _imported(named: str, folder: Path | None) -> Model:
         raise LabError(f"{quote(named)} is not imported here. Check it with `labkit balance`.")
     sys.path += [p for each in (folder, Path.cwd()) if (p := str(each.resolve())) not in sys.path]
     try:
-        contents = vars(import_module(module))
+        imported = import_module(module)
     except (Exception, SystemExit) as error:
-        raise LabError(f"Could not import {quote(module)}: {describe_failure(error)}.") from error
-    if name not in contents:
-        public = [each for each in contents if not each.startswith("_")]
+        hint = " Name it without .py." * module.endswith(".py")
+        raise LabError(
+            f"Could not import {quote(module)}: {describe_failure(error)}.{hint}"
+        ) from error
+    if not hasattr(imported, name):
+        public = [each for each in vars(imported) if not each.startswith("_")]
         raise LabError(f"{module} has no {quote(name)}. {suggest(name, public)}")
-    return as_model(contents[name])
+    return getattr(imported, name)
+
+
+def content_for(
+    path: Path, named: str | None, instead: ContentSource
+) -> tuple["Content", str, str | None]:
+    """The content that a promises file is about, what to call it, and any doubt about it."""
+    from labkit.workshop.definitions.content import Content, content_of
+
+    source, doubt = (instead, None) if instead else _beside(path, named)
+    content = content_of(source)
+    title = "the shipped content" if content == Content.shipped() else f"the content in {source}"
+    return content, title, doubt
+
+
+def _beside(path: Path, named: str | None) -> tuple[Path | None, str | None]:
+    from labkit.workshop.files.folder import TUNED, files_in
+
+    own, tuned = None if named is None else path.parent / as_path(named), path.parent / TUNED
+    if own and not own.exists():
+        raise InputError(str(path), f"content: {own} is not there. Put it there, or use --content.")
+    if not tuned.is_file() or (own and own.resolve() == tuned.resolve()):
+        return own, None
+    if own and own.resolve() == path.parent.resolve() and not files_in(own):
+        return tuned, None  # the folder's only content
+    return own, f'{tuned} is not what is checked. To check it, write content = "{TUNED}".'

@@ -12,6 +12,7 @@ for path in map(Path, sys.argv[1:]):
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as home:
         os.environ["LABKIT_HOME"] = home
+        os.environ["LABKIT_PROGRESS"] = "0"
         NotebookClient(
             notebook,
             record_timing=False,

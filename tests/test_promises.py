@@ -74,7 +74,10 @@ def test_a_mend_that_passes_the_old_failures_is_still_run_on_every_seed():
 
 def test_a_parameter_that_cannot_help_says_what_was_tried():
     result = promise(at_most=5, runs=50, share=0.9, params={"scale": 100, "idle": 8}).check()
-    assert repr(result.mend("idle")) == "No value of idle from 0 to 136 keeps it."
+    assert (
+        repr(result.mend("idle"))
+        == "Tried 13 values of idle from 0 to 136, and none of those keeps it."
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""What programs may rely on. Lines can be added to the snapshot, but never changed or removed."""
+"""What programs may rely on is the list in ``public_surface.txt``, and nothing else.
+
+A module's names and the commands are listed in full. Of a class, only the listed members count.
+"""
 
 import inspect
 import re
@@ -10,54 +13,46 @@ from pydantic import BaseModel
 
 from labkit.cli import app
 
+SNAPSHOT = Path(__file__).with_name("public_surface.txt")
+RELEASED = Path(__file__).with_name("fixtures") / "public-surface-1.txt"
 MODULES = [
     "labkit",
-    "labkit.evening",
-    "labkit.experiments",
-    "labkit.views.evening",
-    "labkit.views.workshop",
-    "labkit.workshop",
-    "labkit.tools",
-    "labkit.views.yard",
-    "labkit.presence",
-    "labkit.views.pet",
-    "labkit.balance",
-    "labkit.promises",
-    "labkit.views.balance",
-    "labkit.views.start",
+    *(
+        f"labkit.{each}"
+        for each in (
+            "balance",
+            "evening",
+            "experiments",
+            "presence",
+            "promises",
+            "tools",
+            "workshop",
+        )
+    ),
+    *(
+        f"labkit.views.{each}"
+        for each in ("balance", "evening", "pet", "start", "workshop", "yard")
+    ),
 ]
-PAGES = {
-    "labkit.balance": "balance.md",
-    "labkit.promises": "balance.md",
-    "labkit.views.balance": "balance.md",
-    "labkit.experiments": "experiments.md",
-    "labkit.workshop": "tinkerer.md",
-    "labkit.tools": "tools.md",
-    "labkit.presence": "pet.md",
-    "labkit.views.pet": "pet.md",
-}
-SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 
 
 def parameters(name, function):
     yield name
     for each in inspect.signature(function).parameters.values():
-        if each.name != "self" and not each.name.startswith("_"):
+        if each.name != "self":
             default = "" if each.default is each.empty else f"={each.default!r}"
+            default = re.sub(" at 0x[0-9a-fA-F]+", "", default)
             yield f"{name}({each.name}{default}) {each.kind.description}"
 
 
-def members(name, kind, documented):
+def members(name, kind, listed):
     yield name
-    if issubclass(kind, BaseModel):
-        yield from (f"{name}.{field}" for field in kind.model_fields)
-    elif name.endswith((".Trial", ".Home", ".Model", ".Measure", ".Observation", ".Luck")):
-        yield from parameters(f"{name}.__init__", kind.__init__)
-    for member, value in vars(kind).items():
-        if member in documented and isinstance(value, property):
-            yield f"{name}.{member}"
-        elif member in documented and callable(getattr(kind, member)):
-            yield from parameters(f"{name}.{member}", getattr(kind, member))
+    fields = kind.model_fields if issubclass(kind, BaseModel) else {}
+    yield from (f"{name}.{field}" for field in fields)
+    for line in (each for each in listed if re.fullmatch(rf"{name}\.\w+", each)):
+        if (member := line.rpartition(".")[2]) not in fields:
+            value = getattr(kind, member)
+            yield from parameters(line, value) if callable(value) else [line]
 
 
 def commands(name, command):
@@ -69,15 +64,20 @@ def commands(name, command):
 
 
 def surface():
+    listed = SNAPSHOT.read_text().splitlines()
     for module in map(import_module, MODULES):
-        page = SNAPSHOT.parents[1] / "docs" / PAGES.get(module.__name__, "reference.md")
-        documented = set(re.findall(r"[`.](\w+)", page.read_text())) - {"measure"}
         for key in module.__all__:
             name, value = f"{module.__name__}.{key}", getattr(module, key)
             is_class = inspect.isclass(value)
-            yield from members(name, value, documented) if is_class else parameters(name, value)
+            yield from members(name, value, listed) if is_class else parameters(name, value)
     yield from commands("$ labkit", typer.main.get_command(app))
 
 
-def test_the_public_surface_is_the_pinned_one():
+def test_the_public_surface_is_the_listed_one():
     assert sorted(surface()) == SNAPSHOT.read_text().splitlines()
+
+
+def test_nothing_that_was_released_has_gone_though_an_argument_may_have_gained_a_default():
+    now = set(surface())
+    now |= {re.sub(r"=.*\) ", ") ", line) for line in now}
+    assert [line for line in RELEASED.read_text().splitlines() if line not in now] == []

@@ -1,22 +1,25 @@
 """A question put to today's content and to a change of it, on the same luck."""
 
+import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from labkit.balance.case import Case
 from labkit.core.luck import Luck
 from labkit.core.table import Table
-from labkit.core.units import duration, figure
+from labkit.core.units import duration, format_number
+from labkit.experiments.auditing import Audit
+from labkit.experiments.content_params import ContentParams
+from labkit.experiments.effects import Level, effects_table
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Measure, Model
-from labkit.experiments.paired import ARMS, Matched, sameness
-from labkit.experiments.statistics import Interval, Verdict, mean_interval
-from labkit.experiments.workers.chunks import probe
+from labkit.experiments.paired import ARMS, Matched
+from labkit.experiments.workers.chunks import chunk_size_for
 from labkit.workshop.definitions.content import Content
 
 CAVEAT = "Intervals are 95% intervals. They describe the model's luck, not real players."
@@ -29,7 +32,7 @@ class Question:
     """``play`` gives one run's number for each row of the answer, and ``say`` words them."""
 
     title: str
-    case: type[Case]
+    case: type[ContentParams]
     play: Callable[[Any, Luck], dict[str, float]]
     measure: Measure
     say: Callable[["Answer"], str]
@@ -43,7 +46,7 @@ class Question:
 def show(value: float, unit: str) -> str:
     if unit == "seconds":
         return duration(value)
-    return f"{value:.1%}" if unit == "share" else f"{figure(float(f'{value:.3g}'))} {unit}"
+    return f"{value:.1%}" if unit == "share" else f"{format_number(float(f'{value:.3g}'))} {unit}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,17 +75,13 @@ class Answer:
     def summary(self) -> pl.DataFrame:
         """The columns of any matched summary, then each arm's own interval and its middle 80%."""
         runs, columns = self._matched.runs, dict[str, list[float]]()
-        for arm in ARMS:
-            for values in runs.filter(arm=arm).drop("run", "arm").iter_columns():
-                numbers = values.to_numpy()
-                deviation = float(numbers.std(ddof=1)) if self.count > 1 else 0
-                ends = mean_interval(float(numbers.mean()), deviation, self.count)
-                tenths = (values.quantile(share, "linear") or 0 for share in (0.1, 0.9))
-                for name, value in zip(
-                    ("low", "high", "p10", "p90"), (*ends, *tenths), strict=True
-                ):
-                    columns.setdefault(f"{arm}_{name}", []).append(value)
-        return self._matched.summary.hstack(pl.DataFrame(columns, strict=False))
+        for name, effect in self._matched.effects.items():
+            for arm, sample in zip(ARMS, (effect.original, effect.changed), strict=True):
+                tenths = np.quantile(runs.filter(arm=arm)[name].to_numpy(), [0.1, 0.9])
+                figures = (*Level.of(sample).interval, *tenths)
+                for end, value in zip(("low", "high", "p10", "p90"), figures, strict=True):
+                    columns.setdefault(f"{arm}_{end}", []).append(float(value))
+        return self._matched.summary.hstack(pl.DataFrame(columns))
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -95,56 +94,37 @@ class Answer:
     def worded(self, value: float) -> str:
         return show(value, self.unit)
 
-    def _between(self, low: float, high: float, *, signed: bool = False) -> str:
-        first, last = (f"{'+' * (signed and end > 0)}{self.worded(end)}" for end in (low, high))
-        unit = last.partition(" ")[2]
-        text = f"{first.removesuffix(f' {unit}')} to {last}"
-        if same := sameness(Interval(low, high), self.count):
-            return same if signed or low else f"the same in all {self.count:,}"
-        return text
+    def _signed(self, value: float) -> str:
+        return f"{'+' * (value > 0)}{self.worded(value)}"
 
     def versus(self, row: Row) -> str:
         """A row's mean, and how it compares with today's."""
+        effect = self._matched.effects[row["measure"]]
+        mean = self.worded(effect.changed.mean)
         if not self.is_changed:
-            spread = self._between(row["changed_low"], row["changed_high"])
-            return f"{self.worded(row['changed'])} ({spread})"
-        trends = {Verdict.HIGHER: "up from", Verdict.LOWER: "down from"}
+            return f"{mean} ({Level.of(effect.changed).spread(self.worded)})"
         return (
-            f"{self.worded(row['changed'])}, {trends.get(row['verdict'], 'against')} "
-            f"{self.worded(row['original'])} today "
-            f"(difference: {self._between(row['low'], row['high'], signed=True)})"
+            f"{mean}, {effect.trend} {self.worded(effect.original.mean)} today "
+            f"(difference: {effect.spread(self._signed)})"
         )
-
-    def _verdict(self, row: Row) -> str:
-        verdict, better = row["verdict"], self.question.measure.better
-        if better and verdict in (Verdict.HIGHER, Verdict.LOWER):
-            return "better" if verdict == better else "worse"
-        return str(verdict)
 
     @property
     def table(self) -> Table:
-        runs = f"{self.count:,} runs"
-        if not self.is_changed:
-            rows = [
-                (
-                    row["measure"],
-                    self.worded(row["changed"]),
-                    self._between(row["changed_low"], row["changed_high"]),
-                    self.worded(row["changed_p90"]),
-                )
-                for row in self.rows
-            ]
-            return Table((runs, "Mean", "95% interval", "9 in 10 up to"), rows)
-        changes = [
-            (
-                row["measure"],
-                *(self.worded(row[arm]) for arm in ARMS),
-                self._between(row["low"], row["high"], signed=True),
-                self._verdict(row),
+        runs, effects = f"{self.count:,} runs", self._matched.effects
+        if self.is_changed:
+            return effects_table(
+                (runs, "Today"), effects, lambda _name: (self.worded, self._signed)
             )
-            for row in self.rows
+        rows = [
+            (
+                name,
+                self.worded(each.changed.mean),
+                Level.of(each.changed).spread(self.worded),
+                self.worded(row["changed_p90"]),
+            )
+            for (name, each), row in zip(effects.items(), self.rows, strict=True)
         ]
-        return Table((runs, "Today", "Changed", "Difference", "Verdict"), changes)
+        return Table((runs, "Mean", "95% interval", "9 in 10 up to"), rows)
 
     def __repr__(self) -> str:
         return f"{self.answer}\n\n{self.table.as_text()}"
@@ -176,7 +156,7 @@ def answers(
     question: Question,
     today: Content,
     brought: Content,
-    changed: Case,
+    changed: ContentParams,
     about: Mapping[str, object],
     runs: int,
     seed: int = 0,
@@ -189,7 +169,10 @@ def answers(
     fields = {"content": _with_rows_of(today, brought), **about}
     original = question.case.from_data(fields, source="Today's content")
     arms = (changed if original == changed else original, changed)
-    names, chunk_runs = probe(lambda: question.play(changed, Luck(seed)))
-    model = Model(question.play, measures=dict.fromkeys(names, question.measure))
-    for matched in refine(model, *arms, runs, seed, executor, chunk_runs=chunk_runs):
+    start = time.perf_counter()
+    measures = dict.fromkeys(question.play(changed, Luck(seed)), question.measure)
+    pace = Audit(chunk_runs=chunk_size_for(time.perf_counter() - start))
+    for matched in refine(
+        Model(question.play, measures=measures), arms, runs, seed, executor, None, pace
+    ):
         yield Answer(question, matched)

@@ -9,11 +9,12 @@ from pydantic import Field, JsonValue
 
 from labkit.balance import files, promises_text
 from labkit.balance.answers import Question
-from labkit.balance.case import Case
-from labkit.balance.names import figures_of, show_figure, with_figures
 from labkit.core.errors import LabError
+from labkit.core.number_text import show_figure
 from labkit.core.shipped import shipped
+from labkit.core.tunable import figures_of, with_figures
 from labkit.core.units import counted
+from labkit.experiments.content_params import ContentParams
 from labkit.importing.documents import decode, read_bytes
 from labkit.importing.files import File, PathLike, content_path
 from labkit.storage.autosave import Autosaves
@@ -171,7 +172,7 @@ class Draft:
             lines.append(f"Kept {counted(kept, 'change')} that the upload does not touch.")
         return lines
 
-    def case(self, question: Question) -> Case:
+    def case(self, question: Question) -> ContentParams:
         """If the content no longer allows what was supposed, the usual case."""
         usual = question.case(content=self.tuned)
         with suppress(LabError):

@@ -2,15 +2,16 @@
 
 from collections import Counter
 
-from labkit.balance import familiar, tinkerer, tools
 from labkit.balance.answers import Answer, Question
-from labkit.balance.familiar import FamiliarParams
-from labkit.balance.tinkerer import ORDINARY, TinkererParams
-from labkit.balance.tools import ToolParams
 from labkit.core.luck import Luck
 from labkit.core.units import counted, duration
+from labkit.tools import model as tools
+from labkit.tools.model import ToolParams
 from labkit.workshop.definitions.familiar import PipState
 from labkit.workshop.definitions.goods import Task
+from labkit.workshop.model import familiar, tinkerer
+from labkit.workshop.model.familiar import FamiliarParams
+from labkit.workshop.model.tinkerer import ORDINARY, TinkererParams
 
 # The fields of a case that say what is asked about. The others are part of the change.
 ABOUT = ("item", "task", "tool", "material", "minutes", "days")
@@ -87,7 +88,7 @@ def _say_time_use(answer: Answer) -> str:
 
 def _lulls(case: FamiliarParams, luck: Luck) -> dict[str, float]:
     return {
-        "Until the first change": familiar.FIRST_CHANGE.play(case, luck)["first_change_seconds"],
+        "Until the first change": familiar.first_change(case, luck)["first_change_seconds"],
         "The longest lull": familiar.time_use(case, luck)["longest_lull_seconds"],
     }
 
@@ -101,7 +102,7 @@ def _say_lulls(answer: Answer) -> str:
 
 
 def _by_material(case: ToolParams) -> dict[str, ToolParams]:
-    content = case.content.tools
+    content = case.definitions
     if not content.tools[case.tool].stuff:
         return {"As sold": case}
     names = _labels({key: material.name for key, material in content.materials.items()})
@@ -117,7 +118,7 @@ def _costs(case: ToolParams, luck: Luck) -> dict[str, float]:
 
 
 def _repairs(case: ToolParams, luck: Luck) -> dict[str, float]:
-    names = _labels({key: case.content.tools.repairs[key].name for key in case.repairs})
+    names = _labels({key: case.definitions.repairs[key].name for key in case.repairs})
     ways = {REPLACE: None} | {name: key for key, name in names.items()}
     return {name: tools.cost_after_breaking(case, luck, way) for name, way in ways.items()}
 

@@ -10,7 +10,7 @@ from labkit.core.units import counted, listed
 from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat, Task, ToolKind
 from labkit.tools.rules import toolbox
-from labkit.tools.rules.new_game import new_yard as found_yard
+from labkit.tools.rules.new_game import new_yard
 from labkit.tools.rules.state import POINT, Tool, YardState
 from labkit.tools.rules.stats import values_of
 
@@ -76,7 +76,7 @@ def _tools_for(yard: YardState, action: str) -> Iterator[Tool]:
 
 
 def showings_at(content: Content, task: Task) -> list[Showing]:
-    return _contest(found_yard(content, 0), task.action, task)
+    return _contest(new_yard(content, 0), task.action, task)
 
 
 def _contest(yard: YardState, action: str, task: Task | None) -> list[Showing]:
@@ -88,7 +88,7 @@ def _contest(yard: YardState, action: str, task: Task | None) -> list[Showing]:
 
 
 def _contests(content: Content) -> Iterator[list[Showing]]:
-    yard = found_yard(content, 0)
+    yard = new_yard(content, 0)
     yield from (_contest(yard, task.action, task) for task in content.tasks.values())
     jobs = (*content.recipes.values(), *content.repairs.values())
     actions = [*(each.action for each in jobs), *(e.action for e in content.enchantments.values())]

@@ -8,10 +8,10 @@ import polars as pl
 
 from labkit.balance import files, rivals
 from labkit.balance.answers import Answer, answers
-from labkit.balance.names import figures_of, with_figures
 from labkit.balance.questions import ABOUT, QUESTIONS
 from labkit.core.arguments import look_up
 from labkit.core.errors import LabError, quote
+from labkit.core.tunable import figures_of, with_figures
 from labkit.importing.files import File, PathLike, as_path, warn
 from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.storage.atomic import write_output

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from labkit.cli.following import follow, shown_at_the_pet
+from labkit.cli.following import shown_at_the_pet
 from labkit.cli.inputs import tell
 from labkit.core.errors import LabError
 from labkit.storage.home import Home
@@ -38,9 +38,11 @@ def balance(
     """Check promises. Exits with 0 if all are kept, 1 if any is not, and 2 for a mistake."""
     from labkit.catalogue import BUILT_IN, Setting
     from labkit.core.shipped import shipped
-    from labkit.experiments.mending import number_at
+    from labkit.experiments.progress import follow
     from labkit.experiments.workers.pool import Pool
-    from labkit.promises import Checked, checking, prepare_file
+    from labkit.promises.checked import Checked, checking
+    from labkit.promises.file import prepare_file
+    from labkit.promises.search import number_at
 
     path = shipped("content") / "promises.toml" if promises == "example" else Path(promises)
     path = path / "promises.toml" if path.is_dir() else path
@@ -51,13 +53,13 @@ def balance(
         file = prepare_file(path, Setting(None, Home.default(), content))
         ready = file.promises
         tell(str(path), filter(None, [file.checked and f"Checking {file.checked}.", file.doubt]))
-        if mend and all(subject.read(subject.base, mend) is None for _, subject in ready):
+        if mend and all(subject.model.read(subject.params, mend) is None for _, subject in ready):
             number_at(ready[0][1], mend)  # for its refusal
         for promise, subject in ready:
             is_large = promise.model in BUILT_IN and promise.runs >= RUNS_WORTH_A_POOL
-            executor = pool if pool.workers > 1 and (workers or is_large) else None
+            executor = pool if pool.size > 1 and (workers or is_large) else None
             steps = checking(promise, subject, executor)
-            result = follow(steps, "Runs", lambda each: (each.tally.runs, each.tally.terms.runs))
+            result = follow(steps, lambda each: (each.tally.tried, each.tally.terms.runs))
             results.append(result)
             if not as_json:
                 typer.echo(result, file=lines)

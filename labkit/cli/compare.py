@@ -108,8 +108,8 @@ def _split_room(option: str) -> tuple[str, int | None]:
 def _as_text(result: "Comparison") -> str:
     from labkit.evening.report import odds
     from labkit.evening.report.comparison import matched_of, runs_of
-    from labkit.evening.report.measures import caveats
     from labkit.evening.report.summary import residents_table
+    from labkit.evening.rules.measures import caveats
 
     original, changed = runs_of(result)
     notes = "\n".join(caveats(changed.setup.scenario))

@@ -1,37 +1,17 @@
-"""What long commands share: a progress bar, and a word to the pet."""
+"""What long commands share: their own command line, and a word to the pet."""
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import typer
 
 from labkit.storage.home import Home
 
-Step = TypeVar("Step")
-
 
 def command_line() -> str:
     return shlex.join(["labkit", *sys.argv[1:]])
-
-
-def follow(steps: Iterator[Step], what: str, count: Callable[[Step], tuple[int, int]]) -> Step:
-    """Show a progress bar on standard error while work goes on, and return its last step."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(what, total=None)
-        for step in steps:
-            done, total = count(step)
-            bar.update(task, completed=done, total=total)
-    return step
 
 
 @contextmanager

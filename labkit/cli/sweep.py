@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from labkit.cli.following import command_line, follow, shown_at_the_pet
+from labkit.cli.following import command_line, shown_at_the_pet
 from labkit.core.errors import LabError
 from labkit.storage.atomic import write_output
 from labkit.storage.home import Home
@@ -24,9 +24,9 @@ def _executor(
         return Pool(workers)
     if workers is not None:
         raise LabError("Give --workers or --scheduler, not both.")
-    return cluster(
-        scheduler, send_along=sys.modules.get(model.partition(":")[0]) if ":" in model else None
-    )
+    module = sys.modules.get(model.rpartition(":")[0])
+    is_installed = "site-packages" in (getattr(module, "__file__", None) or "")
+    return cluster(scheduler, send_along=None if is_installed else module)
 
 
 def sweep(
@@ -44,32 +44,32 @@ def sweep(
     ] = None,
 ) -> None:
     """Run many designs against the original, on the same luck, into Parquet files."""
-    from labkit.catalogue import Setting, subject_of
+    from labkit.catalogue import Setting, model_of
     from labkit.core.shipped import shipped
+    from labkit.experiments.progress import follow
     from labkit.experiments.sweeps.plan import Plan
-    from labkit.experiments.sweeps.result import find
+    from labkit.experiments.sweeps.result import read_sweep
     from labkit.experiments.sweeps.runner import run_sweep
     from labkit.importing.documents import read_document
 
     path = shipped("content") / "evening/plans/example.toml" if plan == "example" else Path(plan)
     checked = Plan.from_data(read_document(path), source=plan)
-    subject = subject_of(checked, Setting(path.parent, Home.default(), content))
+    model, base = model_of(checked, Setting(path.parent, Home.default(), content))
     checked = checked.replace(
-        outcome=checked.outcome or subject.outcome, cost=checked.cost or subject.cost
+        outcome=checked.outcome or model.outcome, cost=checked.cost or model.cost
     )
     with shown_at_the_pet("sweep"), _executor(checked.model, workers, scheduler) as executor:
         try:
-            steps = run_sweep(checked, subject.model, subject.base, out, executor)
-            follow(steps, "Runs", lambda rows: rows)
+            follow(run_sweep(checked, model, base, out, executor), lambda rows: rows)
         except KeyboardInterrupt:
             typer.echo(
                 "Stopped. Finished work is kept; the same command goes on from there.", err=True
             )
             raise typer.Exit(130) from None
-        findings = find(out, subject.model, subject.base, checked.budget, executor)
-    typer.echo(findings)
+        swept = read_sweep(out, model, base, checked.budget).confirm(executor=executor)
+    typer.echo(swept)
     if report:
         from labkit.views.reports import sweep_page
 
-        write_output(report, sweep_page(findings, command_line()).encode(), overwrite=True)
+        write_output(report, sweep_page(swept, command_line()).encode(), overwrite=True)
         typer.echo(f"Wrote {report}", err=True)

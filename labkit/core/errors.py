@@ -48,6 +48,10 @@ class InfeasibleError(LabError):
     """Values that are valid alone but not together, such as a design over its budget."""
 
 
+class ModelWarning(UserWarning):
+    """A model's results are doubtful. The message says what to change."""
+
+
 class SaveError(LabError):
     """A save could not be read or written. What was on disk is still there."""
 

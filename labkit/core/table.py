@@ -9,10 +9,11 @@ from rich.cells import cell_len
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The first column is a label; the others are figures, set to the right."""
+    """The first column is a label; the others are figures, set to the right. Notes go below."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
 
     def as_text(self) -> str:
         lines = [self.header, *self.rows]
@@ -26,7 +27,8 @@ class Table:
             return "  ".join([cells[0] + gaps[0], *figures]).rstrip()
 
         rule = ["-" * width for width in widths]
-        return "\n".join(map(aligned, [self.header, rule, *self.rows]))
+        table = "\n".join(map(aligned, [self.header, rule, *self.rows]))
+        return "\n\n".join([table, *self.notes])
 
     def as_html(self, *, caption: str = "") -> str:
         head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
@@ -35,5 +37,6 @@ class Table:
         )
         lead = f"<p><strong>{escape(caption)}</strong></p>" if caption else ""
         table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        table += "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         # JupyterLab would take what stands between two dollar signs for a formula.
         return f'<div class="mathjax_ignore">{lead}{table}</div>'

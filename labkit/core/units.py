@@ -57,7 +57,7 @@ def parse_money(text: str, currency: str) -> int:
     return int(parse_decimal(digits) * 100)
 
 
-def figure(value: float, *, signed: bool = False) -> str:
+def format_number(value: float, *, signed: bool = False) -> str:
     """Four significant digits, or all the whole ones: 0.1235, 12.35, 71,600."""
     sign = "+" if signed and value else ""
     return f"{value:{sign},.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:{sign}.4g}"

@@ -1,110 +1,150 @@
-"""What a runner needs to know about a model."""
+"""The complete description of a simulation, which is all that any analysis knows of it."""
 
-import math
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
+from labkit.core.dotted import flattened, value_at
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
-from labkit.experiments.parameters import build, changed, fresh_copy
+from labkit.experiments import observation
+from labkit.experiments.observation import Observation
+from labkit.experiments.parameters import (
+    Parameter,
+    build,
+    changed,
+    filled,
+    fresh_copy,
+    is_record_class,
+    parameters_of,
+)
 
 Values = Mapping[str, Any]
+Ranges = Mapping[str, tuple[float, float]]
+Direction = Literal["higher", "lower"]
+Function = Callable[[Any, Luck], Mapping[str, float] | Observation]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Measure:
     """A difference within ``margin`` is negligible. ``better`` says which way is good, if any.
 
-    A sweep flags every design that makes an ``essential`` measure worse in any run.
+    An ``optional`` measure may be missing, NaN or infinite in a run, which is then left out of it.
+    A sweep flags every design that makes an ``essential`` one worse in any run.
     """
 
     unit: str = ""
     margin: float = 0
-    better: Literal["higher", "lower"] | None = None
+    better: Direction | None = None
+    label: str = ""
+    help: str = ""
+    optional: bool = False
     essential: bool = False
 
+    def __post_init__(self) -> None:
+        if self.better not in ("higher", "lower", None):
+            raise LabError(f'better is "higher" or "lower", not {quote(self.better)}.')
 
-@dataclass(frozen=True, slots=True)
-class Observation:
-    """One run's measures, and one number for each individual, by ID. More is better for them."""
-
-    measures: Mapping[str, float]
-    individuals: Mapping[str, float] = field(default_factory=dict)
-    _deprived: Collection[str] = field(default=(), kw_only=True, repr=False)  # of an essential
-
-
-Function = Callable[[Any, Luck], Mapping[str, float] | Observation]
+    @property
+    def sign(self) -> int:
+        """What to multiply a value by, so that more is better."""
+        return -1 if self.better == "lower" else 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Model:
-    """``parameters`` is a dataclass or a Pydantic model; without one, they are a dictionary.
+    """A function of ``(params, luck)``, and what is known about it. ``adapt`` makes one for you.
 
-    ``vary`` and ``title`` take parameters and dotted changes. They are for a model with names of
-    its own for what can change, and with words of its own for the result. Raise
-    ``rules_version`` when a change gives other results, so that no sweep is resumed across it.
+    Attributes:
+        parameters: A dataclass, a Pydantic model, or a ``Parameter`` for each name. Without any,
+            the function is given whatever the caller gave.
+        measures: What is known about each measure, series or outcome of people.
+        outcome: The measure to make best. ``cost`` is the measure or parameter to keep low.
+        assumptions: The parameters that are uncertain, each with its ``(low, high)``.
+        rules_version: Raise it when results change, so that no sweep is resumed across that.
+        deterministic: Says that every run is meant to give the same result.
+        story: Tells one run, as lines of text.
+        defaults: For a model with names of its own for what can change: its usual parameters.
+            ``vary`` changes them by those names, ``read`` reads one, and ``title`` words a change.
+        parts: Quicker models that each give some of the measures, for work that needs only one.
     """
 
     function: Function
-    parameters: type | None = field(default=None, kw_only=True)
-    measures: Mapping[str, Measure] = field(default_factory=dict, kw_only=True)
-    vary: Callable[[Any, Values], object] | None = field(default=None, kw_only=True)
-    title: Callable[[Any, Values], str] | None = field(default=None, kw_only=True)
-    rules_version: int = field(default=1, kw_only=True)
+    _: KW_ONLY
+    parameters: type | Mapping[str, Parameter] | None = field(default=None, repr=False)
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+    outcome: str | None = None
+    cost: str | None = None
+    assumptions: Ranges = field(default_factory=dict)
+    rules_version: int = 1
+    deterministic: bool = False
+    story: Callable[[Any, Luck], Iterable[str]] | None = None
+    defaults: object = field(default=None, repr=False)
+    vary: Callable[[Any, Values], object] | None = None
+    read: Callable[[Any, str], object] = value_at
+    title: Callable[[Any, Values], str] | None = None
+    parts: tuple["Model", ...] = field(default=(), repr=False)
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Parameter]:
+        """Every declared parameter, by its dotted name."""
+        if isinstance(self.parameters, Mapping):
+            return self.parameters
+        return parameters_of(self.parameters) if is_record_class(self.parameters) else {}
+
+    @cached_property
+    def optional(self) -> frozenset[str]:
+        return frozenset(name for name, each in self.measures.items() if each.optional)
 
     def measure(self, name: str) -> Measure:
         return self.measures.get(name, Measure())
 
+    def measuring(self, name: str) -> "Model":
+        """The same model, playing only the part that gives this measure."""
+        for part in (each for each in self.parts if name in each.measures):
+            return replace(self, function=part.function, measures=part.measures, story=part.story)
+        return self
+
+    def for_workers(self) -> "Model":
+        """Without the descriptions that no run needs, which can be large."""
+        return replace(self, parameters=None, defaults=None, parts=()) if self.vary else self
+
     def checked(self, params: object) -> object:
-        """Turn a dictionary into the model's own parameters."""
+        """Turn a dictionary into the model's own parameters, with defaults for the rest."""
         kind = self.parameters
+        if self.defaults is not None and isinstance(params, Mapping):
+            return self.varied(self.defaults, dict(flattened(params)))
+        if self.defaults is not None:
+            kind = type(self.defaults)
+        if isinstance(kind, Mapping):
+            if not isinstance(params, Mapping):
+                raise LabError(f"Give the parameters as a dictionary, not as {quote(params)}.")
+            return filled(kind, {}, params)
         return params if kind is None or isinstance(params, kind) else build(kind, params)
 
     def varied(self, base: Any, changes: Values) -> object:  # noqa: ANN401
         """The parameters ``base``, with some fields changed by their dotted names."""
-        return self.vary(base, changes) if self.vary else changed(base, changes)
+        if self.vary:
+            return self.vary(base, changes)
+        is_declared = isinstance(self.parameters, Mapping)
+        return filled(self.inputs, base, changes) if is_declared else changed(base, changes)
+
+    def number_type(self, params: object, name: str) -> type | None:
+        """``float`` or ``int`` if a parameter is known to be one. A whole value may be either."""
+        declared = self.inputs[name].number_type if name in self.inputs else None
+        return declared or (float if isinstance(self.read(params, name), float) else None)
 
     def observe(self, params: object, luck: Luck) -> Observation:
-        """Run once, on a copy of the parameters. Raises unless every measure is a finite number."""
-        returned = self.function(fresh_copy(params), luck)
-        seen = returned if isinstance(returned, Observation) else Observation(returned)
-        if not isinstance(seen.measures, Mapping) or not seen.measures:
-            raise LabError(f"the model returned {quote(returned)}, not {{measure: number}}")
-        measures, individuals = _numbers("measure", seen.measures), _numbers("ID", seen.individuals)
-        return Observation(measures, individuals, _deprived=seen._deprived)  # noqa: SLF001
+        """Run once, on a copy of the parameters, and check what comes back."""
+        return observation.checked(self.function(fresh_copy(params), luck), self.optional)
 
-    def require_measures(self, reported: Collection[str]) -> None:
-        for name in self.measures:
+    def require_measures(self, seen: Observation) -> None:
+        """A declared name that no run reports is a slip of the pen."""
+        reported: Collection[str] = {*seen.measures, *seen.series, *(seen.people or ())}
+        if seen.people == {}:
+            return  # nobody came, so the outcomes of people are not known
+        for name in (*self.measures, *filter(None, [self.outcome])):
             if name not in reported:
-                hint = suggest(name, reported)
+                hint = suggest(name, sorted(reported))
                 raise LabError(f"The model declares {quote(name)} but does not report it. {hint}")
-
-
-def _numbers(what: str, values: Mapping[str, float]) -> dict[str, float]:
-    """Plain floats in a dictionary of their own, since NumPy's kinds subtract in other ways."""
-    for name, value in values.items():
-        if not isinstance(name, str):
-            raise LabError(f"the {what} {quote(name)} is not a string")
-        if not _is_finite(value):
-            raise LabError(f"the {what} {quote(name)} is {quote(value)}, not a finite number")
-    return {name: float(value) for name, value in values.items()}
-
-
-def _is_finite(value: float) -> bool:
-    try:
-        return math.isfinite(value)
-    except (TypeError, OverflowError):
-        return False
-
-
-def as_model(model: Model | Function) -> Model:
-    if isinstance(model, Model):
-        return model
-    if not callable(model):
-        raise LabError(f"A model is a function of (parameters, luck), not {quote(model)}.")
-    return Model(model)
-
-
-def describe_failure(error: BaseException) -> str:
-    return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"

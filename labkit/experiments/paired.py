@@ -1,76 +1,106 @@
-"""The result of matched runs: each measure and each individual, with intervals."""
+"""The result of matched runs: each measure, group and individual, with intervals."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
 from labkit.core.table import Table
-from labkit.core.units import figure
-from labkit.experiments.model import Model, Observation
-from labkit.experiments.statistics import Interval, mean_interval, share_interval, verdict_of
+from labkit.core.units import format_number
+from labkit.experiments.effects import Effect, caveats, unconfirmed_note
+from labkit.experiments.observation import Observation
+from labkit.experiments.parameters import are_equal
+from labkit.experiments.results import Recorded, frame_of
+from labkit.experiments.statistics import Sample, share_interval, survivors_of_holm
 
 ARMS = ("original", "changed")
-
-Array = NDArray[np.float64]
+_SHARES = [f"{side}{end}" for side in ("gains", "loses") for end in ("", "_low", "_high")]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Matched:
+class Matched(Recorded):
     """What matched runs have shown so far. Intervals describe the model's luck, not the world."""
 
-    model: Model
-    arms: tuple[object, object]
-    seed: int
-    _names: list[str]
-    _ids: list[str]
-    _blocks: tuple[Array, ...]
-    _tallies: Array  # for each individual: the two arms' sums, then runs gained and lost
-    _deprived: Counter[str] = field(default_factory=Counter)  # in how many runs, by the change
+    COLUMNS = (*ARMS, "difference", "low", "high", "verdict")  # type: ignore[assignment]
+
+    @cached_property
+    def _is_exact(self) -> bool:
+        return self.model.deterministic or are_equal(*self.arms)
+
+    def _effect(self, name: str, samples: tuple[Sample, ...]) -> Effect:
+        original, changed, difference = samples
+        return Effect(original, changed, difference, self.model.measure(name), self._is_exact)
+
+    def _row(self, name: str, samples: tuple[Sample, ...]) -> tuple[object, ...]:
+        return self._effect(name, samples).row
+
+    @cached_property
+    def effects(self) -> dict[str, Effect]:
+        """By measure, for labkit's own sentences and tables."""
+        effects = {name: self._effect(name, samples) for name, samples in self._samples.items()}
+        kept = survivors_of_holm({n: (e.difference, e.is_binary) for n, e in effects.items()})
+        return {
+            name: replace(each, is_confirmed=name in kept or self.model.deterministic)
+            for name, each in effects.items()
+        }
 
     @property
-    def count(self) -> int:
-        """How many runs each arm has had."""
-        return sum(map(len, self._blocks))
+    def confirmed(self) -> list[str]:
+        """The measures that are higher or lower even after Holm's correction for their number."""
+        return [
+            name for name, each in self.effects.items() if each.has_direction and each.is_confirmed
+        ]
 
     @property
-    def summary(self) -> pl.DataFrame:
-        values, rows = np.concatenate(self._blocks), []
-        for index, name in enumerate(self._names):
-            original, changed = values[:, 0, index], values[:, 1, index]
-            differences = changed - original
-            is_constant = (differences == differences[0]).all()
-            mean = float(differences[0] if is_constant else differences.mean())
-            deviation = 0 if is_constant else float(differences.std(ddof=1))
-            interval = mean_interval(mean, deviation, len(differences))
-            verdict = verdict_of(interval, self.model.measure(name).margin)
-            rows.append((name, original.mean(), changed.mean(), mean, *interval, verdict.value))
-        columns = ["measure", *ARMS, "difference", "low", "high", "verdict"]
-        return pl.DataFrame(rows, schema=columns, orient="row")
+    def notes(self) -> list[str]:
+        """What the audit found, and what to bear in mind about the intervals."""
+        differences = {name: each.difference for name, each in self.effects.items()}
+        return [
+            *self._findings,
+            *caveats(differences, self.count),
+            *self._group_notes(),
+            *unconfirmed_note(self.effects.values()),
+        ]
 
     @property
     def runs(self) -> pl.DataFrame:
-        values = np.concatenate(self._blocks).reshape(-1, len(self._names))
-        row = pl.int_range(pl.len())
+        names, row = self._record.names, pl.int_range(pl.len())
         arm = pl.when(row % 2 == 0).then(pl.lit(ARMS[0])).otherwise(pl.lit(ARMS[1]))
-        frame = pl.DataFrame(values, schema=self._names, orient="row")
-        return frame.select((row // 2).alias("run"), arm.alias("arm"), pl.all())
+        frame = pl.DataFrame(self._record.values.reshape(-1, len(names)), names, orient="row")
+        return frame.fill_nan(None).select((row // 2).alias("run"), arm.alias("arm"), pl.all())
 
     @property
     def individuals(self) -> pl.DataFrame:
         """Each one's means, and the shares of runs in which they gain and lose, with intervals."""
-        count, rows = self.count, []
-        for who, (original, changed, *hits) in zip(self._ids, self._tallies.T, strict=True):
-            shares = ((n / count, *share_interval(int(n), count)) for n in hits)
-            means = (original / count, changed / count, (changed - original) / count)
-            rows.append((who, *means, *chain(*shares)))
-        shares_of = (f"{side}{end}" for side in ("gains", "loses") for end in ("", "_low", "_high"))
-        schema = dict.fromkeys([*ARMS, "difference", *shares_of], pl.Float64)
-        return pl.DataFrame(rows, schema={"id": pl.String, **schema}, orient="row")
+        outcomes = self._record.individuals
+        if not outcomes and not self._record.first.individuals:
+            return frame_of(("id", *ARMS, "difference", *_SHARES), [])
+        main = self.model.outcome if self.model.outcome in outcomes else next(iter(outcomes), "")
+        return self.individuals_in("" if "" in outcomes else main or "")
+
+    def individuals_in(self, outcome: str) -> pl.DataFrame:
+        """The same for any outcome of people. A gain is a rise, unless lower is declared better."""
+        record = self._record
+        if not record.individuals:
+            raise LabError(
+                "The column id of people is missing, or differs from run to run, so nobody can be "
+                "followed. Compare groups instead, with .by(column)."
+            )
+        if outcome not in record.individuals:
+            hint = suggest(outcome, filter(None, record.individuals))
+            raise LabError(f"People have no outcome {quote(outcome)}. {hint}")
+        ids, rows = record.first.individuals[outcome].ids, []
+        for who, (old, new, change) in zip(ids, record.individuals[outcome].samples(), strict=True):
+            hits, runs = (
+                (change.above, change.below)[:: self.model.measure(outcome).sign],
+                change.size,
+            )
+            shares = ((n / (runs or 1), *share_interval(n, runs)) for n in hits)
+            rows.append((who, old.mean, new.mean, change.mean, *chain(*shares)))
+        return frame_of(("id", *ARMS, "difference", *_SHARES), rows)
 
     def replay(self, run: int) -> tuple[Observation, Observation]:
         """Run one pair again, alone."""
@@ -78,24 +108,16 @@ class Matched:
         return original, changed
 
     def _table(self) -> Table:
-        rows = []
-        for name, original, changed, difference, low, high, verdict in self.summary.iter_rows():
-            spread = sameness(Interval(low, high), self.count) or f"{figure(low)} to {figure(high)}"
-            means = (figure(original), figure(changed), figure(difference, signed=True))
-            rows.append((name, *means, spread, verdict))
-        return Table((f"{self.count:,} runs", *ARMS, "difference", "95% interval", "verdict"), rows)
-
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
-
-
-def sameness(interval: Interval, count: int) -> str | None:
-    """What to say in place of an interval that is a point, which would claim certainty."""
-    if count < 2:
-        return "needs more runs"
-    if interval.low != interval.high:
-        return None
-    return f"none seen in {count:,} runs" if interval.low == 0 else f"the same in all {count:,}"
+        rows = [
+            (
+                self.model.measure(name).label or name,
+                format_number(each.original.mean),
+                format_number(each.changed.mean),
+                format_number(each.difference.mean, signed=True),
+                each.spread(),
+                each.judgement(),
+            )
+            for name, each in self.effects.items()
+        ]
+        header = (f"{self.count:,} runs", *ARMS, "difference", "95% interval", "verdict")
+        return Table(header, rows, self.notes)

@@ -1,44 +1,198 @@
-"""A model's parameters, as a dictionary, a dataclass or a Pydantic model."""
+"""A model's parameters: how each is described, and how a set of them is checked and changed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import fields, is_dataclass
-from typing import Any
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeGuard, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, PydanticSchemaGenerationError, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
 
 from labkit.core.authored import Authored
-from labkit.core.dotted import members_of, split
-from labkit.core.errors import InputError, suggest
-from labkit.core.validation import describe_faults
+from labkit.core.dotted import members_of, nested, split
+from labkit.core.errors import InputError, quote, suggest
+from labkit.core.validation import describe_faults, unit_of
+
+SOURCE = "The parameters"
+_IMMUTABLE = frozenset({int, float, bool, str, type(None)})
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One thing that can be changed about a model. Without a default, it must be given."""
+
+    default: Any = ...
+    kind: Any = field(default=None, kw_only=True)  # a type annotation, which values must fit
+    low: float | None = field(default=None, kw_only=True)
+    high: float | None = field(default=None, kw_only=True)
+    choices: tuple[Any, ...] | None = field(default=None, kw_only=True)
+    unit: str = field(default="", kw_only=True)
+    label: str = field(default="", kw_only=True)
+    help: str = field(default="", kw_only=True)
+    group: str = field(default="", kw_only=True)
+
+    @classmethod
+    def of_field(cls, info: FieldInfo, group: str = "") -> "Parameter":
+        def bound(*names: str) -> Any:  # noqa: ANN401
+            stated = (getattr(each, name, None) for each in info.metadata for name in names)
+            return next((value for value in stated if value is not None), None)
+
+        kind, choices = info.annotation, None
+        if get_origin(kind) is Literal:
+            choices = get_args(kind)
+        elif isinstance(kind, type) and issubclass(kind, Enum):
+            choices = tuple(kind)
+        remarks = [each for each in info.metadata if isinstance(each, str)]
+        return cls(
+            ... if info.is_required() else info.get_default(call_default_factory=True),
+            kind=Annotated[kind, *info.metadata] if info.metadata else kind,
+            low=bound("ge", "gt"),
+            high=bound("le", "lt"),
+            choices=choices,
+            unit=unit_of(info) or "",
+            label=info.title or "",
+            help=info.description or " ".join(remarks),
+            group=group,
+        )
+
+    @property
+    def number_type(self) -> type | None:
+        """``int`` or ``float``, if it is declared as one of them."""
+        kinds = set(_plain_types(self.kind))
+        return float if float in kinds else int if int in kinds else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return members_of(self)  # without the cached checker
+
+    @cached_property
+    def _checker(self) -> TypeAdapter[Any]:
+        try:
+            kind = self.kind or Any  # inside a tuple, since a bare class refuses a config
+            return TypeAdapter(tuple[kind], config=ConfigDict(arbitrary_types_allowed=True))  # type: ignore[valid-type]
+        except PydanticUserError:
+            return TypeAdapter(tuple[Any])
+
+    def checked(self, name: str, value: object) -> object:
+        if value is self.default:
+            return value
+        try:
+            (value,) = self._checker.validate_python((value,))
+        except ValidationError as error:
+            fault = describe_faults(BaseModel, error)[0]
+            raise InputError(SOURCE, name + fault.removeprefix("[0]")) from None
+        if fault := self._fault_of(value):
+            raise InputError(SOURCE, f"{name}: {quote(value)} {fault}.")
+        return value
+
+    def _fault_of(self, value: Any) -> str:  # noqa: ANN401
+        if self.choices is not None and value not in self.choices:
+            return f"is not allowed; use {' or '.join(map(quote, self.choices))}"
+        if isinstance(value, int | float) and self.low is not None and value < self.low:
+            return f"is too low; the least is {self.low}"
+        if isinstance(value, int | float) and self.high is not None and value > self.high:
+            return f"is too high; the most is {self.high}"
+        return ""
+
+
+def _plain_types(annotation: object) -> Iterator[object]:
+    if get_origin(annotation) in (list, tuple, dict, set, Literal):
+        return
+    yield annotation
+    arguments = get_args(annotation)
+    for each in arguments[:1] if get_origin(annotation) is Annotated else arguments:
+        yield from _plain_types(each)
+
+
+class OpenParameters(dict[str, Parameter]):
+    """Those of a function with ``**kwargs``, which takes any other name as well."""
+
+
+def is_record_class(kind: object) -> TypeGuard[type]:
+    return isinstance(kind, type) and (is_dataclass(kind) or issubclass(kind, BaseModel))
+
+
+def _fields_of(kind: Any) -> dict[str, FieldInfo]:  # noqa: ANN401
+    if issubclass(kind, BaseModel):
+        return dict(kind.model_fields)
+    try:
+        hints = get_type_hints(kind, include_extras=True)
+    except NameError:  # a name that is imported only for type checkers
+        hints = {}
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(kind)
+        if each.init
+    }
+    return {name: field_info(hints.get(name), value) for name, value in defaults.items()}
+
+
+def field_info(annotation: Any, default: object) -> FieldInfo:  # noqa: ANN401
+    kind = Any if annotation is None or isinstance(annotation, str) else annotation
+    return FieldInfo.from_annotated_attribute(kind, ... if default is MISSING else default)
+
+
+def parameters_of(kind: type, prefix: str = "") -> dict[str, Parameter]:
+    """Describe a dataclass or a Pydantic model. The fields of nested ones get dotted names."""
+    found: dict[str, Parameter] = {}
+    for name, info in _fields_of(kind).items():
+        if is_record_class(info.annotation):
+            found |= parameters_of(info.annotation, f"{prefix}{name}.")
+        else:
+            found[prefix + name] = Parameter.of_field(info, prefix.removesuffix("."))
+    return found
+
+
+def filled(declared: Mapping[str, Parameter], base: Any, changes: Mapping[str, Any]) -> object:  # noqa: ANN401
+    """A dictionary of every declared parameter: from ``changes``, ``base`` or its default."""
+    values = {name: each.default for name, each in declared.items()} | base
+    if isinstance(declared, OpenParameters):
+        values |= {name: ... for name in changes if split(name, values)[0] not in values}
+    result = changed(values, changes)
+    assert isinstance(result, dict)
+    for name in changes.keys() & declared.keys():
+        result[name] = declared[name].checked(name, result[name])
+    if missing := [name for name, value in result.items() if value is ...]:
+        raise InputError(SOURCE, *(f"{name}: has no default. Give it a value." for name in missing))
+    return result
 
 
 def build(kind: type, values: Any) -> object:  # noqa: ANN401
     """Check a dictionary against a class. A field may be given by its name or its alias."""
     names = _names(kind)
-    if isinstance(values, Mapping) and (unknown := [key for key in values if key not in names]):
-        faults = (f"{key}: is not a known field. {suggest(str(key), names)}" for key in unknown)
-        raise InputError(kind.__name__, *faults)
+    if isinstance(values, Mapping):
+        values = nested(values) if any("." in str(key) for key in values) else values
+        if unknown := [key for key in values if key not in names]:
+            faults = (f"{k}: is not a known field. {suggest(str(k), names)}" for k in unknown)
+            raise InputError(kind.__name__, *faults)
     try:
         return TypeAdapter(kind).validate_python(values, by_name=True, by_alias=True)
     except ValidationError as error:
         model = kind if issubclass(kind, BaseModel) else BaseModel
         raise InputError(kind.__name__, *describe_faults(model, error)) from None
-    except PydanticSchemaGenerationError:  # it holds something that cannot be checked, as an array
+    except PydanticUserError:  # it holds something that cannot be checked, such as an array
         try:
             return kind(**values)
         except TypeError as error:
             raise InputError(kind.__name__, f"{error}.") from None
 
 
+def _names(kind: type) -> list[str]:
+    if issubclass(kind, BaseModel):
+        aliases = (each.alias for each in kind.model_fields.values())
+        return [*kind.model_fields, *filter(None, aliases)]
+    return [each.name for each in fields(kind)] if is_dataclass(kind) else [*kind.__annotations__]
+
+
 def changed(params: object, changes: Mapping[str, Any], prefix: str = "") -> object:
     """A copy of the same kind, with fields changed by their dotted names."""
     values, inner = members_of(params), dict[str, dict[str, Any]]()
     for name, value in changes.items():
-        key, rest = split(name, values)
+        key, rest = split(str(name), values)
         if key not in values:
             hint = suggest(key, map(str, values))
-            raise InputError("The parameters", f"{prefix}{name}: is not a known field. {hint}")
+            raise InputError(SOURCE, f"{prefix}{name}: is not a known field. {hint}")
         if rest:
             inner.setdefault(key, {})[rest] = value
         else:
@@ -50,6 +204,8 @@ def changed(params: object, changes: Mapping[str, Any], prefix: str = "") -> obj
 
 def fresh_copy(params: object) -> object:
     """So that a model which changes its parameters does not change the next run's."""
+    if type(params) is dict and _IMMUTABLE.issuperset(map(type, params.values())):
+        return params.copy()
     if isinstance(params, Authored):  # frozen
         return params
     try:
@@ -58,8 +214,8 @@ def fresh_copy(params: object) -> object:
         return params
 
 
-def _names(kind: type) -> list[str]:
-    if issubclass(kind, BaseModel):
-        aliases = (each.alias for each in kind.model_fields.values())
-        return [*kind.model_fields, *filter(None, aliases)]
-    return [each.name for each in fields(kind)] if is_dataclass(kind) else [*kind.__annotations__]
+def are_equal(one: object, other: object) -> bool:
+    try:
+        return one is other or bool(one == other)
+    except (ValueError, TypeError):  # they hold arrays or frames
+        return False

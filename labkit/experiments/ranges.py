@@ -1,5 +1,6 @@
 """A range of values for one parameter."""
 
+import math
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
@@ -30,6 +31,14 @@ class Range(Authored):
                 f"the range from {self.low} to {self.high} is empty; low must be below high"
             )
         return self
+
+    def of_type(self, kind: type | None) -> Self:
+        """With ends that fit a parameter which is known to be a ``float`` or an ``int``."""
+        if kind is None or isinstance(self.low, str) or isinstance(self.high, str):
+            return self
+        if kind is int:
+            return self.replace(low=math.ceil(self.low), high=math.floor(self.high))
+        return self.replace(low=float(self.low), high=float(self.high))
 
     def at(self, share: float) -> int | float | str:
         """The value that lies this share of the way along."""

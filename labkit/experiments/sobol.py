@@ -1,134 +1,171 @@
-"""Which assumptions decide the answer: Sobol's indices of the difference between two arms."""
+"""Which assumptions decide the answer: Sobol's indices of an output, or of a difference."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
+from html import escape
 
 import numpy as np
 import polars as pl
 
-from labkit.core.arguments import look_up
-from labkit.core.dotted import value_at
+from labkit.core.arguments import one_of, whole
 from labkit.core.errors import LabError, quote
 from labkit.core.luck import Luck
-from labkit.experiments.model import Function, Model, Values, as_model, describe_failure
+from labkit.experiments.adapters import as_model
+from labkit.experiments.auditing import Audit, audit_arms
+from labkit.experiments.evaluation import Failure, evaluate
+from labkit.experiments.model import Model, Ranges
+from labkit.experiments.observation import Array
+from labkit.experiments.parameters import are_equal
+from labkit.experiments.progress import follow
 from labkit.experiments.ranges import Range
+from labkit.experiments.sums import ROUNDING, difference
 from labkit.experiments.workers.chunks import Listener, run_chunks
 
 LUCK = "luck"
-CHUNK_POINTS = 64
+CHUNK_POINTS, RESAMPLES = 64, 200
+EQUAL_ARMS = (
+    "The two arms are equal, so their difference is zero whatever is assumed. To analyse the "
+    "output itself, give changed=None."
+)
 
-Point = tuple[Values, Luck]
-Ranges = Mapping[str, tuple[float, float]]
 
+class Sensitivity(pl.DataFrame):
+    """A frame with a row for each assumption, and ``notes`` on how far to trust it."""
 
-def _differences(
-    model: Model, arms: tuple[object, object], measure: str, points: list[Point]
-) -> list[float]:
-    differences = []
-    for values, luck in points:
-        try:
-            old, new = (model.observe(model.varied(arm, values), luck).measures for arm in arms)
-        except (Exception, SystemExit) as error:
-            raise LabError(
-                f"The model failed with {dict(values)}: {describe_failure(error)}"
-            ) from error
-        differences.append(look_up(new, measure, "measure") - old[measure])
-    return differences
+    notes: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return "\n\n".join([super().__str__(), *self.notes])
+
+    def _repr_html_(self, **options: bool) -> str:
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return f'<div class="mathjax_ignore">{super()._repr_html_(**options)}{notes}</div>'
 
 
 def sensitivity(
-    model: Model | Function,
+    model: object,
     original: object,
     changed: object,
-    ranges: Ranges,
+    ranges: Ranges | None = None,
     *,
-    measure: str,
+    measure: str | None = None,
     samples: int = 256,
     seed: int = 0,
     executor: Executor | None = None,
     on_event: Listener | None = None,
-) -> pl.DataFrame:
+) -> Sensitivity:
     """Vary each assumption over its range in both arms, and rank them by their say in the answer.
 
     ``total`` is the share of the difference's variance that involves an assumption, with its 95%
     interval, and ``alone`` the share due to it alone. The model's own luck is ranked among them.
+    With ``changed=None``, the answer is the output of ``original`` itself. ``ranges`` and
+    ``measure`` default to the model's assumptions and its outcome.
     """
-    *_, ranking = rank(
-        as_model(model), original, changed, ranges, measure, samples, seed, executor, on_event
-    )
-    assert isinstance(ranking, pl.DataFrame)
-    return ranking
+    adapted, seed = as_model(model, original), whole("seed", seed)
+    if (name := measure or adapted.outcome) is None:
+        raise LabError('Say which measure to analyse, such as measure="wait".')
+    arms = [adapted.checked(each) for each in (original, changed) if each is not None]
+    adapted, ranges = adapted.measuring(name), adapted.assumptions if ranges is None else ranges
+    spans = _spans(adapted, arms, ranges)
+    middle = {key: span.at(0.5) for key, span in spans.items()}
+    audit = audit_arms(adapted, (adapted.varied(arm, middle) for arm in arms), seed, executor)
+    audit.warn()
+    steps = analyse(adapted, arms, ranges, name, samples, seed, executor, on_event, audit)
+    total = samples * (len(spans) + 3) if isinstance(samples, int) else 0
+    result = follow(steps, lambda e: (round(total * e) if isinstance(e, float) else total, total))
+    assert isinstance(result, Sensitivity)
+    return result
 
 
-def rank(
+def _spans(model: Model, arms: Sequence[object], ranges: Ranges) -> dict[str, Range]:
+    if not ranges:
+        raise LabError("Give at least one assumption and its range, such as {'speed': (1, 2)}.")
+    spans = {}
+    for name, ends in ranges.items():
+        if not (isinstance(ends, tuple | list) and len(ends) == 2):
+            raise LabError(f"{name}: a range is (low, high), not {quote(ends)}.")
+        if not are_equal(model.read(arms[0], name), model.read(arms[-1], name)):
+            raise LabError(f"{name} is what the arms differ in, so it cannot be an assumption too.")
+        span = Range.from_data({"low": ends[0], "high": ends[1]}, source=name)
+        spans[name] = span.of_type(model.number_type(arms[0], name))
+    return spans
+
+
+def _measure(
+    model: Model, arms: Sequence[object], spans: dict[str, Range], name: str, seed: int, rows: Array
+) -> list[list[float]]:
+    """Each arm's measure, at each row of the unit cube. The last column picks the run."""
+    found = []
+    for row in rows:
+        values = {key: span.at(x) for (key, span), x in zip(spans.items(), row, strict=False)}
+        luck, measured = Luck(seed, int(row[-1] * 2**30)), []
+        for seen in evaluate(model, ((model.varied(arm, values), luck) for arm in arms)):
+            if isinstance(seen, Failure):
+                raise LabError(f"The model failed with {values}: {seen.reason}.")
+            measured.append(seen.measures[one_of(seen.measures, name, "measure")])
+        found.append(measured)
+    return found
+
+
+def analyse(
     model: Model,
-    original: object,
-    changed: object,
+    arms: Sequence[object],
     ranges: Ranges,
     measure: str,
     samples: int,
     seed: int,
     executor: Executor | None = None,
     listener: Listener | None = None,
-) -> Generator[float | pl.DataFrame, None, None]:
+    audit: Audit | None = None,
+) -> Generator[float | Sensitivity, None, None]:
     """Yield the share of the work that is done after each chunk, and last the ranking."""
-    from scipy.stats import qmc, sobol_indices
+    from scipy.stats import qmc
 
     if not isinstance(samples, int) or not 2 <= samples <= 2**20 or samples & (samples - 1):
         raise LabError(f"samples must be a power of two, such as 256, not {quote(samples)}.")
-    if not ranges:
-        raise LabError("Give at least one assumption and its range, such as {'speed': (1, 2)}.")
-    spans = {name: _range(name, ends) for name, ends in ranges.items()}
-    arms, size = (model.checked(original), model.checked(changed)), len(spans) + 1
-    for name in () if model.vary else spans:
-        if value_at(arms[0], name) != value_at(arms[1], name):
-            raise LabError(f"{name} is what the arms differ in, so it cannot be an assumption too.")
+    spans, audit = _spans(model, arms, ranges), audit or Audit()
 
     # Saltelli's scheme: two samples, then the first with each column taken from the second.
-    rng = np.random.default_rng(abs(seed))
+    size, rng = len(spans) + 1, np.random.default_rng(abs(seed))
     first, second = np.split(qmc.Sobol(2 * size, rng=rng).random(samples), 2, axis=1)
     mixed = (np.where(np.arange(size) == column, second, first) for column in range(size))
-    points = [
-        (
-            {name: span.at(x) for (name, span), x in zip(spans.items(), row, strict=False)},
-            Luck(seed, int(row[-1] * 2**30)),
-        )
-        for row in np.concatenate([first, second, *mixed])
-    ]
-    tasks = (points[at : at + CHUNK_POINTS] for at in range(0, len(points), CHUNK_POINTS))
-    answers: list[float] = []
-    with closing(
-        run_chunks(partial(_differences, model, arms, measure), tasks, executor, listener)
-    ) as chunks:
+    points, step = np.concatenate([first, second, *mixed]), min(CHUNK_POINTS, audit.chunk_runs)
+    tasks = (points[at : at + step] for at in range(0, len(points), step))
+    work = partial(_measure, model.for_workers(), arms, spans, measure, seed)
+    rows: list[list[float]] = []
+    with closing(run_chunks(work, tasks, executor, listener)) as chunks:
         for chunk in chunks:
-            answers += chunk
-            yield len(answers) / len(points)
+            rows += chunk
+            yield len(rows) / len(points)
 
-    outputs = np.array(answers, dtype=float).reshape(size + 2, 1, samples)
+    values = np.array(rows).reshape(size + 2, samples, len(arms))
+    values = values[:, np.isfinite(values).all(axis=(0, 2))]
+    if values.shape[1] < 2:
+        raise LabError(f"{measure} has a value in too few runs. Narrow the ranges.")
+    result = Sensitivity(_indices(values, [*spans, LUCK], rng))
+    result.notes = [*audit.notes, *[EQUAL_ARMS] * (len(arms) == 2 and are_equal(*arms))]
+    if dropped := samples - values.shape[1]:
+        result.notes += [f"{measure} has no value in {dropped:,} of {samples:,} samples."]
+    yield result
 
-    def indices(rows: slice | np.ndarray) -> np.ndarray:
-        taken = outputs[:, :, rows].copy()
-        if np.ptp(taken[:2]) < 1e-12:  # nothing moves the answer
-            return np.zeros((2, size))
-        found = sobol_indices(func={"f_A": taken[0], "f_B": taken[1], "f_AB": taken[2:]}, n=samples)
-        return np.clip([found.total_order, found.first_order], 0, 1)
+
+def _indices(values: Array, names: list[str], rng: np.random.Generator) -> pl.DataFrame:
+    """Jansen's total effects and Saltelli's first-order ones, with a bootstrap interval."""
+    outputs = difference(values[..., 0], values[..., 1]) if values.shape[2] == 2 else values[..., 0]
+    rounding, count = ROUNDING * np.abs(values).max(), outputs.shape[1]
+
+    def indices(rows: slice | np.ndarray) -> Array:
+        taken = outputs[:, rows] - outputs[:2, rows].mean()
+        if np.ptp(taken[:2]) <= rounding:  # nothing moves the answer
+            return np.zeros((2, len(names)))
+        moves = taken[2:] - taken[0]
+        effects = [(moves**2).mean(axis=1) / 2, (taken[1] * moves).mean(axis=1)]
+        return np.clip(np.array(effects) / taken[:2].var(), 0, 1)  # type: ignore[no-any-return]
 
     total, alone = indices(slice(None))
-    resampled = [indices(rng.integers(samples, size=samples))[0] for _ in range(200)]
+    resampled = [indices(rng.integers(count, size=(count,)))[0] for _ in range(RESAMPLES)]
     low, high = np.percentile(resampled, [2.5, 97.5], axis=0)
-    columns = {
-        "assumption": [*spans, LUCK],
-        "total": total,
-        "low": low,
-        "high": high,
-        "alone": alone,
-    }
-    yield pl.DataFrame(columns).sort("total", descending=True, maintain_order=True)
-
-
-def _range(name: str, ends: object) -> Range:
-    if not (isinstance(ends, tuple | list) and len(ends) == 2):
-        raise LabError(f"{name}: a range is (low, high), not {quote(ends)}.")
-    return Range.from_data({"low": ends[0], "high": ends[1]}, source=name)
+    columns = {"assumption": names, "total": total, "low": low, "high": high, "alone": alone}
+    return pl.DataFrame(columns).sort("total", descending=True, maintain_order=True)

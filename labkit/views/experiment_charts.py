@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from labkit.experiments.paired import Matched
-from labkit.experiments.sweeps.result import Findings
+from labkit.experiments.sweeps.result import Swept
 from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
 
 MAX_DOTS, MAX_ROWS = 1_000, 40
@@ -96,18 +96,18 @@ def ranking_chart(ranking: pl.DataFrame, labels: Mapping[str, str], width: int) 
     return chart
 
 
-def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Chart:
+def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
     """Each design's outcome against its cost, with the Pareto front. ``titles`` name those axes."""
-    designs = findings.designs.unique(
+    designs = swept.designs.unique(
         ["outcome", "cost", "worst_off"], keep="first", maintain_order=True
     )
     shown = designs.sort("front", "fair_front", descending=True, maintain_order=True).head(MAX_DOTS)
     kinds = ["Best for its cost", "Kinder to the worst off", "Outdone"]
-    in_cents = findings.model.measure(findings.cost or "").unit == "cents"
+    in_cents = swept.model.measure(swept.cost or "").unit == "cents"
     dots = pl.DataFrame(
         {
             "id": str(row["design"]),
-            "design": findings.flagged_title(row["design"], row["harmed"]),
+            "design": swept.flagged_title(row["design"], row["harmed"]),
             "cost": row["cost"] / (100 if in_cents else 1),
             "outcome": round(row["outcome"], 4),
             "worst off": round(row["worst_off"], 1),
@@ -133,4 +133,24 @@ def front_chart(findings: Findings, titles: tuple[str, str], width: int) -> Char
         )
         .add_params(pick()),
     ).properties(width=width, height=340, autosize=FIT)
+    return chart
+
+
+def designs_chart(swept: Swept, width: int) -> Chart:
+    """The leading designs' outcomes, each with its interval."""
+    levels, kinds = swept.totals.levels[swept.outcome], ["Could be best", "Clearly beaten"]
+    rows = [
+        (name := swept.title(design), *levels[design].row, kinds[name not in swept.could_be_best])
+        for design in swept.ranked["design"].head(MAX_ROWS)
+    ]
+    frame = pl.DataFrame(rows, ["design", "mean", "low", "high", "kind"], orient="row")
+    base = alt.Chart(frame.filter(pl.col("low").is_finite())).encode(
+        y=alt.Y("design:N", sort=None, title=None).axis(labelLimit=width * 0.5),
+        color=alt.Color("kind:N").scale(domain=kinds, range=[GAIN, NEUTRAL]),
+    )
+    outcome = alt.X("mean:Q", title=swept.outcome, scale=alt.Scale(zero=False, padding=14))
+    chart: Chart = alt.layer(
+        base.mark_circle(size=90, opacity=1).encode(x=outcome),
+        base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+    ).properties(width=width, height=alt.Step(26), autosize=FIT)
     return chart

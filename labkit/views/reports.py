@@ -6,15 +6,16 @@ from functools import partial
 import vl_convert
 
 from labkit.core.table import Table
+from labkit.core.units import listed
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.packs import as_json
 from labkit.evening.files.resident_tables import residents_table
 from labkit.evening.files.scenarios import scenario_file
 from labkit.evening.report import odds, summary
 from labkit.evening.report.comparison import Comparison, matched_of, runs_of
-from labkit.evening.report.measures import caveats
+from labkit.evening.rules.measures import caveats
 from labkit.evening.rules.version import RULES
-from labkit.experiments.sweeps.result import Findings
+from labkit.experiments.sweeps.result import Swept
 from labkit.views import experiment_charts
 from labkit.views.evening import charts
 from labkit.views.evening.odds.designs import axis_titles, best_answer, best_title
@@ -29,8 +30,10 @@ def _svg(make: Callable[[int], Chart]) -> str:
     return vl_convert.vegalite_to_svg(themed(make(WIDTH), {"id": None}).to_dict())
 
 
-def _page(title: str, answer: str, sections: dict[str, str], command: str, harm: object) -> str:
-    sections |= {"To make this page again": tag("pre", command)}
+def _page(
+    title: str, answer: str, sections: dict[str, str], command: str | None, harm: object
+) -> str:
+    sections |= {"To make this page again": tag("pre", command)} if command else {}
     cards = (wrap("section", [tag("h3", name), body]) for name, body in sections.items())
     lead = headline(title, answer, classes="lab-answer" + flag(harm))
     return plain_page(title, "".join([lead, *cards]))
@@ -78,23 +81,26 @@ def comparison_page(result: Comparison, command: str) -> str:
     return _page(setup.title, result.answer, sections, command, harm)
 
 
-def sweep_page(findings: Findings, command: str) -> str:
+def sweep_page(swept: Swept, command: str | None) -> str:
     sections: dict[str, str] = {}
-    title, answer = f"A sweep of {findings.saved.plan.model}", findings.answer
-    titles = (findings.outcome, (findings.cost or "cost").removesuffix("_cents"))
-    if findings.confirmed and isinstance(findings.base, Setup):
-        title, titles = best_title(findings, findings.base), axis_titles(findings, findings.base)
-        answer = best_answer(findings)
-        sections |= {"Take care": tag("p", findings.harm, "lab-warning")} if findings.harm else {}
-        table = odds.table(findings.confirmed, findings.base.scenario.currency).as_html()
+    title, answer = f"A sweep of {listed(list(swept.saved.plan.vary))}", swept.answer
+    titles = (swept.outcome, (swept.cost or "cost").removesuffix("_cents"))
+    if swept.fresh and isinstance(swept.base, Setup):
+        title, titles = best_title(swept, swept.base), axis_titles(swept, swept.base)
+        answer = best_answer(swept)
+        sections |= {"Take care": tag("p", swept.harm, "lab-warning")} if swept.harm else {}
+        table = odds.table(swept.fresh, swept.base.scenario.currency).as_html()
         sections["The best design, on fresh seeds"] = table
-    elif findings.confirmed:
-        sections["The best design, on fresh seeds"] = findings.confirmed._repr_html_()
-    if findings.designs.height:
-        chart = _svg(partial(experiment_charts.front_chart, findings, titles))
-        sections["The Pareto front"] = chart + findings.front.as_html()
-    plan = _folded("The plan", tag("pre", as_json(findings.saved.plan.model_dump(mode="json"))))
+    elif swept.fresh:
+        sections["The best design, on fresh seeds"] = swept.fresh._repr_html_()
+    if swept.cost is None:
+        chart = _svg(partial(experiment_charts.designs_chart, swept))
+        sections["The leading designs"] = chart + swept.table.as_html()
+    elif swept.designs.height:
+        chart = _svg(partial(experiment_charts.front_chart, swept, titles))
+        sections["The Pareto front"] = chart + swept.table.as_html()
+    plan = _folded("The plan", tag("pre", as_json(swept.saved.plan.model_dump(mode="json"))))
     own = "Intervals describe the model's luck, not the real world."
-    notes = _assumptions(findings.base) if isinstance(findings.base, Setup) else tag("p", own)
-    sections["Assumptions"] = "".join(tag("p", each) for each in findings.failures) + notes + plan
-    return _page(title, answer, sections, command, findings.harm)
+    notes = _assumptions(swept.base) if isinstance(swept.base, Setup) else tag("p", own)
+    sections["Assumptions"] = "".join(tag("p", each) for each in swept.notes) + notes + plan
+    return _page(title, answer, sections, command, swept.harm)

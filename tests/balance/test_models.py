@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from labkit import LabError
-from labkit.balance import ask, familiar, figures, outdone_tools, tinkerer, tools, tune
+from labkit.balance import ask, figures, outdone_tools, tune
 from labkit.balance.questions import QUESTIONS
 from labkit.experiments import Luck
 from labkit.tools import Yard
+from labkit.tools import model as tools
 from labkit.workshop import Content, Workshop
+from labkit.workshop.model import familiar, tinkerer
 from tests.balance.samples import bakery, mean_wait
 from tests.tools.samples import given, rich, wear_out
 from tests.workshop.samples import content
@@ -99,7 +101,7 @@ def test_pips_time_is_the_playable_workshops():
         asleep = sum(length for state, length in seen if state == "sleeping")
         assert measures["sleeping_share"] == pytest.approx(asleep / 1200)
         assert measures["longest_lull_seconds"] == pytest.approx(max(n for _, n in seen))
-        first = familiar.FIRST_CHANGE.play(case, Luck(seed))["first_change_seconds"]
+        first = familiar.first_change(case, Luck(seed))["first_change_seconds"]
         assert first == pytest.approx(seen[0][1])
 
 

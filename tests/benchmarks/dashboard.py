@@ -7,7 +7,7 @@ from statistics import median
 
 from playwright.sync_api import expect
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.browser import hosts
 
 CLICK_AND_WAIT = """async ([checkbox, view, title]) => {
@@ -29,8 +29,10 @@ def first_intervals(me, host):
         times.append(me.page.evaluate(CLICK_AND_WAIT, [*elements, title]))
         me.sees("Over 200 evenings")
     me.page.close()
-    yield Figure(f"First interval, {host}, first change", times[0], "ms", at_most=300)
-    yield Figure(f"First interval, {host}, later changes", median(times[1:]), "ms", at_most=300)
+    yield Measurement(f"First interval, {host}, first change", times[0], "ms", at_most=300)
+    yield Measurement(
+        f"First interval, {host}, later changes", median(times[1:]), "ms", at_most=300
+    )
 
 
 def measure():

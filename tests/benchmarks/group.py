@@ -11,7 +11,7 @@ from statistics import median
 import psutil
 from playwright.sync_api import Error
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.browser import hosts
 
 VISITORS, PASSWORD, SETTLING_SECONDS = 30, "chalk-dust", 45
@@ -100,10 +100,10 @@ def beside_heavy_work(heavy, other):
     other.sees("Over 200 evenings")
     waited = time.monotonic() - start
     assert heavy.button("Stop").is_visible(), "the heavy comparison was over too soon"
-    yield Figure("A click on a quiet server, median", 1000 * median(alone), "ms")
-    yield Figure("The same beside 25,000 evenings", 1000 * median(beside), "ms")
-    yield Figure("The slowest of those clicks", 1000 * max(beside), "ms", at_most=2000)
-    yield Figure("200 evenings of one's own beside them", waited, "s", at_most=10)
+    yield Measurement("A click on a quiet server, median", 1000 * median(alone), "ms")
+    yield Measurement("The same beside 25,000 evenings", 1000 * median(beside), "ms")
+    yield Measurement("The slowest of those clicks", 1000 * max(beside), "ms", at_most=2000)
+    yield Measurement("200 evenings of one's own beside them", waited, "s", at_most=10)
 
 
 def measure():
@@ -132,11 +132,11 @@ def measure():
             yield from beside_heavy_work(*first)
             start = after_leaving(first)
             crowd = [arrive(browser, address, f"Visitor {n}") for n in range(VISITORS)]
-            yield Figure(
+            yield Measurement(
                 f"Of {VISITORS} visitors, failing", len(work_through(crowd)), "", at_most=0
             )
             peak = counts()
             end = after_leaving(crowd)
     for key, was in start.items():
         title = f"Server's {key} after (before {was:.0f}, with all {peak[key]:.0f})"
-        yield Figure(title, end[key], "", at_most=round(1.2 * was + 2))
+        yield Measurement(title, end[key], "", at_most=round(1.2 * was + 2))

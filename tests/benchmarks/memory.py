@@ -12,7 +12,7 @@ import psutil
 from playwright.sync_api import expect
 
 from labkit.core.shipped import shipped
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.browser import hosts
 
 TOGETHER = ("03_how_sure.ipynb", "07_the_balance_bench.ipynb", "01_an_evening_back.ipynb")
@@ -70,7 +70,7 @@ def measure():
         for path in sorted(shipped("notebooks").glob("*.ipynb")):
             with tempfile.TemporaryDirectory() as name, binder(Path(name)) as (address, samples):
                 run_all(browser, address, path.name).page.context.close()
-            yield Figure(f"{path.name}, with JupyterLab", max(samples), "MB", at_most=1000)
+            yield Measurement(f"{path.name}, with JupyterLab", max(samples), "MB", at_most=1000)
         with tempfile.TemporaryDirectory() as name, binder(Path(name)) as (address, samples):
             for notebook in TOGETHER:
                 run_all(browser, address, notebook)
@@ -78,4 +78,6 @@ def measure():
             me.sees("Promises: 3 of 3 kept")
             for context in browser.contexts:
                 context.close()
-        yield Figure("Three kernels and the app, with JupyterLab", max(samples), "MB", at_most=2000)
+        yield Measurement(
+            "Three kernels and the app, with JupyterLab", max(samples), "MB", at_most=2000
+        )

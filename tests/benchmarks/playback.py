@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.browser import hosts
 
 SECONDS = 10
@@ -39,7 +39,7 @@ def frame_rates(me, host):
         rate = me.page.evaluate(COUNT_FRAMES, [canvas, SECONDS])
         me.click("Pause")
         name = f"Playback, {host}" + (", original beside" if beside else "")
-        yield Figure(name, rate, "frames/s", at_least=15)
+        yield Measurement(name, rate, "frames/s", at_least=15)
     me.page.close()
 
 

@@ -15,7 +15,7 @@ import psutil
 from jupyter_client.manager import start_new_kernel
 
 from labkit import Home
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.presence.samples import EVERYTHING, READ, addresses, post
 
 POLLS, IDLE_SECONDS, CELLS = 200, 10, 60
@@ -108,13 +108,17 @@ def measure():
         (address,) = addresses(Home(folder))
         with pet_polling(address):
             queued, alone = milliseconds_added(client, 0), milliseconds_added(client, 0.25)
-        yield Figure("Added to a cell in a row of cells, a pet polling", queued, "ms", at_most=1)
-        yield Figure(
+        yield Measurement(
+            "Added to a cell in a row of cells, a pet polling", queued, "ms", at_most=1
+        )
+        yield Measurement(
             "Added to a lone cell, which waits for the pet to be told", alone, "ms", at_most=1
         )
         time.sleep(0.5)
         worst = max(milliseconds_to_wake(client, address) for _ in range(5))
-        yield Figure(f"Waking all of {POLLS} polls, worst of 5", worst, "ms", at_most=250)
+        yield Measurement(f"Waking all of {POLLS} polls, worst of 5", worst, "ms", at_most=250)
         with polls_waiting(address):
             resting = cpu_percent(psutil.Process(kernel.provisioner.pid))
-        yield Figure(f"An idle kernel with a pet and {POLLS} polls", resting, "% CPU", at_most=1)
+        yield Measurement(
+            f"An idle kernel with a pet and {POLLS} polls", resting, "% CPU", at_most=1
+        )

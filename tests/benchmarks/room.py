@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from labkit.workshop import Workshop
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.benchmarks.playback import COUNT_FRAMES
 from tests.browser import hosts
 
@@ -24,7 +24,7 @@ def frame_rate(me, host):
     tools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
     rate = me.page.evaluate(COUNT_FRAMES, [canvas.element_handle(), SECONDS, "clearRect"])
     me.page.close()
-    return Figure(f"The room, {host}, CPU four times slower", rate, "frames/s", at_least=30)
+    return Measurement(f"The room, {host}, CPU four times slower", rate, "frames/s", at_least=30)
 
 
 def measure():
@@ -34,7 +34,7 @@ def measure():
         shop.drop_off("muddy_boot", "level_up")
         shop.save(path, now=0)
         times = timeit.repeat(lambda: Workshop.load(path, now=8 * 3600), number=1, repeat=9)
-        yield Figure(
+        yield Measurement(
             "Loading with eight hours to catch up", 1000 * median(times), "ms", at_most=500
         )
 

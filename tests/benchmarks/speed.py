@@ -10,7 +10,7 @@ from labkit.evening import Design
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import observe
 from tests.benchmarks import mesa_evening, simpy_evening
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.benchmarks.test_peers import town_of
 from tests.evening.samples import CONTENT, KITCHEN, LOCKERS
 
@@ -62,12 +62,12 @@ def measure():
             partial(simpy_evening.run, town),
             under_luck(setup),
         )
-        yield Figure(f"{name}: labkit", ours, "ms")
-        yield Figure(f"{name}: Mesa", mesa, "ms")
-        yield Figure(f"{name}: SimPy", simpy, "ms")
-        yield Figure(f"{name}: labkit, drawing fresh luck", lucky, "ms")
-        yield Figure(f"{name}: Mesa's time over labkit's", mesa / ours, "times", at_least=10)
-        yield Figure(f"{name}: SimPy's time over labkit's", simpy / ours, "times", at_least=2)
+        yield Measurement(f"{name}: labkit", ours, "ms")
+        yield Measurement(f"{name}: Mesa", mesa, "ms")
+        yield Measurement(f"{name}: SimPy", simpy, "ms")
+        yield Measurement(f"{name}: labkit, drawing fresh luck", lucky, "ms")
+        yield Measurement(f"{name}: Mesa's time over labkit's", mesa / ours, "times", at_least=10)
+        yield Measurement(f"{name}: SimPy's time over labkit's", simpy / ours, "times", at_least=2)
     small, middle, large = milliseconds(*(under_luck(setup_with(KITCHEN, n)) for n in (1, 10, 100)))
-    yield Figure("240 residents over 24", middle / small, "times", at_most=15)
-    yield Figure("2,400 residents over 240", large / middle, "times", at_most=15)
+    yield Measurement("240 residents over 24", middle / small, "times", at_most=15)
+    yield Measurement("2,400 residents over 240", large / middle, "times", at_most=15)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 
 PLAN = """model = "evening"
 runs = {runs}
@@ -41,9 +41,9 @@ def sweep(evenings, workers):
 
 def measure():
     (one, _), (two, _) = sweep(60_000, 1), sweep(60_000, 2)
-    yield Figure("60,000 evenings, one worker", one, "s")
-    yield Figure("60,000 evenings, two workers", two, "s")
-    yield Figure("Two workers against one", one / two, "times", at_least=1.6)
+    yield Measurement("60,000 evenings, one worker", one, "s")
+    yield Measurement("60,000 evenings, two workers", two, "s")
+    yield Measurement("Two workers against one", one / two, "times", at_least=1.6)
     seconds, megabytes = sweep(1_000_000, 2)
-    yield Figure("A million evenings, two workers", seconds, "s")
-    yield Figure("A million evenings, all processes", megabytes, "MB", at_most=500)
+    yield Measurement("A million evenings, two workers", seconds, "s")
+    yield Measurement("A million evenings, all processes", megabytes, "MB", at_most=500)

@@ -8,7 +8,7 @@ from statistics import median
 
 from labkit import Home
 from labkit.tools.rules import toolbox
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.measurement import Measurement
 from tests.benchmarks.speed import milliseconds
 from tests.tools.samples import CONTENT, rich, state
 from tests.views.test_yard_view import YardScreen
@@ -28,12 +28,14 @@ def user_with(tools):
 
 def measure():
     few, many = milliseconds(user_with(10), user_with(10_000))
-    yield Figure("One use, 10 tools", 1000 * few, "µs")
-    yield Figure("One use, 10,000 tools", 1000 * many, "µs")
-    yield Figure("10,000 tools against 10", many / few, "times", at_most=1.15)
+    yield Measurement("One use, 10 tools", 1000 * few, "µs")
+    yield Measurement("One use, 10,000 tools", 1000 * many, "µs")
+    yield Measurement("10,000 tools against 10", many / few, "times", at_most=1.15)
     with tempfile.TemporaryDirectory() as folder:
         for tools in (10, 10_000):
             screen = YardScreen(Home(Path(folder, str(tools))))
             stock(screen.view._play.state, tools)
             seconds = median(timeit.repeat(partial(screen.click, "Use"), number=1, repeat=9))
-            yield Figure(f"A click on Use, saved and drawn, {tools:,} tools", 1000 * seconds, "ms")
+            yield Measurement(
+                f"A click on Use, saved and drawn, {tools:,} tools", 1000 * seconds, "ms"
+            )

@@ -121,7 +121,7 @@ def test_a_rename_over_a_file_that_is_being_read_is_tried_again(
 
 def test_a_pool_on_windows_has_no_more_workers_than_windows_allows(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
-    assert Pool(128).workers == 61
+    assert Pool(128).size == 61
 
 
 def test_two_dollar_amounts_in_a_table_are_not_mathematics():

@@ -1,5 +1,6 @@
 import math
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ from labkit.experiments import (
     matched,
 )
 from labkit.experiments.statistics import share_interval
+
+pytestmark = pytest.mark.filterwarnings("ignore::labkit.ModelWarning")  # most models here are toys
 
 
 def noisy(params, luck):
@@ -172,8 +175,9 @@ def test_bad_options_are_named(options, message):
 
 
 def test_a_model_that_cannot_travel_says_so():
+    lock = threading.Lock()
     with ProcessPoolExecutor(1) as pool, pytest.raises(LabError, match="could not be sent"):
-        matched(lambda params, luck: {"y": 1}, 0, 1, runs=1, executor=pool)
+        matched(lambda params, luck: {"y": lock.locked()}, 0, 1, runs=1, executor=pool)
 
 
 def test_a_key_of_luck_cannot_be_a_float():

@@ -6,6 +6,8 @@ import pytest
 from labkit import LabError
 from labkit.experiments import sensitivity
 
+pytestmark = pytest.mark.filterwarnings("ignore::labkit.ModelWarning")
+
 ORIGINAL = {"on": 0, "x": 0, "y": 0, "z": 0}
 CHANGED = ORIGINAL | {"on": 1}
 

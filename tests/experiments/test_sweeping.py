@@ -16,7 +16,7 @@ from labkit.experiments import Luck, Model, Observation
 from labkit.experiments.sweeps.folder import read_manifest
 from labkit.experiments.sweeps.frontier import undominated
 from labkit.experiments.sweeps.plan import Plan
-from labkit.experiments.sweeps.result import find
+from labkit.experiments.sweeps.result import read_sweep
 from labkit.experiments.sweeps.runner import run_sweep
 from labkit.views.experiment_charts import front_chart
 from labkit.views.kit.chart import themed
@@ -44,7 +44,9 @@ def test_there_is_one_row_for_each_design_and_run_and_the_original_runs_once(tmp
     calls = []
     rows = sweep(tmp_path, lambda p, luck: calls.append(p) or shop(p, luck))
     assert rows.select("design", "run").n_unique() == rows.height == 6 * 64
-    assert len(calls) == (6 + 1) * 64 + 1  # one more learns the measures
+    assert (
+        len(calls) == 6 * 64 + 4
+    )  # the original is a design; the others learn and audit the model
     assert rows.filter(size=0)["joy_difference"].abs().max() == 0
     assert (rows["worst_off"] == -rows["size"]).all()
 
@@ -104,20 +106,20 @@ def test_a_failed_run_is_recorded_and_its_design_cannot_win(tmp_path):
     failed = sweep(tmp_path, fragile, seed=9).drop_nulls("error").filter(frills=0)
     assert failed.select("run", "seed", "joy").rows() == [(3, 9, None), (5, 9, None)]
     assert "ZeroDivisionError" in failed["error"][1]
-    findings = find(tmp_path, Model(fragile), BASE, None, None)
-    assert findings.title(findings.best) == "size = 2, frills = 0"
-    assert "4 runs failed" in repr(findings)
+    swept = read_sweep(tmp_path, Model(fragile), BASE, None)
+    assert swept.title(swept.leader) == "size = 2, frills = 0"
+    assert "4 runs failed" in repr(swept)
 
 
 def test_the_best_within_a_budget_is_reported_from_fresh_luck(tmp_path):
     rows = sweep(tmp_path)
-    findings = find(tmp_path, Model(shop), BASE, 3, None)
-    assert findings.title(findings.best) == "size = 2, frills = 0"
-    assert not set(findings.confirmed.runs["joy"]) & set(rows["joy"])
-    assert findings.designs.filter("front")["cost"].to_list() == [0, 2, 4]
+    swept = read_sweep(tmp_path, Model(shop), BASE, 3)
+    assert swept.title(swept.leader) == "size = 2, frills = 0"
+    assert not set(swept.confirm().fresh.runs["joy"]) & set(rows["joy"])
+    assert swept.designs.filter("front")["cost"].to_list() == [0, 2, 4]
     means = rows.group_by("design").agg(pl.mean("joy")).sort("design")["joy"]
-    assert findings.designs["outcome"].to_list() == pytest.approx(means.to_list())
-    assert find(tmp_path, Model(shop), BASE, -1, None).answer.startswith("No design")
+    assert swept.designs["outcome"].to_list() == pytest.approx(means.to_list())
+    assert read_sweep(tmp_path, Model(shop), BASE, -1).answer.startswith("No design")
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=1, max_size=12))
@@ -134,14 +136,14 @@ def test_50000_rows_chart(tmp_path):
 
     vary = {"size": [*range(50)], "frills": [*range(25)]}
     assert sweep(tmp_path, vary=vary, runs=40).height == 50_000
-    chart = front_chart(find(tmp_path, Model(shop), BASE, None, None), ("joy", "cost"), 600)
+    chart = front_chart(read_sweep(tmp_path, Model(shop), BASE, None), ("joy", "cost"), 600)
     assert vl_convert.vegalite_to_svg(themed(chart, {}).to_dict()).count("design: size") == 1000
 
 
 def test_a_folder_of_the_first_format_opens(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "fixtures/sweep-1", tmp_path / "old")
     assert read_manifest(tmp_path / "old").plan == plan(runs=2)
-    assert find(tmp_path / "old", Model(shop), BASE, 3, None).best == 2
+    assert read_sweep(tmp_path / "old", Model(shop), BASE, 3).leader == 2
     assert_frame_equal(sweep(tmp_path / "old", runs=2), sweep(tmp_path / "new", runs=2))
 
 
@@ -158,9 +160,9 @@ def test_a_failure_of_the_original_does_not_count_against_a_sound_design(tmp_pat
         return {} if p["size"] == 0 and luck == Luck(0, 3) else shop(p, luck)
 
     sweep(tmp_path, model)
-    findings = find(tmp_path, Model(model), BASE, None, None)
-    assert findings.title(findings.best) == "size = 4, frills = 0"
-    assert findings.designs["runs"].unique().to_list() == [63]
+    swept = read_sweep(tmp_path, Model(model), BASE, None)
+    assert swept.title(swept.leader) == "size = 4, frills = 0"
+    assert swept.designs["runs"].unique().to_list() == [63]
 
 
 def test_a_range_of_clock_times_gives_clock_times():
@@ -174,7 +176,7 @@ def test_a_chunk_that_was_copied_over_another_is_noticed_and_run_again(tmp_path,
     list(run_sweep(plan(), Model(shop), BASE | {"size": 1}, tmp_path / "other"))
     shutil.copy(tmp_path / source, tmp_path / "own/runs-00000000.parquet")
     with pytest.raises(LabError, match="damaged or from elsewhere"):
-        find(tmp_path / "own", Model(shop), BASE, None, None)
+        read_sweep(tmp_path / "own", Model(shop), BASE, None)
     (tmp_path / "own/.0123456789abcdef.tmp").touch()
     assert_frame_equal(sweep(tmp_path / "own"), rows)
     assert not list((tmp_path / "own").glob("*.tmp"))

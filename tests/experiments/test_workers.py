@@ -13,7 +13,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from labkit import LabError
-from labkit.catalogue import Setting, subject_of
+from labkit.catalogue import Setting, model_of
 from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, matched
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.runner import run_sweep
@@ -35,8 +35,7 @@ def rows_in(folder):
 
 
 def sweep(folder, executor, listener=None):
-    subject = subject_of(PLAN, Setting(folder))
-    list(run_sweep(PLAN, subject.model, subject.base, folder, executor, listener))
+    list(run_sweep(PLAN, *model_of(PLAN, Setting(folder)), folder, executor, listener))
     return rows_in(folder)
 
 
@@ -99,7 +98,7 @@ def test_dask_workers_need_no_copy_of_a_users_module(tmp_path, dask, home, monke
     (tmp_path / "far_away.py").write_text("def f(p, luck):\n    return {'y': p['x'] * 2}")
     (tmp_path / "p.toml").write_text("model = 'far_away:f'\nruns = 3\nvary = {x = [1, 5]}")
     ran = labkit("sweep", tmp_path / "p.toml", "--out", tmp_path / "out", "--scheduler", dask)
-    assert "Best: x = 5" in ran.out, ran.err
+    assert "y is 10 against" in ran.out, ran.err
     assert set(rows_in(tmp_path / "out")["y"]) == {2, 10}
 
 

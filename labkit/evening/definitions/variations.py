@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from labkit.core.dotted import nested
+from labkit.core.dotted import nested, value_at
 from labkit.core.errors import InputError, LabError, quote, suggest
 from labkit.evening.definitions.design import Design
 from labkit.evening.definitions.overlay import overlay
@@ -11,6 +11,17 @@ from labkit.evening.definitions.service import Service
 from labkit.evening.definitions.setup import Setup
 
 _ROOTS = [*Design.model_fields, "scenario"]
+
+
+def read(setup: Setup, name: str) -> Any:  # noqa: ANN401
+    """The value that ``varied`` would change by this name, or None."""
+    root, *path = name.split(".")
+    if root != "services" or not (path and path[0].isdecimal()):
+        return value_at(setup if root == "scenario" else setup.design, name)
+    placed = next((each for each in setup.placed if each.room == int(path[0])), None)
+    if len(path) == 1:
+        return placed.service.id if placed else False
+    return placed and (placed.size if path[1] == "size" else value_at(placed.service, path[1]))
 
 
 def varied(services: Mapping[str, Service], base: Setup, changes: Mapping[str, Any]) -> Setup:

@@ -1,14 +1,15 @@
 """Many matched evenings, told as a sentence and as a table."""
 
 from collections import Counter
+from functools import partial
 
 from labkit.core.table import Table
-from labkit.core.units import counted, figure
+from labkit.core.units import counted, format_number
 from labkit.evening.definitions.setup import Setup
-from labkit.evening.report.measures import MEASURES, Measure
 from labkit.evening.report.notes import setup_notes
-from labkit.experiments.paired import Matched, sameness
-from labkit.experiments.statistics import Interval, Verdict
+from labkit.evening.rules.measures import MEASURES, show
+from labkit.experiments.effects import Show, effects_table
+from labkit.experiments.paired import Matched
 
 CAVEAT = (
     "Intervals are 95% intervals. They describe the model's luck (when work ends, how long trips "
@@ -16,14 +17,15 @@ CAVEAT = (
 )
 
 
-def _spread(measure: Measure, low: float, high: float, count: int, currency: str) -> str:
-    ends = (measure.show_change(end, currency, digits=1) for end in (low, high))
-    return sameness(Interval(low, high), count) or " to ".join(ends).replace("same", "0")
+def _shows(currency: str, name: str) -> tuple[Show, Show]:
+    plain = partial(show, MEASURES[name], currency, digits=1)
+    return plain, partial(plain, signed=True)
 
 
 def lost_dinners(result: Matched) -> Counter[str]:
     """By ID, in how many evenings each is fed as things are, and not with the design."""
-    return result._deprived  # noqa: SLF001
+    shares = result.individuals_in("fed").select("id", "loses").rows()
+    return Counter({who: round(share * result.count) for who, share in shares if share})
 
 
 def hunger(result: Matched, setup: Setup) -> str:
@@ -33,7 +35,7 @@ def hunger(result: Matched, setup: Setup) -> str:
     name, often = setup.roster.labels[who], f"{evenings:,} of {counted(result.count, 'evening')}"
     if len(lost) == 1:
         return f"{name} loses their dinner in {often}."
-    mean = figure(float(f"{lost.total() / result.count:.2g}"))
+    mean = format_number(float(f"{lost.total() / result.count:.2g}"))
     return (
         f"{len(lost):,} lose their dinner in some evenings ({mean} an evening on average); "
         f"{name} does in {often}."
@@ -52,28 +54,23 @@ def _time_lost(result: Matched, setup: Setup) -> str:
 
 def answer(result: Matched, setup: Setup) -> str:
     """A lost dinner comes before all else."""
-    _, old, new, _, low, high, verdict = result.summary.row(0)
-    trend = {Verdict.HIGHER: "up from", Verdict.LOWER: "down from"}.get(verdict, "against")
-    spread = _spread(MEASURES[0], low, high, result.count, "")
+    effect = result.effects["reached"]
+    old, new, spread = (
+        effect.original.mean,
+        effect.changed.mean,
+        effect.spread(_shows("", "reached")[1]),
+    )
     reached = (
         f"Over {result.count:,} evenings, {new:,.1f} of {len(setup.roster.residents):,} get their "
-        f"evening, {trend} {old:,.1f} (difference: {spread})."
+        f"evening, {effect.trend} {old:,.1f} (difference: {spread})."
     )
     sentences = (hunger(result, setup), reached, _time_lost(result, setup), *setup_notes(setup))
     return " ".join(filter(None, sentences))
 
 
 def table(result: Matched, currency: str) -> Table:
-    rows = []
-    for measure, row in zip(MEASURES, result.summary.iter_rows(), strict=False):
-        _, old, new, _, low, high, verdict = row
-        if verdict in (Verdict.HIGHER, Verdict.LOWER):
-            verdict = "better" if (verdict == Verdict.HIGHER) == measure.more_is_better else "worse"
-        means = (measure.show(mean, currency, digits=1) for mean in (old, new))
-        rows.append(
-            (measure.label, *means, _spread(measure, low, high, result.count, currency), verdict)
-        )
-    return Table(("Mean", "Original", "Changed", "Difference", "Verdict"), rows)
+    effects = {name: result.effects[name] for name in MEASURES}
+    return effects_table(("Mean", "Original"), effects, partial(_shows, currency))
 
 
 def residents_table(result: Matched, setup: Setup) -> Table:

@@ -2,8 +2,8 @@
 
 from labkit.core.table import Table
 from labkit.core.units import clock, counted, listed, money
-from labkit.evening.report.measures import MEASURES
 from labkit.evening.report.notes import setup_notes
+from labkit.evening.rules.measures import MEASURES, show
 from labkit.evening.rules.run import Run
 
 ARMS = ("Original", "Changed")
@@ -75,10 +75,12 @@ def _losses(before: Run, after: Run) -> str:
 def measures_table(before: Run, after: Run, arms: tuple[str, str] = ARMS) -> Table:
     currency = after.setup.scenario.currency
     rows = []
-    for measure in MEASURES:
-        old, new = measure.of(before.totals), measure.of(after.totals)
-        shown = (measure.show(old, currency), measure.show(new, currency))
-        rows.append((measure.label, *shown, measure.show_change(new - old, currency)))
+    for name, measure in MEASURES.items():
+        old, new = getattr(before.totals, name), getattr(after.totals, name)
+        change = "same" if new == old else show(measure, currency, new - old, signed=True)
+        rows.append(
+            (measure.label, show(measure, currency, old), show(measure, currency, new), change)
+        )
     return Table(("Measure", *arms, "Difference"), rows)
 
 

@@ -19,15 +19,16 @@ from labkit.storage.atomic import remove_drafts, write_output
 from labkit.storage.saves import Fields, Saved, SaveFile
 
 MANIFEST = "sweep.json"
-CHUNK_ROWS = 1_000
+CHUNK_ROWS, FILES_AT_ONCE = 1_000, 50
 WORST_OFF = "worst_off"
 UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 IN_THE_ORIGINAL = "in the original arm, "
 OWNER_KEY = "labkit.sweep"
+HOW_IT_IS_READ = {"outcome", "better", "cost", "budget"}  # the keys of a plan that decide no row
 
 
 def _add_rules(fields: Fields) -> Fields:
-    return fields | {"rules": 1}
+    return fields | {"rules": 1, "notes": []}
 
 
 class SavedSweep(Saved):
@@ -42,6 +43,20 @@ class SavedSweep(Saved):
     base: JsonValue
     fingerprint: Text
     rules: RulesVersion
+    notes: tuple[str, ...]  # of the audit
+
+    def continues(self, earlier: "SavedSweep") -> bool:
+        """Is it the same sweep? A built-in model's parameters may have gained fields since."""
+        plans = [each.plan.model_dump(exclude=HOW_IT_IS_READ) for each in (self, earlier)]
+        has_only_grown = self.base != earlier.base and _holds(self.base, earlier.base)
+        is_same = self.fingerprint == earlier.fingerprint or has_only_grown
+        return is_same and plans[0] == plans[1] and self.designs == earlier.designs
+
+
+def _holds(whole: JsonValue, part: JsonValue) -> bool:
+    if isinstance(whole, dict) and isinstance(part, dict):
+        return all(key in whole and _holds(whole[key], each) for key, each in part.items())
+    return whole == part
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,18 @@ class ChunkFiles:
         starts = (int(each) for each in numbers if each.isdecimal() and len(each) == 8)
         return [self._chunk_at(start) for start in sorted(starts) if start in self._starts]
 
+    def blocks(self) -> Iterator[pl.DataFrame]:
+        """Every stored row, run by run and then design by design, a few files at a time."""
+        present = self.present()
+        for at in range(0, len(present), FILES_AT_ONCE):
+            read = [self.read(runs) for runs in present[at : at + FILES_AT_ONCE]]
+            if any(each is None for each in read):
+                raise LabError(
+                    f"A file in {self.folder} is damaged or from elsewhere. "
+                    "Run the sweep again to mend it."
+                )
+            yield pl.concat(each for each in read if each is not None)
+
     def write(self, runs: range, rows: pl.DataFrame) -> None:
         file = io.BytesIO()
         whole = self._designs.join(rows, on="design", maintain_order="right")
@@ -115,14 +142,14 @@ def claim(folder: Path, saved: SavedSweep) -> Iterator[ChunkFiles]:
         raise LabError(f"Cannot write to {folder} ({error.strerror}).") from error
     try:
         known = file.read() if file.path.exists() else None
-        if known.fingerprint != saved.fingerprint if known else any(folder.glob("*.parquet")):
+        if not saved.continues(known) if known else any(folder.glob("*.parquet")):
             raise LabError(
                 f"{folder} holds results of another plan, model or content. "
                 "They are untouched; choose another --out."
             )
         remove_drafts(folder)
         if known:
-            saved = saved.replace(rules=known.rules, measures=known.measures)
+            saved = known.replace(plan=saved.plan, notes=saved.notes)
         if saved != known:
             file.write(saved)
         yield ChunkFiles(folder, saved)

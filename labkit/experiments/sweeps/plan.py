@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
@@ -27,6 +28,7 @@ Choices = Annotated[
 class Plan(Authored):
     version: VersionOne = 1
     model: Text = Field(description='Such as "evening", or "my_module:my_function".')
+    steps: Annotated[Whole, Field(ge=0)] | None = Field(default=None, description="Of Mesa.")
     runs: Whole = Field(default=200, ge=1, le=MAX_RUNS)
     seed: Whole = 0
     params: dict[str, JsonValue] = Field(default_factory=dict, description="The original arm.")
@@ -36,7 +38,7 @@ class Plan(Authored):
     )
     outcome: Text | None = Field(default=None, description="The measure to make best.")
     better: Literal["higher", "lower"] | None = Field(default=None, description="Default: higher.")
-    cost: Text | None = Field(default=None, description="The measure to keep low.")
+    cost: Text | None = Field(default=None, description="The measure or parameter to keep low.")
     budget: Number | None = Field(default=None, description="The most that the cost may be.")
 
     @field_validator("vary", mode="before")
@@ -46,8 +48,6 @@ class Plan(Authored):
 
     @model_validator(mode="after")
     def _can_be_listed(self) -> Self:
-        if self.budget is not None and self.cost is None and ":" in self.model:
-            raise ValueError("a budget needs cost, the name of the measure that it limits")
         if self.samples is None:
             if ranged := [name for name, each in self.vary.items() if isinstance(each, Range)]:
                 raise ValueError(f"vary.{ranged[0]} is a range, so add samples = N to the plan")
@@ -58,7 +58,9 @@ class Plan(Authored):
                 )
         return self
 
-    def designs(self) -> list[dict[str, Any]]:
+    def designs(
+        self, number_type: Callable[[str], type | None] = lambda _name: None
+    ) -> list[dict[str, Any]]:
         """Every combination; or a sample in which each parameter visits each of its strata once."""
         if self.samples is None:
             return [
@@ -66,11 +68,15 @@ class Plan(Authored):
             ]
         from scipy.stats import qmc
 
+        vary = {
+            name: each.of_type(number_type(name)) if isinstance(each, Range) else each
+            for name, each in self.vary.items()
+        }
         cube = qmc.LatinHypercube(len(self.vary), rng=np.random.default_rng(abs(self.seed)))
         return [
             {
                 name: each.at(x) if isinstance(each, Range) else each[int(x * len(each))]
-                for (name, each), x in zip(self.vary.items(), row, strict=True)
+                for (name, each), x in zip(vary.items(), row, strict=True)
             }
             for row in cube.random(self.samples)
         ]

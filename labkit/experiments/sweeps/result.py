@@ -1,161 +1,277 @@
-"""What a sweep has found, with its winner run again on fresh seeds."""
+"""What a sweep has found."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import polars as pl
 
+from labkit.core.errors import LabError
 from labkit.core.table import Table
-from labkit.core.units import counted, figure, listed, money
-from labkit.experiments.matching import RunError, matched
-from labkit.experiments.model import Model
+from labkit.core.units import counted, format_number, listed, money
+from labkit.experiments.contest import headline
+from labkit.experiments.effects import caveats
+from labkit.experiments.matching import refine
+from labkit.experiments.model import Model, Values
 from labkit.experiments.paired import Matched
+from labkit.experiments.progress import finish
+from labkit.experiments.record import RunError
+from labkit.experiments.results import Printed, frame_of
 from labkit.experiments.sweeps import frontier
-from labkit.experiments.sweeps.folder import SavedSweep, read_manifest
+from labkit.experiments.sweeps.folder import ChunkFiles, SavedSweep, read_manifest
+from labkit.experiments.sweeps.plan import designs_frame
+from labkit.importing.files import PathLike, as_path
+from labkit.storage.atomic import write_output
 
-MAX_CONFIRMING_RUNS, MAX_ROWS_SHOWN = 1_000, 20
+MAX_FRESH_RUNS, MAX_ROWS_SHOWN = 1_000, 20
+_FIGURES = ("mean", "low", "high", "difference", "difference_low", "difference_high")
 
 
-@dataclass(frozen=True, repr=False)
-class Findings:
-    saved: SavedSweep
+@dataclass(frozen=True, repr=False, eq=False)
+class Swept(Printed):
+    """``fresh`` is the leading design against the original on new seeds, once that has been run."""
+
+    files: ChunkFiles
     model: Model
     base: object
-    outcome: str
-    cost: str | None
     budget: float | None
-    designs: pl.DataFrame
-    failures: list[str]
-    best: int | None
-    confirmed: Matched | None
-    best_harmless: int | None
+    changes: list[Values]
+    totals: frontier.Totals
+    fresh: Matched | None = None
+    fresh_failure: str | None = None
+    keepsake: object = None  # a temporary folder, which lasts as long as this does
+
+    @property
+    def saved(self) -> SavedSweep:
+        return self.files.saved
+
+    @property
+    def outcome(self) -> str:
+        return self.saved.plan.outcome or self.saved.measures[0]
+
+    @property
+    def cost(self) -> str | None:
+        return self.saved.plan.cost
+
+    @property
+    def _better(self) -> str | None:
+        return self.saved.plan.better or self.model.measure(self.outcome).better
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self._better == "lower" else 1
+
+    # As data
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """For each design and measure: its mean, and its difference from the original."""
+        parts = []
+        for name, levels in self.totals.levels.items():
+            pairs = zip(levels, self.totals.effects[name], strict=True)
+            rows = (
+                (name, *level.row, each.difference.mean, *each.interval) for level, each in pairs
+            )
+            figures = frame_of(("measure", *_FIGURES), rows)
+            values = designs_frame(list(self.saved.designs))
+            clashing = {each: f"{each}_parameter" for each in figures.columns}
+            parts.append(values.rename(clashing, strict=False).hstack(figures))
+        return pl.concat(parts).sort("design", maintain_order=True)
+
+    @property
+    def runs(self) -> pl.DataFrame:
+        """A row for each design and run."""
+        return pl.concat(self.files.blocks())
+
+    @cached_property
+    def designs(self) -> pl.DataFrame:
+        """Each design's outcome and cost, and whether it is on a front."""
+        if self.cost in self.totals.levels:
+            costs = [each.sample.mean for each in self.totals.levels[self.cost]]
+        else:
+            usual = self.model.read(self.base, self.cost) if self.cost else 0
+            costs = [each.get(self.cost or "", usual) for each in self.changes]
+        if not all(isinstance(each, int | float) for each in costs):
+            raise LabError(f"The cost, {self.cost}, must be a number in every design.")
+        return frontier.weigh(self.totals, self.outcome, costs, self._sign)
+
+    @property
+    def front(self) -> pl.DataFrame | None:
+        """The designs that no other beats on both outcome and cost, the cheapest first."""
+        if self.cost is None:
+            return None
+        on_it = self.designs.filter("front").sort("cost", "design")
+        names = pl.Series("name", [self.title(each) for each in on_it["design"]], pl.String)
+        return on_it.select("design", names, "outcome", "cost")
+
+    @cached_property
+    def ranked(self) -> pl.DataFrame:
+        return frontier.within(self.designs, self.budget, self._sign)
+
+    @property
+    def leader(self) -> int | None:
+        """The design with the best mean within the budget. It was partly lucky."""
+        return next(iter(self.ranked["design"]), None)
+
+    @property
+    def harmless_leader(self) -> int | None:
+        return next(iter(self.ranked.filter(harmed=0)["design"]), None)
+
+    @cached_property
+    def could_be_best(self) -> list[str]:
+        """The names of the designs within the budget that no other clearly beats, leader first."""
+        is_exact = self.model.deterministic
+        found = frontier.could_be_best(
+            self.files, self.ranked, self.outcome, self._sign, deterministic=is_exact
+        )
+        return list(dict.fromkeys(map(self.title, found)))
+
+    def confirm(self, *, executor: Executor | None = None) -> Self:
+        """Run the leader again on luck that the sweep never saw, since it was partly lucky."""
+        if self.leader is None:
+            return self
+        plan = self.saved.plan
+        runs = min(max(plan.runs, 100), MAX_FRESH_RUNS)
+        arms = (self.base, self.model.varied(self.base, self.changes[self.leader]))
+        try:
+            fresh = finish(refine(self.model, arms, runs, plan.seed + 1, executor), runs)
+        except RunError as error:
+            return replace(self, fresh=error.result, fresh_failure=f"On fresh seeds: {error}")
+        return replace(self, fresh=fresh)
+
+    def report(self, path: PathLike) -> None:
+        """Write one HTML page with the answer, a chart and the table. It fetches nothing."""
+        from labkit.views.reports import sweep_page
+
+        write_output(as_path(path), sweep_page(self, None).encode(), overwrite=True)
+
+    # In words
 
     def title(self, design: int) -> str:
         """What a design is called: by the model if it has words for it, else by its values."""
-        values = self.saved.designs[design]
-        plain = ", ".join(f"{name} = {value}" for name, value in values.items())
-        return self.model.title(self.base, values) if self.model.title else plain
+        if self.model.title:
+            return self.model.title(self.base, self.changes[design])
+        values = self.saved.designs[design].items()
+        return ", ".join(f"{n} = {f'{v:.6g}' if isinstance(v, float) else v}" for n, v in values)
+
+    @property
+    def _essentials(self) -> str:
+        return listed([name for name, each in self.model.measures.items() if each.essential])
 
     def flagged_title(self, design: int, harmed: int) -> str:
-        warning = (
-            f" [{listed(_essentials(self.model))} worse in {counted(harmed, 'run')}]"
-            if harmed
-            else ""
+        title = self.title(design)
+        return (
+            f"{title} [{self._essentials} worse in {counted(harmed, 'run')}]" if harmed else title
         )
-        return self.title(design) + warning
 
     def show_cost(self, cost: float) -> str:
         in_cents = self.model.measure(self.cost or "").unit == "cents"
-        return money(round(cost), "") if in_cents else figure(cost)
+        return money(round(cost), "") if in_cents else format_number(cost)
 
     @property
     def harm(self) -> str | None:
-        """A warning, if the best design makes something essential worse."""
-        if self.best is None or self.best == self.best_harmless:
+        """A warning, if the leading design makes something essential worse."""
+        if self.leader is None or self.leader == self.harmless_leader:
             return None
-        harmed, runs = self.designs.filter(design=self.best).select("harmed", "runs").row(0)
-        warning = f"Warning: the best design makes {listed(_essentials(self.model))} worse"
+        harmed, runs = self.ranked.select("harmed", "runs").row(0)
         other = "Every design within reach does so in some runs."
-        if self.best_harmless is not None:
-            other = f"The best that never did is: {self.title(self.best_harmless)}."
-        return f"{warning} in {harmed:,} of {counted(runs, 'run')}. {other}"
+        if self.harmless_leader is not None:
+            other = f"The best that never did is: {self.title(self.harmless_leader)}."
+        return (
+            f"Warning: the best design makes {self._essentials} worse in {harmed:,} of "
+            f"{counted(runs, 'run')}. {other}"
+        )
+
+    @property
+    def winner(self) -> str:
+        within = "" if self.budget is None else f" within a budget of {self.show_cost(self.budget)}"
+        if self.leader is None:
+            return f"No design that always ran is{within or ' left'}."
+        superlative = "Best" if self._better else f"Highest {self.outcome}"
+        text = headline(self.could_be_best, superlative + within)
+        if self.fresh:
+            effect = self.fresh.effects[self.outcome]
+            text += f" On {self.fresh.count:,} fresh runs, {self.outcome} is "
+            text += f"{format_number(effect.changed.mean)} against {format_number(effect.original.mean)}."
+        return text
 
     @property
     def answer(self) -> str:
         return " ".join(filter(None, (self.harm, self.winner)))
 
     @property
-    def winner(self) -> str:
-        within = "" if self.budget is None else f" within a budget of {self.show_cost(self.budget)}"
-        if self.best is None:
-            return f"No design that always ran is{within or ' left'}."
-        if self.confirmed is None:
-            return f"Best{within}: {self.title(self.best)}. It could not be run on fresh seeds."
-        row = self.confirmed.summary.filter(measure=self.outcome).row(0, named=True)
-        return (
-            f"Best{within}: {self.title(self.best)}. On {self.confirmed.count:,} fresh runs, "
-            f"{self.outcome} is {figure(row['changed'])} against {figure(row['original'])}."
-        )
+    def notes(self) -> list[str]:
+        """What the audit found, what failed, and what to bear in mind."""
+        saved, notes = self.saved, list(self.saved.notes)
+        if saved.rules != self.model.rules_version:
+            notes.append(
+                f"This sweep was made under version {saved.rules} of the model's rules. The fresh "
+                f"runs are made under version {self.model.rules_version}, so they may differ."
+            )
+        if self.totals.first_failure:
+            lost = len(saved.designs) * saved.plan.runs - int(self.totals.counts["runs"].sum())
+            notes.append(
+                f"{counted(lost, 'run')} failed or did not run; see the column error. "
+                f"The first: {self.totals.first_failure}"
+            )
+        if self.leader is not None:
+            sample = self.totals.levels[self.outcome][self.leader].sample
+            notes += caveats({f"the leader's {self.outcome}": sample}, self.ranked["runs"][0])
+        if not self._better:
+            notes.append(f'If less {self.outcome} is better, add better = "lower".')
+        return [*notes, *filter(None, [self.fresh_failure])]
 
     @property
-    def front(self) -> Table:
-        """The Pareto front, cheapest first. Designs with the very same figures are shown once."""
+    def _lead(self) -> str:
+        return self.answer
+
+    @property
+    def table(self) -> Table:
+        """The Pareto front if there is a cost, and otherwise the leading designs."""
+        return self._front_table() if self.cost else self._leaders_table()
+
+    def _table(self) -> Table:
+        return replace(self.table, notes=self.notes)
+
+    def _front_table(self) -> Table:
+        """The cheapest first. Designs with the very same figures are shown once."""
         figures = ["outcome", "cost", "worst_off"]
         front = self.designs.filter("fair_front").unique(figures, keep="first", maintain_order=True)
+        width = 5 if front["worst_off"].abs().sum() else 3
         rows = [
             (
                 self.flagged_title(row["design"], row["harmed"]),
-                figure(row["outcome"]),
+                format_number(row["outcome"]),
                 self.show_cost(row["cost"]),
-                figure(row["worst_off"], signed=True),
+                format_number(row["worst_off"], signed=True),
                 "cost" if row["front"] else "fairness",
-            )
+            )[:width]
             for row in front.sort("cost", "design").head(MAX_ROWS_SHOWN).iter_rows(named=True)
         ]
-        return Table(("Pareto front", self.outcome, "cost", "worst off", "on it for"), rows)
+        return Table(("Pareto front", self.outcome, "cost", "worst off", "on it for")[:width], rows)
+
+    def _leaders_table(self) -> Table:
+        levels, shown = self.totals.levels[self.outcome], self.ranked.head(MAX_ROWS_SHOWN)
+        rows = [
+            (self.flagged_title(design, harmed), format_number(mean), levels[design].spread())
+            for design, harmed, mean in shown.select("design", "harmed", "outcome").rows()
+        ]
+        return Table((counted(self.saved.plan.runs, "run"), self.outcome, "95% interval"), rows)
 
     def __repr__(self) -> str:
-        parts = [self.answer, repr(self.confirmed) if self.confirmed else "", self.front.as_text()]
-        return "\n\n".join(filter(None, [*parts, "\n".join(self.failures)]))
+        parts = (self.answer, repr(self.fresh) if self.fresh else "", self._table().as_text())
+        return "\n\n".join(filter(None, parts))
 
 
-def _essentials(model: Model) -> list[str]:
-    return [name for name, each in model.measures.items() if each.essential]
-
-
-def _is_harmed(model: Model) -> pl.Expr:
-    gains = [
-        pl.col(f"{name}_difference") * (-1 if model.measure(name).better == "lower" else 1)
-        for name in _essentials(model)
-    ]
-    return pl.any_horizontal(pl.col("run") < 0, *(gain < 0 for gain in gains))
-
-
-def _doubts(saved: SavedSweep, model: Model) -> list[str]:
-    if saved.rules == model.rules_version:
-        return []
-    return [
-        f"This sweep was made under version {saved.rules} of the model's rules. The fresh runs "
-        f"are made under version {model.rules_version}, so they may differ from it."
-    ]
-
-
-def find(
-    folder: Path, model: Model, base: object, budget: float | None, executor: Executor | None
-) -> Findings:
-    saved = read_manifest(folder)
-    outcome = saved.plan.outcome or saved.measures[0]
-    more_is_better = (saved.plan.better or model.measure(outcome).better) != "lower"
-    designs, first_failure = frontier.summarise(
-        folder, saved, outcome, _is_harmed(model), more_is_better=more_is_better
-    )
-    best = frontier.best_within(designs, budget, more_is_better=more_is_better)
-    harmless = frontier.best_within(designs.filter(harmed=0), budget, more_is_better=more_is_better)
-    failures, confirmed = _doubts(saved, model), None
-    if first_failure:
-        lost = len(saved.designs) * saved.plan.runs - int(designs["runs"].sum())
-        failures.append(
-            f"{counted(lost, 'run')} failed or did not run; see the column error. "
-            f"The first: {first_failure}"
-        )
-    if best is not None:
-        runs = min(max(saved.plan.runs, 100), MAX_CONFIRMING_RUNS)
-        # A winner was partly lucky, so its figures must come from luck that the sweep never saw.
-        fresh = saved.plan.seed + 1
-        try:
-            confirmed = matched(
-                model,
-                base,
-                model.varied(base, saved.designs[best]),
-                runs=runs,
-                seed=fresh,
-                executor=executor,
-            )
-        except RunError as error:
-            failures.append(f"On fresh seeds: {error}")
-            confirmed = error.result
-    cost = saved.plan.cost
-    return Findings(
-        saved, model, base, outcome, cost, budget, designs, failures, best, confirmed, harmless
-    )
+def read_sweep(
+    folder: Path,
+    model: Model,
+    base: object,
+    budget: float | None,
+    **more: Any,  # noqa: ANN401
+) -> Swept:
+    files = ChunkFiles(folder, read_manifest(folder))
+    more.setdefault("changes", list(files.saved.designs))
+    return Swept(files, model, base, budget, totals=frontier.total(files, model, base), **more)

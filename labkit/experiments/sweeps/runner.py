@@ -2,91 +2,115 @@
 
 import inspect
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from itertools import tee
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from labkit.core.arguments import one_of
 from labkit.core.errors import InfeasibleError, LabError, quote
 from labkit.core.luck import Luck
-from labkit.experiments.model import Model, Observation, describe_failure
+from labkit.experiments.auditing import NOT_REPEATABLE, Audit, audit_arms
+from labkit.experiments.evaluation import Failure, evaluate
+from labkit.experiments.model import Model, Values
+from labkit.experiments.observation import Observation
+from labkit.experiments.parameters import are_equal
+from labkit.experiments.people import individuals_of
 from labkit.experiments.ranges import Range
-from labkit.experiments.sweeps.folder import IN_THE_ORIGINAL, WORST_OFF, SavedSweep, claim
+from labkit.experiments.sums import difference
+from labkit.experiments.sweeps.folder import (
+    HOW_IT_IS_READ,
+    IN_THE_ORIGINAL,
+    WORST_OFF,
+    ChunkFiles,
+    SavedSweep,
+    claim,
+)
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.workers.chunks import Listener, run_chunks
 
-
-@dataclass(frozen=True, slots=True)
-class Infeasible:
-    """Stands for a design that cannot be run."""
-
-    reason: str
-
+RUNS_TO_FIND_THE_MEASURES = 20
 
 Row = tuple[Any, ...]
 
 
-def _try(model: Model, params: object, luck: Luck, names: tuple[str, ...]) -> Observation | str:
-    if isinstance(params, Infeasible):
-        return params.reason
-    try:
-        seen = model.observe(params, luck)
-    except (Exception, SystemExit) as error:  # noqa: BLE001 (it is recorded; the sweep goes on)
-        return describe_failure(error)
-    if names and seen.measures.keys() != set(names):
-        return f"it reported the measures {list(seen.measures)}, not {list(names)}"
-    return seen
+class Design(NamedTuple):
+    """``stored`` is ``changes`` as it can be written to a file."""
+
+    stored: dict[str, Any]
+    changes: Values
+
+
+def designs_of(plan: Plan, model: Model, base: object) -> list[Design]:
+    return [Design(each, each) for each in plan.designs(partial(model.number_type, base))]
+
+
+def _worst_off(model: Model, old: Observation, new: Observation) -> float | None:
+    """The lowest gain of any individual who is in both runs."""
+    before, after = individuals_of(old), individuals_of(new)
+    for name in (each for each in ("", model.outcome, *after) if each in after and each in before):
+        was = dict(zip(before[name].ids, before[name].values.tolist(), strict=True))
+        now = zip(after[name].ids, after[name].values.tolist(), strict=True)
+        gains = (model.measure(name).sign * (value - was.get(who, value)) for who, value in now)
+        return min((gain for gain in gains if gain == gain), default=None)
+    return None
 
 
 def _run_chunk(
     model: Model, base: object, arms: list[object], names: tuple[str, ...], seed: int, runs: range
 ) -> list[Row]:
-    rows: list[Row] = []
+    """The original runs once for each run, and stands for any design that is the same as it."""
+    keys: list[tuple[int, int, float | None, str | None]] = []
+    values = []
+    others = [base, *(params for params in arms if params is not base)]
+    nothing = [[np.nan] * len(names)] * 2
     for run in runs:
-        luck = Luck(seed, run)
-        old = _try(model, base, luck, names)  # once for each run, not for each design
+        seen = evaluate(model, ((params, Luck(seed, run)) for params in others), names)
+        old = next(seen)
         for design, params in enumerate(arms):
-            new = _try(model, params, luck, names)
-            if isinstance(old, str) or isinstance(new, str):
-                error = new if isinstance(new, str) else f"{IN_THE_ORIGINAL}{old}"
-                rows.append((design, run, seed, *[None] * (2 * len(names) + 1), error))
-                continue
-            values = [new.measures[name] for name in names]
-            differences = [new.measures[name] - old.measures[name] for name in names]
-            gains = (
-                value - old.individuals.get(who, value) for who, value in new.individuals.items()
-            )
-            rows.append((design, run, seed, *values, *differences, min(gains, default=None), None))
-    return rows
+            new = old if params is base else next(seen)
+            if isinstance(new, Failure) or isinstance(old, Failure):
+                failure = new if isinstance(new, Failure) else old
+                assert isinstance(failure, Failure)
+                keys.append(
+                    (design, run, None, IN_THE_ORIGINAL * (failure is not new) + failure.reason)
+                )
+                values.append(nothing)
+            else:
+                keys.append((design, run, _worst_off(model, old, new), None))
+                values.append([[each.measures[name] for name in names] for each in (old, new)])
+    table = np.array(values)
+    numbers = np.hstack([table[:, 1], difference(table[:, 0], table[:, 1])]).tolist()
+    return [(*key[:2], seed, *row, *key[2:]) for key, row in zip(keys, numbers, strict=True)]
 
 
-def _prepare(plan: Plan, model: Model, base: object, designs: list[dict[str, Any]]) -> list[object]:
+def _prepare(plan: Plan, model: Model, base: object, designs: Sequence[Design]) -> list[object]:
     """Each design's parameters. A listed value that is refused in every design is a mistake."""
     arms: list[object] = []
     refused: dict[tuple[str, str], LabError] = {}
     usable = set()
-    for design in designs:
+    for stored, changes in designs:
         # A value drawn from a range stands or falls with the rest of its parameter.
         values = [
-            (n, "" if isinstance(plan.vary[n], Range) else repr(v)) for n, v in design.items()
+            (n, "" if isinstance(plan.vary[n], Range) else repr(v)) for n, v in stored.items()
         ]
         try:
-            arms.append(model.varied(base, design))
+            arms.append(model.varied(base, changes))
             usable.update(values)
         except InfeasibleError as error:
-            arms.append(Infeasible(str(error)))
+            arms.append(Failure(str(error)))
             usable.update(values)
         except LabError as error:
-            arms.append(Infeasible(str(error)))
+            arms.append(Failure(str(error)))
             refused.update(dict.fromkeys(values, error))
     for (name, value), fault in refused.items():
         # In a sample, a value may have met only bad company.
@@ -98,14 +122,22 @@ def _prepare(plan: Plan, model: Model, base: object, designs: list[dict[str, Any
 
 def _measures(model: Model, base: object, plan: Plan) -> tuple[str, ...]:
     """Learn the model's measures from its first run that works."""
-    for run in range(20):
-        seen = _try(model, base, Luck(plan.seed, run), ())
+    lucks = (Luck(plan.seed, run) for run in range(RUNS_TO_FIND_THE_MEASURES))
+    for seen in evaluate(model, ((base, luck) for luck in lucks)):
         if isinstance(seen, Observation):
-            for name in filter(None, (plan.outcome, plan.cost)):
-                one_of(seen.measures, name, "measure")
-            model.require_measures(seen.measures)
-            return tuple(seen.measures)
-    raise LabError(f"The model fails with the plan's own params, in every run tried: {seen}.")
+            break
+    if isinstance(seen, Failure):
+        raise LabError(
+            f"The model fails with the original parameters, in every run tried: {seen.reason}."
+        )
+    model.require_measures(seen)
+    if plan.outcome:
+        one_of(seen.measures, plan.outcome, "measure")
+    if plan.cost and not isinstance(model.read(base, plan.cost), int | float):
+        one_of([*seen.measures, *plan.vary], plan.cost, "measure or parameter")
+    elif plan.budget is not None and not plan.cost:
+        raise LabError("A budget needs cost, the name of the measure or parameter that it limits.")
+    return tuple(seen.measures)
 
 
 def _schema(saved: SavedSweep) -> dict[str, Any]:
@@ -119,14 +151,29 @@ def _schema(saved: SavedSweep) -> dict[str, Any]:
 
 def _fingerprint(plan: Plan, base: object, arms: list[object]) -> str:
     """Covers all that decides the rows, but not how they are read afterwards."""
-    digest = sha256(to_json(plan.model_dump(exclude={"outcome", "better", "cost", "budget"})))
+    unused = HOW_IT_IS_READ | ({"steps"} if plan.steps is None else set())
+    digest = sha256(to_json(plan.model_dump(exclude=unused)))
     if ":" in plan.model:  # a user's parameters come from the plan and this module alone
         with suppress(OSError, TypeError, KeyError):
-            digest.update(inspect.getsource(sys.modules[plan.model.partition(":")[0]]).encode())
+            digest.update(inspect.getsource(sys.modules[plan.model.rpartition(":")[0]]).encode())
     else:
         for params in (base, *arms):
-            digest.update(to_json(params))
+            digest.update(to_json(params, fallback=lambda each: type(each).__name__))
     return digest.hexdigest()
+
+
+def _require_unchanged(folder: Path, stored: pl.DataFrame, again: pl.DataFrame) -> None:
+    """Whatever a model reads from elsewhere shows only in its results."""
+    is_sound = stored["error"].is_null() & again["error"].is_null()
+    numbers = [name for name, kind in again.schema.items() if kind == pl.Float64]
+    old, new = (each.filter(is_sound).select(numbers).to_numpy() for each in (stored, again))
+    size = np.nanmax(np.abs(np.nan_to_num(old)), axis=1, initial=0, keepdims=True)
+    if not np.isclose(old, new, rtol=1e-9, atol=1e-12 * size, equal_nan=True).all():
+        raise LabError(
+            f"Run {stored['run'][0]} now gives other results than those stored in {folder}, so the "
+            "model, or a file that it reads, has changed. They are untouched; choose another "
+            "folder."
+        )
 
 
 def run_sweep(
@@ -136,33 +183,56 @@ def run_sweep(
     folder: Path,
     executor: Executor | None = None,
     listener: Listener | None = None,
+    *,
+    designs: Sequence[Design] | None = None,
+    on_audit: Callable[[Audit], None] = lambda _audit: None,
 ) -> Generator[tuple[int, int], None, None]:
     """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
-    designs = plan.designs()
-    arms = _prepare(plan, model, base, designs)
+    designs = designs_of(plan, model, base) if designs is None else designs
+    arms, measures = _prepare(plan, model, base, designs), _measures(model, base, plan)
+    on_audit(audit := audit_arms(model, [base, *arms], plan.seed, executor))
+    is_built_in = model.defaults is not None and isinstance(base, BaseModel)
     saved = SavedSweep(
         plan=plan,
-        designs=tuple(designs),
-        measures=_measures(model, base, plan),
-        base=base.model_dump(mode="json") if hasattr(base, "model_dump") else plan.params,
+        designs=tuple(each.stored for each in designs),
+        measures=measures,
+        base=base.model_dump(mode="json")
+        if isinstance(base, BaseModel) and is_built_in
+        else plan.params,
         fingerprint=_fingerprint(plan, base, arms),
         rules=model.rules_version,
+        notes=audit.notes,
     )
-    schema = _schema(saved)
+    schema, arms = _schema(saved), [base if are_equal(each, base) else each for each in arms]
+    work = partial(_run_chunk, model.for_workers(), base, arms, measures, plan.seed)
+
+    def frames(tasks: Any, told: Listener | None) -> Generator[pl.DataFrame, None, None]:  # noqa: ANN401
+        with closing(run_chunks(work, tasks, executor, told)) as chunks:
+            yield from (pl.DataFrame(e, schema, orient="row").fill_nan(None) for e in chunks)
+
     with claim(folder, saved) as files:
         whole = {runs for runs in files.present() if files.read(runs) is not None}
         done, total = sum(map(len, whole)) * len(designs), plan.runs * len(designs)
-        if done < total and files.saved.rules != model.rules_version:
-            raise LabError(
-                f"{folder} was begun under version {files.saved.rules} of the model's rules, and "
-                f"this is version {model.rules_version}, so going on would mix the two. Its "
-                "results are untouched; choose another --out."
-            )
+        _require_same_rules(files, saved, is_finished=done == total)
+        if whole and files.saved.rules == saved.rules and NOT_REPEATABLE not in audit.notes:
+            stored = files.read(first := min(whole, key=min))
+            assert stored is not None
+            _require_unchanged(folder, stored.head(len(designs)), *frames([first[:1]], None))
         yield done, total
         tasks, awaited = tee(runs for runs in files.planned() if runs not in whole)
-        work = partial(_run_chunk, model, base, arms, saved.measures, plan.seed)
-        with closing(run_chunks(work, tasks, executor, listener)) as chunks:
+        with closing(frames(tasks, listener)) as chunks:
             for rows, runs in zip(chunks, awaited, strict=True):
-                files.write(runs, pl.DataFrame(rows, schema=schema, orient="row"))
-                done += len(rows)
-                yield done, total
+                files.write(runs, rows)
+                yield (done := done + rows.height), total
+
+
+def _require_same_rules(files: ChunkFiles, saved: SavedSweep, *, is_finished: bool) -> None:
+    known = files.saved
+    if known.rules != saved.rules and not is_finished:
+        raise LabError(
+            f"{files.folder} was begun under version {known.rules} of the model's rules, and this "
+            f"is version {saved.rules}, so going on would mix the two. Its results are untouched; "
+            "choose another --out."
+        )
+    if known.rules == saved.rules and known.measures != saved.measures:
+        raise LabError(f"{files.folder} holds results with other measures. Choose another --out.")

@@ -3,18 +3,17 @@
 import os
 import pickle
 import socket
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain, islice, pairwise
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from labkit.core.errors import LabError
-from labkit.core.worker_observers import WorkerObserver as Onlooker
-from labkit.core.worker_observers import observers as onlookers
-from labkit.experiments.workers.monitor import Lookout
+from labkit.core.worker_observers import WorkerObserver, observers
+from labkit.experiments.workers.monitor import Monitor, workers_of
 
 MAX_ATTEMPTS = 4
 MAX_RUNS, LARGEST_CHUNK = 10_000_000, 1_000
@@ -65,12 +64,37 @@ def spans(runs: int, largest: int = LARGEST_CHUNK) -> Iterator[range]:
             yield range(first, min(first + largest, stop, runs))
 
 
-def probe(run_once: Callable[[], Result]) -> tuple[Result, int]:
-    """One run, and how many like it make a chunk that is quick to stop. No result depends on it."""
-    start = time.thread_time()
-    result = run_once()
-    fitting = CHUNK_SECONDS / max(time.thread_time() - start, 1e-6)
-    return result, min(max(1, int(fitting)), LARGEST_CHUNK)
+def is_checkpoint(runs: int) -> bool:
+    """Does a chunk end here, however small the chunks are?"""
+    return runs % (100 if runs <= 2000 else LARGEST_CHUNK) == 0
+
+
+def chunk_size_for(seconds_a_run: float) -> int:
+    """How many runs make a chunk that is quick to stop. No result depends on it."""
+    return min(max(1, int(CHUNK_SECONDS / max(seconds_a_run, 1e-6))), LARGEST_CHUNK)
+
+
+class _Portable(Generic[Task, Result]):
+    """Work that can go to another process even if it holds a lambda, or a notebook's function."""
+
+    def __init__(self, work: Callable[[Task], Result]) -> None:
+        self._work = work
+
+    def __call__(self, task: Task) -> Result:
+        return self._work(task)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle
+
+        return cloudpickle.dumps(self._work)  # type: ignore[no-any-return]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial, (_unpickle_and_call, self._pickled)
+
+
+def _unpickle_and_call(work: bytes, task: object) -> object:
+    return pickle.loads(work)(task)
 
 
 def _signed(work: Callable[[Task], Result], task: Task) -> tuple[str, Result]:
@@ -85,8 +109,8 @@ def run_chunks(
 ) -> Generator[Result, None, None]:
     """Yield results in the order of the tasks. Closing the generator cancels what is left."""
     tell = (lambda _event: None) if listener is None else listener
-    with onlookers() as watching:
-        yield from _hand_out_all(work, tasks, executor, tell, watching)
+    with observers() as watching:
+        yield from _hand_out_all(_Portable(work), tasks, executor, tell, watching)
 
 
 def _hand_out_all(
@@ -94,17 +118,18 @@ def _hand_out_all(
     tasks: Iterable[Task],
     executor: Executor | None,
     tell: Listener,
-    watching: list[Onlooker],
+    watching: list[WorkerObserver],
 ) -> Generator[Result, None, None]:
     waiting = enumerate(tasks)
 
     # Only a few chunks are out at once, so memory stays flat and cancelling is quick.
     def window() -> int:
-        return 2 * getattr(executor, "workers", os.cpu_count() or 1) if executor else 1
+        return 2 * workers.size if executor else 1
 
     out: deque[tuple[int, Task, Future[tuple[str, Result]]]] = deque()
-    workers: set[str] = set()
-    lookout = Lookout(watching, executor, lambda: [future for _, _, future in out])
+    joined: set[str] = set()
+    workers = workers_of(executor, lambda: [future for _, _, future in out])
+    monitor = Monitor(watching if executor else [], workers)
 
     def hand_out(chunk: int, task: Task) -> Future[tuple[str, Result]]:
         tell(Working(chunk))
@@ -126,21 +151,21 @@ def _hand_out_all(
             )
             if not out:
                 return
-            chunk, task, future = out.popleft()
+            chunk, task, future = out[0]
             for _ in range(MAX_ATTEMPTS - 1):
-                lookout.wait_for(future)
+                monitor.wait_for(future)
                 if not _is_lost(future):
                     break
                 tell(WorkerLost(chunk))
-                future = hand_out(chunk, task)
-            worker, result = _result_of(future, task)
-            for _ in range(getattr(executor, "count_losses", int)()):
+                out[0] = chunk, task, (future := hand_out(chunk, task))
+            worker, result = _result_of(out.popleft()[2], task)
+            for _ in range(workers.count_losses()):
                 tell(WorkerLost(chunk))
-            if worker not in workers:
-                workers.add(worker)
+            if worker not in joined:
+                joined.add(worker)
                 tell(WorkerJoined(worker))
             tell(ChunkAccepted(chunk, worker))
-            lookout.accept()
+            monitor.accept()
             yield result
     finally:
         for _, _, future in out:

@@ -51,7 +51,7 @@ class _Cluster(Executor):
     def __init__(self, client: Any) -> None:  # noqa: ANN401
         self._client, self._executor = client, client.get_executor(pure=False)
         self._threads: dict[str, int] = client.nthreads()
-        self.workers = sum(self._threads.values())
+        self.size = sum(self._threads.values())
 
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -71,7 +71,7 @@ class _Cluster(Executor):
         """How many workers have gone since the last call. Those who have come are counted in."""
         with _scheduler_in_reach():
             before, self._threads = self._threads, self._client.nthreads()
-        self.workers = max(1, sum(self._threads.values()))
+        self.size = max(1, sum(self._threads.values()))
         return len(before.keys() - self._threads.keys())
 
 

@@ -1,51 +1,76 @@
 """See which workers are really working, while waiting for their chunks."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, wait
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
 
-from labkit.core.worker_observers import WorkerObserver as Onlooker
+from labkit.core.worker_observers import WorkerObserver
 from labkit.experiments.workers.cluster import busy_dask_workers
 
 LOOK_SECONDS = 0.2
 
 
-class Lookout:
-    def __init__(
-        self,
-        onlookers: Sequence[Onlooker],
-        executor: Executor | None,
-        futures: Callable[[], list[Future[Any]]],
-    ) -> None:
-        self._onlookers = onlookers if executor else ()
-        self._executor, self._futures = executor, futures
+@runtime_checkable
+class Workers(Protocol):
+    """What labkit's own executors can say about themselves."""
+
+    @property
+    def size(self) -> int: ...
+
+    def busy_workers(self) -> set[str]: ...
+
+    def count_losses(self) -> int:
+        """How many workers have gone since the last call, of those that no future told of."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Foreign:
+    """Any other executor, whose workers are guessed from its futures."""
+
+    executor: Any
+    futures: Callable[[], list[Future[Any]]]
+
+    @property
+    def size(self) -> int:
+        return getattr(self.executor, "_max_workers", None) or os.cpu_count() or 1
+
+    def busy_workers(self) -> set[str]:
+        if hasattr(self.executor, "_client"):  # from Dask's get_executor(), which has no running()
+            return busy_dask_workers(self.executor._client)  # noqa: SLF001
+        running = sum(future.running() for future in self.futures())
+        # A process pool calls one more future running than it has workers.
+        return {f"{id(self.executor)}:{n}" for n in range(min(running, self.size))}
+
+    def count_losses(self) -> int:
+        return 0
+
+
+def workers_of(executor: Executor | None, futures: Callable[[], list[Future[Any]]]) -> Workers:
+    return executor if isinstance(executor, Workers) else _Foreign(executor, futures)
+
+
+class Monitor:
+    def __init__(self, observers: Sequence[WorkerObserver], workers: Workers) -> None:
+        self._observers, self._workers = observers, workers
         self._looked_at, self._before = 0.0, set[str]()
 
     def wait_for(self, future: Future[Any]) -> None:
-        while self._onlookers:
+        while self._observers:
             if time.monotonic() - self._looked_at >= LOOK_SECONDS:
-                self._look(future)
+                self._look()
             if future.cancelled() or wait([future], LOOK_SECONDS).done:
                 return
 
     def accept(self) -> None:
-        for onlooker in self._onlookers:
-            onlooker.accepted()
+        for observer in self._observers:
+            observer.accepted()
 
-    def _look(self, awaited: Future[Any]) -> None:
+    def _look(self) -> None:
         """Two looks together, because one may fall between two of a worker's chunks."""
-        busy = self._busy([awaited, *self._futures()])
-        for onlooker in self._onlookers:
-            onlooker.at_work(busy | self._before)
+        busy = self._workers.busy_workers()
+        for observer in self._observers:
+            observer.at_work(busy | self._before)
         self._looked_at, self._before = time.monotonic(), busy
-
-    def _busy(self, futures: list[Future[Any]]) -> set[str]:
-        executor: Any = self._executor
-        if hasattr(executor, "busy_workers"):
-            return set(executor.busy_workers())
-        if hasattr(executor, "_client"):  # from Dask's get_executor(), which has no running()
-            return busy_dask_workers(executor._client)  # noqa: SLF001
-        running = sum(future.running() for future in futures)
-        most = getattr(executor, "_max_workers", running)  # a process pool calls one more running
-        return {f"{id(executor)}:{n}" for n in range(min(running, most))}

@@ -72,9 +72,9 @@ class Pool(Executor):
 
     def __init__(self, workers: int | None = None, *, gives_way: bool = False) -> None:
         """With ``gives_way``, its workers leave the processor to whatever draws a screen."""
-        self.workers, self._gives_way = workers or usable_cores(), gives_way
+        self.size, self._gives_way = workers or usable_cores(), gives_way
         if sys.platform == "win32":
-            self.workers = min(self.workers, MAX_WORKERS_ON_WINDOWS)
+            self.size = min(self.size, MAX_WORKERS_ON_WINDOWS)
         self._lock = threading.Lock()
         self._pool: ProcessPoolExecutor | None = None
         self._board: Any = ()
@@ -88,15 +88,18 @@ class Pool(Executor):
                 with suppress(BrokenExecutor), _interrupts_held():
                     return self._pool.submit(_at_the_desk, call)
             spawn = multiprocessing.get_context("spawn")
-            self._board = spawn.RawArray("q", self.workers)
+            self._board = spawn.RawArray("q", self.size)
             shared = (self._board, spawn.Value("i"), self._gives_way)
-            self._pool = ProcessPoolExecutor(self.workers, spawn, _start_worker, shared)
+            self._pool = ProcessPoolExecutor(self.size, spawn, _start_worker, shared)
             with _interrupts_held():
                 return self._pool.submit(_at_the_desk, call)
 
     def busy_workers(self) -> set[str]:
         alive = {process.pid for process in multiprocessing.active_children()}
         return {str(pid) for pid in self._board if pid in alive}
+
+    def count_losses(self) -> int:
+        return 0  # a death breaks the futures, which tell of it themselves
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         if self._pool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 
 from labkit.core.table import Table
-from labkit.core.units import figure
+from labkit.core.units import format_number
 from labkit.tools.definitions.kinds import Modifier, Stat, Task
 from labkit.tools.rules.state import Tool, YardState
 
@@ -26,7 +26,10 @@ class Figure:
 
     def _table(self) -> Table:
         rows = [(source, f"× {factor:.2f}") for source, factor in self.factors]
-        return Table((self.stat.title(), figure(self.value)), [("Base", figure(self.base)), *rows])
+        return Table(
+            (self.stat.title(), format_number(self.value)),
+            [("Base", format_number(self.base)), *rows],
+        )
 
     def __repr__(self) -> str:
         return self._table().as_text()

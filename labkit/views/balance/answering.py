@@ -10,9 +10,9 @@ from labkit.balance import Answer, rivals
 from labkit.balance.answers import CAVEAT, Question, answers
 from labkit.balance.draft import Draft
 from labkit.balance.questions import ABOUT
-from labkit.balance.tools import ToolParams
 from labkit.core.table import Table
 from labkit.experiments.workers.chunks import run_chunks
+from labkit.tools.model import ToolParams
 from labkit.views.balance.charts import answer_chart, rivals_chart
 from labkit.views.kit.chart import REDRAW_SECONDS, ChartSlot
 from labkit.views.kit.controls import box, classed, headline, html, reveal, tag

@@ -6,13 +6,12 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.balance.answers import Question
-from labkit.balance.case import Case
 from labkit.balance.draft import Draft
-from labkit.balance.names import figures_of
-from labkit.balance.tinkerer import TinkererParams
-from labkit.balance.tools import ToolParams, tasks_for
 from labkit.core.errors import LabError
 from labkit.core.number_text import read_figure
+from labkit.core.tunable import figures_of
+from labkit.experiments.content_params import ContentParams
+from labkit.tools.model import ToolParams, tasks_for
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag
 from labkit.views.kit.figure_form import FigureForm, Groups
@@ -20,6 +19,8 @@ from labkit.views.kit.host import Callback, Host
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Action
 from labkit.views.workshop.tuning import familiar_groups, state_groups
+from labkit.workshop.model.familiar import FamiliarParams
+from labkit.workshop.model.tinkerer import TinkererParams
 
 _SUPPOSED = {
     "tinkerer": ("reluctance", "queue_places", "bench_condition", "visits_per_day"),
@@ -43,7 +44,7 @@ def _tinkerer_groups(case: TinkererParams) -> Groups:
 
 
 def _tools_groups(case: ToolParams) -> Groups:
-    content, kind = case.content.tools, case.content.tools.tools[case.tool]
+    content, kind = case.definitions, case.definitions.tools[case.tool]
     own = {"price": "Price", "durability": "Durability", f"modes.{case.job.action}": "Power"}
     task = {"wear": "Wear", "experience": "Experience"}
     groups = {
@@ -64,13 +65,16 @@ def _tools_groups(case: ToolParams) -> Groups:
     return {**groups, "Mastery": _under("rules", mastery)}
 
 
-def groups_for(case: Case) -> Groups:
+def groups_for(case: ContentParams) -> Groups:
     if isinstance(case, TinkererParams):
         return _tinkerer_groups(case)
-    return _tools_groups(case) if isinstance(case, ToolParams) else familiar_groups(case.content)
+    if isinstance(case, ToolParams):
+        return _tools_groups(case)
+    assert isinstance(case, FamiliarParams)
+    return familiar_groups(case.content)
 
 
-def _choices(case: Case) -> dict[str, list[tuple[str, object]]]:
+def _choices(case: ContentParams) -> dict[str, list[tuple[str, object]]]:
     """For each field that names something, its options."""
     if isinstance(case, TinkererParams):
         items = [(kind.name, key) for key, kind in case.content.items.items.items()]
@@ -78,7 +82,7 @@ def _choices(case: Case) -> dict[str, list[tuple[str, object]]]:
         return {"item": [("An ordinary one", ""), *items], "task": tasks}
     if not isinstance(case, ToolParams):
         return {}
-    content = case.content.tools
+    content = case.definitions
     materials = content.materials if content.tools[case.tool].stuff else {}
     return {
         "tool": [(e.name, key) for key, e in content.tools.items() if tasks_for(content, key)],

@@ -8,13 +8,14 @@ import ipywidgets as widgets
 
 from labkit.balance import promises_text
 from labkit.balance.draft import Draft
-from labkit.balance.names import figures_of
 from labkit.catalogue import Setting
 from labkit.core.dotted import flattened
 from labkit.core.errors import InputError, LabError
-from labkit.experiments.mending import Mend, search
+from labkit.core.tunable import figures_of
 from labkit.importing.documents import parse_document
-from labkit.promises import Checked, Promise, PromisesFile, checking, prepared
+from labkit.promises.checked import Checked, Promise, checking, prepared
+from labkit.promises.file import PromisesFile
+from labkit.promises.search import Mend, search
 from labkit.storage.home import Home
 from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.kit.host import Host
@@ -41,7 +42,7 @@ def _check_all(
             if promise.runs > MAX_RUNS:
                 raise LabError(f"The most runs here are {MAX_RUNS:,}. Use `labkit balance`.")
             for result in checking(promise, prepared(promise, setting), executor):
-                yield known, (done + result.tally.runs / promise.runs) / len(promises)
+                yield known, (done + result.tally.tried / promise.runs) / len(promises)
             known = known | {promise.name: result}
         except LabError as error:
             faults = error.faults if isinstance(error, InputError) else [str(error)]

@@ -6,11 +6,12 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.balance.draft import Draft
-from labkit.balance.names import figures_of, show_figure
 from labkit.balance.questions import ABOUT, QUESTIONS
-from labkit.balance.tools import ToolParams
+from labkit.core.number_text import show_figure
+from labkit.core.tunable import figures_of
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
+from labkit.tools.model import ToolParams
 from labkit.views.balance.answering import AnswerCard
 from labkit.views.balance.desk import Desk, PromisesEditor
 from labkit.views.balance.knobs import Knobs, groups_for

@@ -8,8 +8,8 @@ import polars as pl
 
 from labkit.core.units import clock
 from labkit.evening.definitions.hours import END, START
-from labkit.evening.report.measures import MEASURES
 from labkit.evening.report.wording import describe_activity
+from labkit.evening.rules.measures import MEASURES, show
 from labkit.evening.rules.outcomes import timeline
 from labkit.evening.rules.run import Run
 from labkit.experiments.paired import Matched
@@ -168,18 +168,18 @@ def measures_chart(before: Run, after: Run, arms: tuple[str, str], width: int) -
     """Each measure on a scale of its own: they do not add up to one score."""
     currency = after.setup.scenario.currency
     rows = []
-    for measure in MEASURES:
-        old, new = measure.of(before.totals), measure.of(after.totals)
-        better = (new > old) == measure.more_is_better
+    for name, measure in MEASURES.items():
+        old, new = getattr(before.totals, name), getattr(after.totals, name)
+        better = measure.sign * (new - old) > 0
         verdict = "No change" if new == old else "Better" if better else "Worse"
         rows += [
             {
                 "measure": measure.label,
-                "meaning": measure.meaning,
+                "meaning": measure.help,
                 "arm": arm,
                 "share": value / (max(abs(old), abs(new)) or 1),
                 "end": max(0, value) / (max(abs(old), abs(new)) or 1),
-                "shown": measure.show(value, currency),
+                "shown": show(measure, currency, value),
                 "verdict": word,
             }
             for arm, value, word in zip(arms, (old, new), ("No change", verdict), strict=True)
@@ -199,7 +199,10 @@ def measures_chart(before: Run, after: Run, arms: tuple[str, str], width: int) -
         .properties(width=(width - 80) // columns - 24, height=alt.Step(19))
         .facet(
             alt.Facet(
-                "measure:N", sort=[each.label for each in MEASURES], header=header, title=None
+                "measure:N",
+                sort=[each.label for each in MEASURES.values()],
+                header=header,
+                title=None,
             ),
             columns=columns,
             spacing=14,

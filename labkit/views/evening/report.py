@@ -7,8 +7,8 @@ import ipywidgets as widgets
 
 from labkit.evening.report import summary
 from labkit.evening.report.comparison import Comparison, runs_of
-from labkit.evening.report.measures import caveats
 from labkit.evening.report.why import explain
+from labkit.evening.rules.measures import caveats
 from labkit.evening.rules.run import Run
 from labkit.views.evening import charts, story
 from labkit.views.evening.inspector import neighbours

@@ -17,9 +17,9 @@ from labkit.storage.home import Home
 from labkit.views.evening.builder import Builder
 from labkit.views.evening.comparing import ComparePage
 from labkit.views.evening.inspector import Inspector
-from labkit.views.evening.odds.assumptions import AssumptionsBench
-from labkit.views.evening.odds.designs import DesignsBench
-from labkit.views.evening.odds.evenings import EveningsBench
+from labkit.views.evening.odds.assumptions import AssumptionsTab
+from labkit.views.evening.odds.designs import DesignsTab
+from labkit.views.evening.odds.evenings import EveningsTab
 from labkit.views.evening.player import Player, Step
 from labkit.views.evening.saves import MigrationOffer, SavesDrawer
 from labkit.views.evening.service_workshop.neighbourhood import NeighbourhoodTab
@@ -32,9 +32,9 @@ from labkit.views.kit.host import Host
 from labkit.views.kit.tabs import PageTabs, Tabs
 
 _ODDS = {
-    "Many evenings": EveningsBench,
-    "Assumptions": AssumptionsBench,
-    "Best designs": DesignsBench,
+    "Many evenings": EveningsTab,
+    "Assumptions": AssumptionsTab,
+    "Best designs": DesignsTab,
 }
 _WORKSHOP = {"Service": PrototypeTab, "Packs": PacksTab, "Neighbourhood": NeighbourhoodTab}
 

@@ -1,6 +1,6 @@
 """A form for the ranges and weights. A sound edit applies at once and is saved as content."""
 
-from labkit.balance.names import figures_of
+from labkit.core.tunable import figures_of
 from labkit.views.kit.controls import Box, html, tag
 from labkit.views.kit.figure_form import FigureForm, Groups
 from labkit.views.kit.host import Host

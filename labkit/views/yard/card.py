@@ -1,6 +1,6 @@
 """A tool's card: what it is, each figure with its reasons, and how long it will last."""
 
-from labkit.core.units import figure
+from labkit.core.units import format_number
 from labkit.tools.definitions.kinds import Stat, Task
 from labkit.tools.rules import forecast
 from labkit.tools.rules.state import POINT, Tool, YardState
@@ -15,7 +15,11 @@ def _explained(each: Figure) -> str:
         "tr",
         [
             *cells,
-            tag("td", f"{figure(each.base)}{reasons}" if reasons else "as it comes", "lab-reasons"),
+            tag(
+                "td",
+                f"{format_number(each.base)}{reasons}" if reasons else "as it comes",
+                "lab-reasons",
+            ),
         ],
     )
 

@@ -13,12 +13,14 @@ from labkit.core.errors import InputError, quote, require_known, suggest
 from labkit.core.fields import Key, VersionOne
 from labkit.core.overlay import merged
 from labkit.core.shipped import shipped
+from labkit.core.tunable import Tunable
 from labkit.importing.documents import read_document
 from labkit.importing.files import PathLike, content_path
 from labkit.tools.definitions import content as yard_content
+from labkit.tools.definitions.kinds import Stat
 from labkit.workshop.definitions.character import Character
 from labkit.workshop.definitions.familiar import Familiar
-from labkit.workshop.definitions.fields import RoomPoint
+from labkit.workshop.definitions.fields import Mood, RoomPoint
 from labkit.workshop.definitions.goods import Goods
 from labkit.workshop.definitions.item_lists import read_item_list
 
@@ -60,7 +62,7 @@ def file_of(folder: Path, part: str) -> Path:
     return folder / "workshop" / f"{part}.toml"
 
 
-class Content(Authored):
+class Content(Tunable):
     """One part for each file, and the yard's."""
 
     tinkerer: Character
@@ -97,6 +99,20 @@ class Content(Authored):
         if on_court > len(self.room.markers):
             raise ValueError(f"items.toml: {on_court} owned court items need as many markers")
         return self
+
+    def spelt_out(self) -> dict[str, Any]:
+        data = self.model_dump(mode="json", exclude={"room"})
+        states, goods = data["tinkerer"]["states"], data["items"]
+        for habit in states.values():
+            habit["next"] = dict.fromkeys(states, 0.0) | habit["next"]
+        data["tinkerer"]["pace"] = dict.fromkeys(map(str, Mood), 1.0) | data["tinkerer"]["pace"]
+        for kind in goods["items"].values():
+            kind |= {
+                key: kind[key] or goods[key] for key in ("level_up_seconds", "destroy_seconds")
+            }
+        for material in data["tools"]["materials"].values():
+            material["times"] = dict.fromkeys(map(str, Stat), 1.0) | material["times"]
+        return data
 
     @staticmethod
     @cache

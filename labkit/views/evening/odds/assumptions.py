@@ -9,7 +9,7 @@ import polars as pl
 
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import OUTCOME, assumption_ranges, evening_model
-from labkit.experiments.sobol import rank
+from labkit.experiments.sobol import analyse
 from labkit.views.evening.allowance import check_work_limit
 from labkit.views.evening.player import Player
 from labkit.views.experiment_charts import ranking_chart
@@ -25,7 +25,7 @@ NOTE = (
 )
 
 
-class AssumptionsBench(widgets.Box):  # type: ignore[misc]
+class AssumptionsTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player = player
         self._asked: Setup | None = None
@@ -48,8 +48,8 @@ class AssumptionsBench(widgets.Box):  # type: ignore[misc]
 
         def steps(executor: Executor | None) -> Generator[float | pl.DataFrame, None, None]:
             check_work_limit(setup, 2 * SAMPLES * (len(ranges) + 3))
-            yield from rank(
-                model, setup.original(), setup, ranges, OUTCOME, SAMPLES, setup.seed, executor
+            yield from analyse(
+                model, (setup.original(), setup), ranges, OUTCOME, SAMPLES, setup.seed, executor
             )
 
         self._say("Trying other assumptions…")

@@ -15,9 +15,10 @@ from labkit.core.units import counted, money, parse_money
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import COST, OUTCOME, evening_model
 from labkit.evening.report import odds
+from labkit.experiments.contest import ties_sentence
 from labkit.experiments.sweeps.folder import read_manifest
 from labkit.experiments.sweeps.plan import Plan
-from labkit.experiments.sweeps.result import MAX_CONFIRMING_RUNS, Findings, find
+from labkit.experiments.sweeps.result import MAX_FRESH_RUNS, Swept, read_sweep
 from labkit.experiments.sweeps.runner import run_sweep
 from labkit.importing.documents import read_document
 from labkit.views.evening.allowance import check_work_limit
@@ -42,53 +43,56 @@ from labkit.views.kit.progress import Progress
 MAX_CHOICES = 200
 
 
-def best_title(findings: Findings, base: Setup) -> str:
-    budget, currency = findings.budget, base.scenario.currency
+def best_title(swept: Swept, base: Setup) -> str:
+    budget, currency = swept.budget, base.scenario.currency
     within = "" if budget is None else f" within {money(round(budget), currency)}"
-    if findings.best is None:
+    if swept.leader is None:
         return f"No design is{within or ' sound'}."
-    return f"Best{within}: {findings.title(findings.best)}"
+    leader, *others = swept.could_be_best
+    if others:
+        return f"Leading{within}: {leader}. {ties_sentence(others)}"
+    return f"Best{within}: {leader}"
 
 
-def best_answer(findings: Findings) -> str:
+def best_answer(swept: Swept) -> str:
     """A lost dinner comes first, whatever the sweep was to make best."""
-    confirmed = findings.confirmed
+    confirmed = swept.fresh
     if confirmed is None:
-        return findings.answer
+        return swept.answer
     changed = confirmed.arms[1]
     assert isinstance(changed, Setup)
-    if findings.outcome == OUTCOME:
+    if swept.outcome == OUTCOME:
         return odds.answer(confirmed, changed)
-    return f"{odds.hunger(confirmed, changed)} {findings.winner}".lstrip()
+    return f"{odds.hunger(confirmed, changed)} {swept.winner}".lstrip()
 
 
-def axis_titles(findings: Findings, base: Setup) -> tuple[str, str]:
-    if (findings.outcome, findings.cost) == (OUTCOME, COST):
+def axis_titles(swept: Swept, base: Setup) -> tuple[str, str]:
+    if (swept.outcome, swept.cost) == (OUTCOME, COST):
         return "Get their evening", f"Funds committed, {base.scenario.currency}"
-    return findings.outcome, findings.cost or ""
+    return swept.outcome, swept.cost or ""
 
 
 def _place(setup: Setup) -> str:
     return f"{setup.scenario.name}, with {counted(len(setup.roster.residents), 'resident')}"
 
 
-def _choices(findings: Findings) -> list[tuple[str, object]]:
+def _choices(swept: Swept) -> list[tuple[str, object]]:
     """The front, and the designs that the answer names. Those with one title are one design."""
-    named = [each for each in (findings.best, findings.best_harmless) if each is not None]
+    named = [each for each in (swept.leader, swept.harmless_leader) if each is not None]
     is_named = pl.col("design").is_in(named)
-    designs = findings.designs.filter(pl.col("fair_front") | is_named)
+    designs = swept.designs.filter(pl.col("fair_front") | is_named)
     chosen: dict[str, tuple[float, int]] = {}
     for row in designs.sort(~is_named, "cost", "design").head(MAX_CHOICES).iter_rows(named=True):
-        title = findings.flagged_title(row["design"], row["harmed"])
+        title = swept.flagged_title(row["design"], row["harmed"])
         chosen.setdefault(title, (row["cost"], row["design"]))
     return [(title, chosen[title][1]) for title in sorted(chosen, key=chosen.__getitem__)]
 
 
-class DesignsBench(widgets.Box):  # type: ignore[misc]
+class DesignsTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._model = player, evening_model(player.game.content)
         self._folder: Path | None = None
-        self._findings: Findings | None = None
+        self._swept: Swept | None = None
         self._asked_in: Setup | None = None
         self._progress, self._answer = Progress(player.host), html()
         self._budget = widgets.Text(
@@ -116,11 +120,11 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         if self._asked_in not in (None, self._player.game.neighbourhood):
             self._withdraw()
             self._folder = self._asked_in = None
-        reveal(self._found, shown=self._findings is not None)
+        reveal(self._found, shown=self._swept is not None)
 
     def _withdraw(self) -> None:
         self._progress.stop()
-        self._findings = None
+        self._swept = None
 
     def _run_example(self) -> None:
         path = shipped("content") / "evening/plans/example.toml"
@@ -151,35 +155,37 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         self._withdraw()
         saved = read_manifest(folder)
         base = Setup.from_data(saved.base, source=str(folder))
-        check_work_limit(base, 2 * min(saved.plan.runs, MAX_CONFIRMING_RUNS))
+        check_work_limit(base, 2 * min(saved.plan.runs, MAX_FRESH_RUNS))
         try:
             typed = self._budget.value.strip()
             budget = parse_money(typed, base.scenario.currency) if typed else None
         except ValueError as error:
             raise LabError(f"Budget: {quote(typed)} {error}.") from error
 
-        def steps(executor: Executor | None) -> Generator[Findings, None, None]:
-            yield find(folder, self._model, base, budget, executor)
+        def steps(executor: Executor | None) -> Generator[Swept, None, None]:
+            swept = read_sweep(folder, self._model, base, budget).confirm(executor=executor)
+            best_title(swept, base)  # worked out here, off the interface's thread
+            yield swept
 
         self._progress.start(steps, partial(self._show, base))
 
-    def _show(self, base: Setup, findings: Findings) -> float:
-        self._findings = findings
-        if findings.best is None or findings.confirmed is None:
-            self._answer.value = tag("h2", best_title(findings, base))
+    def _show(self, base: Setup, swept: Swept) -> float:
+        self._swept = swept
+        if swept.leader is None or swept.fresh is None:
+            self._answer.value = tag("h2", best_title(swept, base))
         else:
             self._answer.value = headline(
-                best_title(findings, base),
-                best_answer(findings),
+                best_title(swept, base),
+                best_answer(swept),
                 "These figures come from fresh luck, not from the runs that picked it. "
                 "Pick any dot to load its design.",
-                flag(findings.harm or odds.lost_dinners(findings.confirmed)),
+                flag(swept.harm or odds.lost_dinners(swept.fresh)),
             )
-        warnings = filter(None, [findings.harm, self._elsewhere(base), *findings.failures])
+        warnings = filter(None, [swept.harm, self._elsewhere(base), *swept.notes])
         self._answer.value += "".join(tag("p", each, "lab-warning") for each in warnings)
-        reveal(self._chart, shown=findings.designs.height > 0)
-        self._chart.show(partial(front_chart, findings, axis_titles(findings, base)))
-        offer(self._choice, _choices(findings), findings.best)
+        reveal(self._chart, shown=swept.designs.height > 0)
+        self._chart.show(partial(front_chart, swept, axis_titles(swept, base)))
+        offer(self._choice, _choices(swept), swept.leader)
         self.refresh()
         return 1
 
@@ -193,10 +199,10 @@ class DesignsBench(widgets.Box):  # type: ignore[misc]
         )
 
     def _load(self, design: int | None) -> None:
-        if self._findings is None or design is None:
+        if self._swept is None or design is None:
             return
         player, game = self._player, self._player.game
-        setup = self._model.varied(self._findings.base, self._findings.saved.designs[design])
+        setup = self._model.varied(self._swept.base, self._swept.saved.designs[design])
         assert isinstance(setup, Setup)
         if (setup.scenario, setup.roster) != (game.setup.scenario, game.setup.roster):
             notice = (

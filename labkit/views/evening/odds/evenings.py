@@ -11,6 +11,7 @@ from labkit.evening.definitions.roster import Roster
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import evening_model
 from labkit.evening.report import odds
+from labkit.experiments.auditing import Audit
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
@@ -27,7 +28,7 @@ from labkit.views.kit.progress import Progress
 RUNS = (50, 200, 1_000, 5_000, 25_000)
 
 
-class EveningsBench(widgets.Box):  # type: ignore[misc]
+class EveningsTab(widgets.Box):  # type: ignore[misc]
     def __init__(self, player: Player) -> None:
         self._player, self._runs = player, RUNS[1]
         self._asked: tuple[Setup, int] | None = None
@@ -79,7 +80,9 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
         def steps(executor: Executor | None) -> Generator[Matched, None, None]:
             check_work_limit(setup, 2 * runs)
             arms = (setup.original(), setup)
-            yield from refine(model, *arms, runs, setup.seed, executor, None, chunk_runs(setup))
+            yield from refine(
+                model, arms, runs, setup.seed, executor, None, Audit(chunk_runs=chunk_runs(setup))
+            )
 
         is_changed = setup.design != Design()
         reveal(self._charts, shown=is_changed)
@@ -102,7 +105,7 @@ class EveningsBench(widgets.Box):  # type: ignore[misc]
 
         def steps(executor: Executor | None) -> Generator[object, None, None]:
             tiny = setup.replace(roster=Roster(residents=setup.roster.residents[:1]))
-            yield from (each.summary for each in refine(model, tiny, tiny, 30, 0, executor))
+            yield from (each.summary for each in refine(model, (tiny, tiny), 30, 0, executor))
 
         if not self._is_warm:
             self._is_warm = True

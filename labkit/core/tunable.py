@@ -1,14 +1,11 @@
-"""Every number in the content, by the dotted name that it has in its file."""
+"""Content in which every number can be read and changed by the dotted name it has in its file."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from labkit.core.authored import Authored
 from labkit.core.errors import InputError, suggest
-from labkit.tools.definitions.kinds import Stat
-from labkit.workshop.definitions.content import Content
-from labkit.workshop.definitions.fields import Mood
 
-PARTS = ("tinkerer", "familiar", "items", "tools")
 ENDS = {"least": 0, "most": -1}
 
 Steps = tuple[str | int, ...]
@@ -22,31 +19,19 @@ class Figure(NamedTuple):
     end: int | None = None
 
 
-def show_figure(value: object) -> str:
-    ends = value if isinstance(value, list) else [] if value is None else [value]
-    return " to ".join(each if isinstance(each, str) else f"{each:.10g}" for each in ends)
+class Tunable(Authored):
+    """Each of its fields is a part, with a file of its own whose name is no part of a figure's."""
+
+    def spelt_out(self) -> dict[str, Any]:
+        """The parts that can be tuned, with the figures that a file may leave unsaid."""
+        raise NotImplementedError
 
 
-def figures_of(content: Content) -> dict[str, Figure]:
-    return _figures(_spelt_out(content))
+Kind = TypeVar("Kind", bound=Tunable)
 
 
-def _spelt_out(content: Content) -> dict[str, Any]:
-    """With the figures that a file may leave unsaid."""
-    data = content.model_dump(mode="json", include=set(PARTS))
-    states, goods = data["tinkerer"]["states"], data["items"]
-    for habit in states.values():
-        habit["next"] = dict.fromkeys(states, 0.0) | habit["next"]
-    data["tinkerer"]["pace"] = dict.fromkeys(map(str, Mood), 1.0) | data["tinkerer"]["pace"]
-    for kind in goods["items"].values():
-        kind |= {key: kind[key] or goods[key] for key in ("level_up_seconds", "destroy_seconds")}
-    for material in data["tools"]["materials"].values():
-        material["times"] = dict.fromkeys(map(str, Stat), 1.0) | material["times"]
-    return data
-
-
-def _figures(data: Mapping[str, Any]) -> dict[str, Figure]:
-    found = (each for part in PARTS for each in _walk(data[part], (part,)))
+def figures_of(content: Tunable) -> dict[str, Figure]:
+    found = (each for part, data in content.spelt_out().items() for each in _walk(data, (part,)))
     names: dict[int | None, str] = {None: ""} | {end: f".{name}" for name, end in ENDS.items()}
     return {".".join(map(str, each.steps[1:])) + names[each.end]: each for each in found}
 
@@ -62,7 +47,7 @@ def _walk(value: Any, steps: Steps) -> Iterator[Figure]:  # noqa: ANN401
         yield Figure(steps, value)
 
 
-def with_figures(content: Content, changes: Mapping[str, object], *also: str) -> Content:
+def with_figures(content: Kind, changes: Mapping[str, object], *also: str) -> Kind:
     """A checked copy. ``also`` are further names that an unknown one may have been meant as."""
     if not changes:
         return content

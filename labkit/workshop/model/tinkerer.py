@@ -6,17 +6,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from labkit.balance.case import Case, Experiment, seed_of
 from labkit.core.errors import LabError, require_known
 from labkit.core.fields import Key, Number, Share, Whole
 from labkit.core.luck import Luck
 from labkit.core.units import duration
-from labkit.experiments.model import Measure
+from labkit.experiments.content_params import ContentParams, seed_of
+from labkit.experiments.model import Measure, Model
+from labkit.workshop.definitions.content import Content
 from labkit.workshop.definitions.fields import milliseconds
 from labkit.workshop.definitions.goods import ItemKind, Task
 from labkit.workshop.rules import tooling, transfers
-from labkit.workshop.rules.clock import play_tinkerer_events as his_happenings
-from labkit.workshop.rules.new_game import new_world as found
+from labkit.workshop.rules.clock import play_tinkerer_events
+from labkit.workshop.rules.new_game import new_world
 from labkit.workshop.rules.state import World
 
 ORDINARY = ItemKind(name="An ordinary item", price=0)
@@ -24,9 +25,10 @@ MAX_HAPPENINGS = 50_000
 FOR_EVER_MS = 2**62
 
 
-class TinkererParams(Case):
+class TinkererParams(ContentParams):
     SYSTEM = "tinkerer"
 
+    content: Content
     item: Key | None = Field(default=None, title="Item", description="Default: an ordinary one.")
     task: Literal["level_up", "destroy"] = Field(default="level_up", title="Commission")
     reluctance: Annotated[Number, Field(ge=0.1, le=100)] | None = Field(
@@ -60,16 +62,16 @@ class TinkererParams(Case):
         return super().read(name)
 
 
-def _workshop(case: TinkererParams, kinds: list[ItemKind], luck: Luck) -> World:
+def _workshop(params: TinkererParams, kinds: list[ItemKind], luck: Luck) -> World:
     """A new one, in which these kinds can be had for nothing, each by its number."""
     plain: dict[str, object] = {"owned": False, "rack": "gear_rack", "secret": None}
-    plain |= {"reluctance": case.reluctance} if case.reluctance else {}
+    plain |= {"reluctance": params.reluctance} if params.reluctance else {}
     numbered = {str(n): kind.model_copy(update=plain) for n, kind in enumerate(kinds)}
-    goods = case.content.items.model_copy(update={"items": numbered})
-    world = found(case.content.model_copy(update={"items": goods}), seed_of(luck))
-    world.queue_places = case.queue_places
+    goods = params.content.items.model_copy(update={"items": numbered})
+    world = new_world(params.content.model_copy(update={"items": goods}), seed_of(luck))
+    world.queue_places = params.queue_places
     for tool in filter(None, tooling.bench_tools(world)):
-        tool.durability = round(case.bench_condition * tool.maximum)
+        tool.durability = round(params.bench_condition * tool.maximum)
     return world
 
 
@@ -78,67 +80,68 @@ def _fill_queue(world: World, kinds: Iterator[str], task: str) -> None:
         transfers.drop_off(world, transfers.add_item(world, next(kinds)), Task(task))
 
 
-def _waiting(case: TinkererParams, luck: Luck) -> Iterator[World]:
+def _waiting(params: TinkererParams, luck: Luck) -> Iterator[World]:
     """Fill the queue of a new workshop, and yield after each happening until the last is done."""
-    world = _workshop(case, [case.kind], luck)
-    _fill_queue(world, cycle("0"), case.task)
+    world = _workshop(params, [params.kind], luck)
+    _fill_queue(world, cycle("0"), params.task)
     yield world
-    for _ in islice(his_happenings(world, FOR_EVER_MS), MAX_HAPPENINGS):
+    for _ in islice(play_tinkerer_events(world, FOR_EVER_MS), MAX_HAPPENINGS):
         yield world
         if not world.queue:
             return
-    raise _too_long(f"{case.kind.name} is still not back after {duration(world.now / 1000)}")
+    raise _too_long(f"{params.kind.name} is still not back after {duration(world.now / 1000)}")
 
 
 def _too_long(what: str) -> LabError:
     return LabError(f"{what}. The bench follows {MAX_HAPPENINGS:,} of his doings, and no more.")
 
 
-def wait_seconds(case: TinkererParams, luck: Luck) -> float:
-    *_, world = _waiting(case, luck)
+def wait_seconds(params: TinkererParams, luck: Luck) -> float:
+    *_, world = _waiting(params, luck)
     return world.now / 1000
 
 
-def _tell_wait(case: TinkererParams, luck: Luck) -> list[str]:
-    name, lines, spell = case.content.tinkerer.name, [], 0
-    for world in _waiting(case, luck):
+def _tell_wait(params: TinkererParams, luck: Luck) -> list[str]:
+    name, lines, spell = params.content.tinkerer.name, [], 0
+    for world in _waiting(params, luck):
         if world.tinkerer.spell != spell:
             spell = world.tinkerer.spell
             lines.append(f"{duration(world.now / 1000)}: {name} begins {world.tinkerer.state}.")
-    return [*lines, f"{duration(world.now / 1000)}: {case.kind.name} is on the tray."]
+    return [*lines, f"{duration(world.now / 1000)}: {params.kind.name} is on the tray."]
 
 
-def commissions_per_day(case: TinkererParams, luck: Luck) -> float:
+def commissions_per_day(params: TinkererParams, luck: Luck) -> float:
     """At each visit, take home what is done and fill the queue: with every kind in turn."""
-    goods, doings = case.content.items, count()
-    kinds = [case.kind] if case.item or not goods.items else list(goods.items.values())
-    world = _workshop(case, kinds, luck)
+    goods, doings = params.content.items, count()
+    kinds = [params.kind] if params.item or not goods.items else list(goods.items.values())
+    world = _workshop(params, kinds, luck)
     first = int(luck.uniform("first item") * len(kinds))
     turns = (str(n % len(kinds)) for n in count(first))
-    between = [case.waking_hours / max(1, case.visits_per_day - 1)] * (case.visits_per_day - 1)
-    for hours in [*between, 24 - sum(between)] * case.days:
-        _fill_queue(world, turns, case.task)
+    between = [params.waking_hours / max(1, params.visits_per_day - 1)] * (
+        params.visits_per_day - 1
+    )
+    for hours in [*between, 24 - sum(between)] * params.days:
+        _fill_queue(world, turns, params.task)
         absence = milliseconds(3600 * min(hours, goods.longest_absence_hours))
-        for _ in his_happenings(world, world.now + absence):
+        for _ in play_tinkerer_events(world, world.now + absence):
             if next(doings) > MAX_HAPPENINGS:
-                raise _too_long(f"{case.days} days are too many for spells as short as these")
+                raise _too_long(f"{params.days} days are too many for spells as short as these")
         for done in list(world.tray):
             transfers.collect(world, done.item, None)
-    return world.finished / case.days
+    return world.finished / params.days
 
 
-def _wait(case: TinkererParams, luck: Luck) -> dict[str, float]:
-    return {"wait_seconds": wait_seconds(case, luck)}
+def _wait(params: TinkererParams, luck: Luck) -> dict[str, float]:
+    return {"wait_seconds": wait_seconds(params, luck)}
 
 
-def _visits(case: TinkererParams, luck: Luck) -> dict[str, float]:
-    return {"commissions_per_day": commissions_per_day(case, luck)}
+def _visits(params: TinkererParams, luck: Luck) -> dict[str, float]:
+    return {"commissions_per_day": commissions_per_day(params, luck)}
 
 
 WAIT = Measure(unit="seconds", margin=1, better="lower")
 COMMISSIONS = Measure(unit="a day", margin=0.05, better="higher")
-CASE = TinkererParams
-EXPERIMENTS = (
-    Experiment(_wait, {"wait_seconds": WAIT}, _tell_wait),
-    Experiment(_visits, {"commissions_per_day": COMMISSIONS}),
+PARTS = (
+    Model(_wait, measures={"wait_seconds": WAIT}, story=_tell_wait),
+    Model(_visits, measures={"commissions_per_day": COMMISSIONS}),
 )

@@ -5,25 +5,27 @@ from itertools import pairwise
 
 from pydantic import Field
 
-from labkit.balance.case import Case, Experiment, seed_of
 from labkit.core.fields import Number, Switch
 from labkit.core.luck import Luck
 from labkit.core.units import duration
-from labkit.experiments.model import Measure
+from labkit.experiments.content_params import ContentParams, seed_of
+from labkit.experiments.model import Measure, Model
+from labkit.workshop.definitions.content import Content
 from labkit.workshop.definitions.familiar import PipState
 from labkit.workshop.definitions.fields import milliseconds
 from labkit.workshop.rules import mind
-from labkit.workshop.rules.clock import play_events as happenings
-from labkit.workshop.rules.new_game import new_world as found
+from labkit.workshop.rules.clock import play_events
+from labkit.workshop.rules.new_game import new_world
 
 LONGEST_WAIT_MS = 6 * 3600 * 1000
 
 Change = tuple[float, PipState]
 
 
-class FamiliarParams(Case):
+class FamiliarParams(ContentParams):
     SYSTEM = "familiar"
 
+    content: Content
     arrives_within_minutes: Number = Field(
         default=10.0, ge=0, le=600, description="The viewer comes at any time in the first so many."
     )
@@ -31,54 +33,54 @@ class FamiliarParams(Case):
     watched: Switch = Field(default=True, title="A view is open")
 
 
-def arrival_ms(case: FamiliarParams, luck: Luck) -> int:
-    return milliseconds(60 * case.arrives_within_minutes * luck.uniform("arrival"))
+def arrival_ms(params: FamiliarParams, luck: Luck) -> int:
+    return milliseconds(60 * params.arrives_within_minutes * luck.uniform("arrival"))
 
 
-def _changes(case: FamiliarParams, luck: Luck, for_ms: int) -> Iterator[Change]:
+def _changes(params: FamiliarParams, luck: Luck, for_ms: int) -> Iterator[Change]:
     """Pip's state as the viewer comes, and each change of it, in seconds since then."""
-    world, arrives = found(case.content, seed_of(luck)), arrival_ms(case, luck)
+    world, arrives = new_world(params.content, seed_of(luck)), arrival_ms(params, luck)
     world.is_drawn = False
-    for _ in happenings(world, arrives):
+    for _ in play_events(world, arrives):
         pass
     yield 0, (state := world.pip.state)
-    if case.watched:
+    if params.watched:
         mind.be_watched(world)
-    for _ in happenings(world, arrives + for_ms):
+    for _ in play_events(world, arrives + for_ms):
         if world.pip.state is not state:
             yield (world.now - arrives) / 1000, (state := world.pip.state)
 
 
-def _first_change(case: FamiliarParams, luck: Luck) -> dict[str, float]:
-    changes = _changes(case, luck, LONGEST_WAIT_MS)
+def first_change(params: FamiliarParams, luck: Luck) -> dict[str, float]:
+    changes = _changes(params, luck, LONGEST_WAIT_MS)
     next(changes)
     return {"first_change_seconds": next(changes, (LONGEST_WAIT_MS / 1000,))[0]}
 
 
-def _tell_first_change(case: FamiliarParams, luck: Luck) -> list[str]:
-    name, changes = case.content.familiar.name, _changes(case, luck, LONGEST_WAIT_MS)
-    opening = f"A viewer comes {duration(arrival_ms(case, luck) / 1000)} into a new workshop."
+def _tell_first_change(params: FamiliarParams, luck: Luck) -> list[str]:
+    name, changes = params.content.familiar.name, _changes(params, luck, LONGEST_WAIT_MS)
+    opening = f"A viewer comes {duration(arrival_ms(params, luck) / 1000)} into a new workshop."
     lines = [f"{opening} {name} is {next(changes)[1]}."]
     if change := next(changes, None):
         lines.append(f"Nothing changes for {duration(change[0])}. Then {name} is {change[1]}.")
     return lines
 
 
-def _tell_lull(case: FamiliarParams, luck: Luck) -> list[str]:
-    name, changes = case.content.familiar.name, _spells(case, luck)
+def _tell_lull(params: FamiliarParams, luck: Luck) -> list[str]:
+    name, changes = params.content.familiar.name, _spells(params, luck)
     return [f"{duration(at)} in: {name} is {state} for {duration(n)}." for at, state, n in changes]
 
 
-def _spells(case: FamiliarParams, luck: Luck) -> list[tuple[float, PipState, float]]:
+def _spells(params: FamiliarParams, luck: Luck) -> list[tuple[float, PipState, float]]:
     """When each state begins, and for how long the viewer sees it."""
-    changes = list(_changes(case, luck, milliseconds(60 * case.minutes)))
-    spans = pairwise([*changes, (60 * case.minutes, changes[-1][1])])
+    changes = list(_changes(params, luck, milliseconds(60 * params.minutes)))
+    spans = pairwise([*changes, (60 * params.minutes, changes[-1][1])])
     return [(start, state, round(end - start, 3)) for (start, state), (end, _) in spans]
 
 
-def time_use(case: FamiliarParams, luck: Luck) -> dict[str, float]:
-    seconds, spent, longest = 60 * case.minutes, dict.fromkeys(PipState, 0.0), 0.0
-    for _, state, length in _spells(case, luck):
+def time_use(params: FamiliarParams, luck: Luck) -> dict[str, float]:
+    seconds, spent, longest = 60 * params.minutes, dict.fromkeys(PipState, 0.0), 0.0
+    for _, state, length in _spells(params, luck):
         spent[state] += length
         longest = max(longest, length)
     shares = {f"{state}_share": each / seconds for state, each in spent.items()}
@@ -86,11 +88,12 @@ def time_use(case: FamiliarParams, luck: Luck) -> dict[str, float]:
 
 
 LULL, SHARE = Measure(unit="seconds", margin=1, better="lower"), Measure(unit="share", margin=0.002)
-FIRST_CHANGE = Experiment(_first_change, {"first_change_seconds": LULL}, _tell_first_change)
-TIME_USE = Experiment(
-    time_use,
-    {f"{state}_share": SHARE for state in PipState} | {"longest_lull_seconds": LULL},
-    _tell_lull,
+FIRST_CHANGE = Model(
+    first_change, measures={"first_change_seconds": LULL}, story=_tell_first_change
 )
-CASE = FamiliarParams
-EXPERIMENTS = (FIRST_CHANGE, TIME_USE)
+TIME_USE = Model(
+    time_use,
+    measures={f"{state}_share": SHARE for state in PipState} | {"longest_lull_seconds": LULL},
+    story=_tell_lull,
+)
+PARTS = (FIRST_CHANGE, TIME_USE)

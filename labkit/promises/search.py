@@ -6,12 +6,12 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from enum import Enum, auto
 from numbers import Integral, Real
 
 from labkit.core.errors import LabError, quote
 from labkit.core.units import counted
-from labkit.experiments.promising import Standing, Tally, tallies
-from labkit.experiments.subject import Subject
+from labkit.promises.check import Standing, Subject, Tally, tallies
 
 # How far to look each way, in multiples of the value that the parameter has.
 REACHES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16)
@@ -27,13 +27,23 @@ class Mend:
     value: float | None
     fresh: Tally | None
     tried: tuple[float, float]
+    values_tried: int
 
     def __repr__(self) -> str:
         if self.value is None or self.fresh is None:
             least, most = self.tried
-            return f"No value of {self.parameter} from {least:.10g} to {most:.10g} keeps it."
+            return (
+                f"Tried {counted(self.values_tried, 'value')} of {self.parameter} from "
+                f"{least:.10g} to {most:.10g}, and none of those keeps it."
+            )
         change = f"Change {self.parameter} from {self.was:.10g} to {self.value:.10g}."
         return f"{change} On fresh seeds it is {self.fresh.standing}. {self.fresh}"
+
+
+class _Outcome(Enum):
+    SHORT = auto()  # it fails the same way as at the start
+    KEPT = auto()
+    BEYOND = auto()  # it fails the other way, or the model refuses the value
 
 
 class _Search:
@@ -44,7 +54,9 @@ class _Search:
     ) -> None:
         self._terms, self._subject, self._name, self._executor = tally.terms, subject, name, on
         # One failure breaks a promise of all runs, so seeds that have failed are a quick screen.
-        self._suspects = [seed for seed, _ in tally.failures if tally.terms.share == 1]
+        is_of_all = tally.terms.share == 1 and not tally.terms.is_about_the_mean
+        self._suspects = [seed for seed, _ in tally.failures if is_of_all]
+        self._errs_high = tally.errs_high
         self.start = number_at(subject, name)
         size = math.floor(math.log10(abs(self.start) or 1))
         usual = 1 if isinstance(self.start, int) else Decimal(10) ** (size - 2)
@@ -59,7 +71,7 @@ class _Search:
     def subject(self, steps: int) -> Subject:
         subject = self._subject
         return replace(
-            subject, base=subject.model.varied(subject.base, {self._name: self.value(steps)})
+            subject, params=subject.model.varied(subject.params, {self._name: self.value(steps)})
         )
 
     def _run(self, steps: int, only: Sequence[int]) -> Generator[None, None, Tally]:
@@ -72,16 +84,18 @@ class _Search:
                 yield
         return tally
 
-    def keeps(self, steps: int) -> Generator[None, None, bool | None]:
-        """None if the model refuses the value. A positive parameter is not tried below zero."""
+    def attempt(self, steps: int) -> Generator[None, None, _Outcome]:
+        """A positive parameter is not tried below zero."""
         if self.value(steps) < 0 <= self.start:
-            return None
+            return _Outcome.BEYOND
         try:
             tally = yield from self._run(steps, self._suspects)
         except LabError:
-            return None
+            return _Outcome.BEYOND
         self.tried.append(self.value(steps))
-        return not tally.failures if self._suspects else tally.standing is Standing.KEPT
+        if not tally.failures if self._suspects else tally.standing is Standing.KEPT:
+            return _Outcome.KEPT
+        return _Outcome.SHORT if tally.errs_high == self._errs_high else _Outcome.BEYOND
 
     def smallest(self) -> Generator[None, None, int | None]:
         """What passes the screen is run on every seed. If any fails, it joins the screen."""
@@ -92,33 +106,34 @@ class _Search:
         return steps
 
     def narrow(self, near: int, far: int, *, far_keeps: bool) -> Generator[None, None, int | None]:
-        """Halve the way from a value that fails to one that keeps it, or that is refused."""
+        """Halve the way from a value that falls short to one that keeps it, or goes too far."""
         best = far if far_keeps else None
         while abs(far - near) > 1:
             middle = (near + far) // 2
-            keeps = yield from self.keeps(middle)
-            near, far = (middle, far) if keeps is False else (near, middle)
-            best = middle if keeps else best
+            outcome = yield from self.attempt(middle)
+            near, far = (middle, far) if outcome is _Outcome.SHORT else (near, middle)
+            best = middle if outcome is _Outcome.KEPT else best
         return best
 
     def nearest(self) -> Generator[None, None, int | None]:
-        failed = {-1: 0, 1: 0}  # for each way that is still open, how far it is known to fail
+        short = {-1: 0, 1: 0}  # for each way that is still open, how far it is known to fall short
         for reach in REACHES:
             found = []
-            for way, near in list(failed.items()):
-                failed[way] = far = way * math.ceil(reach * self.scale)
-                if (keeps := (yield from self.keeps(far))) is not False:
-                    del failed[way]
-                    found.append((yield from self.narrow(near, far, far_keeps=bool(keeps))))
+            for way, near in list(short.items()):
+                short[way] = far = way * math.ceil(reach * self.scale)
+                if (outcome := (yield from self.attempt(far))) is not _Outcome.SHORT:
+                    del short[way]
+                    keeps = outcome is _Outcome.KEPT
+                    found.append((yield from self.narrow(near, far, far_keeps=keeps)))
             if mends := [steps for steps in found if steps is not None]:
                 return min(mends, key=abs)
         return None
 
 
 def number_at(subject: Subject, name: str) -> float:
-    value = subject.read(subject.base, name)
+    value = subject.model.read(subject.params, name)
     if value is None:
-        subject.model.varied(subject.base, {name: 1})  # for its refusal of an unknown name
+        subject.model.varied(subject.params, {name: 1})  # for its refusal of an unknown name
         raise LabError(f"{name} has no value to start from. Give it one in the promise's params.")
     if isinstance(value, bool) or not isinstance(value, Real):
         ends = f" Choose {name}.least or {name}.most." * name.endswith("seconds")
@@ -128,6 +143,8 @@ def number_at(subject: Subject, name: str) -> float:
 
 def _is_hopeless(tally: Tally) -> bool:
     """So far below the promised share that the rest of the runs can be spared."""
+    if tally.terms.is_about_the_mean:
+        return False
     promised = tally.terms.share
     deviation = math.sqrt(promised * (1 - promised) * tally.runs)
     slack = HOPELESS_DEVIATIONS * (deviation + 1) if deviation else 0
@@ -137,11 +154,14 @@ def _is_hopeless(tally: Tally) -> bool:
 def search(
     tally: Tally, subject: Subject, name: str, step: float | None, executor: Executor | None
 ) -> Generator[Mend | None, None, None]:
-    """Yield None while it works, and last the mend. It assumes that more of a cure does no harm."""
+    """Yield None while it works, and last the mend.
+
+    The search assumes that the measure moves in one direction as the parameter grows.
+    """
     terms = tally.terms
     if tally.standing is Standing.KEPT:
         raise LabError(f"{quote(terms.name)} is kept, so there is nothing to mend.")
-    if terms.runs < terms.least_runs:
+    if terms.runs < terms.least_runs and not (tally.is_exact and terms.is_about_the_mean):
         raise LabError(
             f"No change can keep it in {counted(terms.runs, 'run')}. "
             f"Give it {terms.least_runs:,} or more."
@@ -153,4 +173,5 @@ def search(
         unseen = terms.replace(seed=terms.seed + terms.runs)
         for fresh in tallies(unseen, searching.subject(steps), executor):  # noqa: B007 (the last)
             yield None
-    yield Mend(name, searching.start, value, fresh, (min(searching.tried), max(searching.tried)))
+    tried = set(searching.tried)
+    yield Mend(name, searching.start, value, fresh, (min(tried), max(tried)), len(tried))

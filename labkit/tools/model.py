@@ -8,11 +8,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from labkit.balance.case import Case, Experiment, seed_of
 from labkit.core.errors import LabError, require_known
 from labkit.core.fields import Key
 from labkit.core.luck import Luck
-from labkit.experiments.model import Measure
+from labkit.core.tunable import Tunable
+from labkit.experiments.content_params import ContentParams, seed_of
+from labkit.experiments.model import Measure, Model
 from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat, Task
 from labkit.tools.rules import smithy, toolbox, using
@@ -24,9 +25,8 @@ from labkit.tools.rules.version import RULES
 MAX_USES = 20_000
 
 
-class ToolParams(Case):
+class ToolParams(ContentParams):
     SYSTEM = "tools"
-    RULES_VERSION = RULES.version
 
     tool: Key = Field(default="pickaxe", title="Tool")
     material: Key | None = Field(default=None, title="Material", description="Default: the first.")
@@ -35,7 +35,7 @@ class ToolParams(Case):
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
-        content = self.content.tools
+        content = self.definitions
         require_known("tool", self.tool, content.tools)
         kind = content.tools[self.tool]
         for field, table in (("material", content.materials), ("repair", content.repairs)):
@@ -51,16 +51,20 @@ class ToolParams(Case):
         return self
 
     @property
+    def definitions(self) -> Content:
+        return vars(self.content)["tools"]  # type: ignore[no-any-return]
+
+    @property
     def task_key(self) -> str:
-        return self.task or tasks_for(self.content.tools, self.tool)[0]
+        return self.task or tasks_for(self.definitions, self.tool)[0]
 
     @property
     def job(self) -> Task:
-        return self.content.tools.tasks[self.task_key]
+        return self.definitions.tasks[self.task_key]
 
     @property
     def repairs(self) -> list[str]:
-        content = self.content.tools
+        content = self.definitions
         return [] if content.tools[self.tool].improvised else list(content.repairs)
 
 
@@ -79,9 +83,9 @@ class _Sums:
 class _Player:
     """Has what it takes to pay, and counts what is paid: tools, repairs and fuel."""
 
-    def __init__(self, case: ToolParams, luck: Luck) -> None:
-        self._case, self._task, self.sums = case, case.job, _Sums()
-        self.yard = YardState(seed_of(luck), content=case.content.tools)
+    def __init__(self, params: ToolParams, luck: Luck) -> None:
+        self._params, self._task, self.sums = params, params.job, _Sums()
+        self.yard = YardState(seed_of(luck), content=params.definitions)
 
     def _get(self, kind: str, material: str | None) -> Tool:
         material = smithy.material_for(self.yard, kind, material)
@@ -90,7 +94,7 @@ class _Player:
         return tool
 
     def buy(self) -> Tool:
-        tool = self._get(self._case.tool, self._case.material)
+        tool = self._get(self._params.tool, self._params.material)
         self.sums.coins += tool.worth
         return tool
 
@@ -142,8 +146,8 @@ class _Player:
         )
 
 
-def first_life(case: ToolParams, luck: Luck) -> dict[str, float]:
-    player = _Player(case, luck)
+def first_life(params: ToolParams, luck: Luck) -> dict[str, float]:
+    player = _Player(params, luck)
     life = player.wear_out(player.buy())
     return {
         "life_uses": life.uses,
@@ -152,9 +156,9 @@ def first_life(case: ToolParams, luck: Luck) -> dict[str, float]:
     }
 
 
-def cost_after_breaking(case: ToolParams, luck: Luck, repair: str | None) -> float:
+def cost_after_breaking(params: ToolParams, luck: Luck, repair: str | None) -> float:
     """Coins for each use of a second life: the repaired tool's, or else a new one's."""
-    player = _Player(case, luck)
+    player = _Player(params, luck)
     player.wear_out(tool := player.buy())
     if repair:
         player.repair(tool, repair)
@@ -162,18 +166,18 @@ def cost_after_breaking(case: ToolParams, luck: Luck, repair: str | None) -> flo
     return life.coins / max(1, life.uses)
 
 
-def _second_life(case: ToolParams, luck: Luck) -> dict[str, float]:
-    method = case.repair or next(iter(case.repairs), None)
-    replaced, repaired = (cost_after_breaking(case, luck, way) for way in (None, method))
+def _second_life(params: ToolParams, luck: Luck) -> dict[str, float]:
+    method = params.repair or next(iter(params.repairs), None)
+    replaced, repaired = (cost_after_breaking(params, luck, way) for way in (None, method))
     return {"repaired_cost_per_use": repaired, "saved_by_repair": replaced - repaired}
 
 
-def mastery(case: ToolParams, luck: Luck) -> dict[str, float]:
+def mastery(params: ToolParams, luck: Luck) -> dict[str, float]:
     """With a new tool whenever one breaks."""
-    player, content = _Player(case, luck), case.content.tools
-    skill, tool = content.actions[case.job.action], player.buy()
-    if not case.job.experience:
-        raise LabError(f"{case.job.name} gives no experience, so it leads to no mastery.")
+    player, content = _Player(params, luck), params.definitions
+    skill, tool = content.actions[params.job.action], player.buy()
+    if not params.job.experience:
+        raise LabError(f"{params.job.name} gives no experience, so it leads to no mastery.")
     while player.yard.level(skill) < content.rules.mastery_level:
         tool = tool if player.can_use(tool) else player.buy()
         player.use(tool)
@@ -184,12 +188,16 @@ USES = Measure(unit="uses", margin=0.5, better="higher")
 COINS = Measure(unit="coins", margin=0.001, better="lower")
 HOURS = Measure(unit="hours", margin=0.05)
 _PACE = Measure(unit="work a minute", margin=0.01, better="higher")
-CASE = ToolParams
-EXPERIMENTS = (
-    Experiment(first_life, {"life_uses": USES, "cost_per_use": COINS, "work_per_minute": _PACE}),
-    Experiment(
-        _second_life,
-        {"repaired_cost_per_use": COINS, "saved_by_repair": Measure(unit="coins", margin=0.001)},
+_SAVING = Measure(unit="coins", margin=0.001)
+PARTS = (
+    Model(
+        first_life, measures={"life_uses": USES, "cost_per_use": COINS, "work_per_minute": _PACE}
     ),
-    Experiment(mastery, {"mastery_hours": HOURS, "mastery_coins": COINS}),
+    Model(_second_life, measures={"repaired_cost_per_use": COINS, "saved_by_repair": _SAVING}),
+    Model(mastery, measures={"mastery_hours": HOURS, "mastery_coins": COINS}),
 )
+
+
+def tools_model(content: Tunable) -> Model:
+    """``content`` holds the yard's definitions as its part ``tools``."""
+    return ToolParams(content=content).as_model(RULES.version, *PARTS)

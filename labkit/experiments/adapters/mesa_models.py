@@ -1,0 +1,159 @@
+"""A Mesa model class as a model. Mesa is never imported here: the user's class has done that."""
+
+import copyreg
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, get_args
+
+import numpy as np
+
+from labkit.core.arguments import whole
+from labkit.core.errors import LabError
+from labkit.core.luck import Luck
+from labkit.experiments.adapters.functions import arguments_of, describe, seed_argument
+from labkit.experiments.adapters.seeding import SEED_KEY, leave_trace, with_global_seed
+from labkit.experiments.model import Model
+from labkit.experiments.observation import ID, Observation
+from labkit.experiments.parameters import Parameter, field_info
+
+NO_REPORTERS = (
+    "it has no reporters that give numbers. In its __init__, add self.datacollector = "
+    'mesa.DataCollector(model_reporters={"name": "attribute"}), and in its step, '
+    "self.datacollector.collect(self)"
+)
+
+
+def _descends_from(kind: object, name: str) -> bool:
+    return any(
+        each.__name__ == name and each.__module__.startswith("mesa.")
+        for each in getattr(kind, "__mro__", ())
+    )
+
+
+def is_mesa_model(target: object) -> bool:
+    return _descends_from(target, "Model")
+
+
+def _class_among(candidates: Iterable[object], name: str) -> Any:  # noqa: ANN401
+    return next((each for each in candidates if _descends_from(each, name)), None)
+
+
+def _classes_in(annotation: object) -> list[object]:
+    return [annotation, *get_args(annotation)]
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    """``scenario`` and ``simulator`` are the classes of those arguments, if it has them."""
+
+    kind: Any
+    steps: int
+    seed: str | None
+    scenario: Any
+    simulator: Any
+
+    def __call__(self, params: dict[str, Any], luck: Luck) -> Any:  # noqa: ANN401
+        if self.seed is None:
+            return with_global_seed(lambda: self._play(params), luck)
+        return self._play(params | {self.seed: luck.integer(SEED_KEY)})
+
+    def _play(self, arguments: dict[str, Any]) -> Observation:
+        if self.scenario:
+            arguments = {"scenario": self.scenario(**arguments)}
+        simulator = self.simulator and self.simulator()
+        model = self.kind(**arguments, **({"simulator": simulator} if simulator else {}))
+        try:
+            done = 0
+            while done < self.steps and getattr(model, "running", True):
+                simulator.run_for(1) if simulator else model.step()
+                done += 1
+            leave_trace(lambda: hash(model.random.getstate()))
+            return _collected(model, done, self.steps)
+        finally:
+            _release(model)
+
+
+def _release(model: object) -> None:
+    """Some versions of Mesa would keep every model for ever, in a counter and in cells' caches."""
+    getattr(sys.modules["mesa"].Agent, "_ids", {}).pop(model, None)
+    cell = getattr(sys.modules.get("mesa.discrete_space"), "Cell", object)
+    for method in vars(cell).values():
+        getattr(method, "cache_clear", int)()
+    for part in vars(model).values():
+        copyreg.dispatch_table.pop(getattr(part, "cell_klass", None), None)  # type: ignore[arg-type]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | np.bool_)
+
+
+def _collected(model: Any, done: int, steps: int) -> Observation:  # noqa: ANN401
+    collectors = (e for e in vars(model).values() if _descends_from(type(e), "DataCollector"))
+    if (collector := next(collectors, None)) is None:
+        raise LabError(NO_REPORTERS)
+    series = {}
+    for name, values in collector.model_vars.items():
+        if values and (values[-1] is None or _is_number(values[-1])):
+            # A model that has stopped stays as it was for the steps that are left.
+            series[name] = values + values[-1:] * (steps - done if len(values) >= done else 0)
+    people = _agents(collector)
+    measures = {name: values[-1] for name, values in series.items()} or {
+        name: np.mean(values)
+        for name, values in people.items()
+        if name != ID and all(map(_is_number, values))
+    }
+    if not measures:
+        raise LabError(NO_REPORTERS)
+    return Observation(measures, series=series, people=people or None)
+
+
+def _agents(collector: Any) -> dict[str, list[Any]]:  # noqa: ANN401
+    """The last collection. Mesa's public way to it builds a frame of every step."""
+    rows: list[Any] = next(reversed(collector._agent_records.values()), [])  # noqa: SLF001
+    columns = zip((ID, *collector.agent_reporters), list(zip(*rows, strict=True))[1:], strict=False)
+    return {name: list(values) for name, values in columns}
+
+
+def _scenario_class(kind: Any, annotation: object) -> Any:  # noqa: ANN401
+    """Named by the argument's annotation, or else in the constructor's code as its default."""
+    constructor = kind.__init__
+    named = (constructor.__globals__.get(name) for name in constructor.__code__.co_names)
+    return _class_among([*_classes_in(annotation), *named], "Scenario")
+
+
+def _scenario_parameters(scenario: Any) -> dict[str, Parameter]:  # noqa: ANN401
+    hints = {
+        name: hint
+        for each in reversed(scenario.__mro__)
+        if not each.__module__.startswith("mesa.experimental")
+        for name, hint in getattr(each, "__annotations__", {}).items()
+    }
+    return {
+        name: Parameter.of_field(field_info(hint, getattr(scenario, name, ...)))
+        for name, hint in hints.items()
+        if name != "rng" and not name.startswith("_")
+    }
+
+
+def adapt_mesa_model(kind: Any, seed: str | None, steps: int | None) -> Model:  # noqa: ANN401
+    owner, arguments = kind.__name__, dict(arguments_of(kind))
+    if steps is None:
+        raise LabError(
+            f"{owner} is a Mesa model, so say how long it runs: adapt({owner}, steps=100), "
+            "or steps = 100 in a plan or a promise."
+        )
+    steps, simulator = whole("steps", steps, 0, 10**9), None
+    if "simulator" in arguments:
+        stated = _class_among(_classes_in(arguments.pop("simulator").annotation), "Simulator")
+        devs: Any = sys.modules.get("mesa.experimental.devs")
+        simulator = stated or (devs and devs.ABMSimulator)
+    if "scenario" in arguments and (
+        scenario := _scenario_class(kind, arguments["scenario"].annotation)
+    ):
+        run = _Run(kind, steps, "rng", scenario, simulator)
+        return Model(run, parameters=_scenario_parameters(scenario))
+    name = seed_argument(arguments, seed or ("seed" if "seed" in arguments else None), owner)
+    own = {key: each for key, each in arguments.items() if key not in (name, "seed", "rng")}
+    return Model(_Run(kind, steps, name, None, simulator), parameters=describe(own))

@@ -1,0 +1,70 @@
+"""The parameters of a game's model: a situation, and the content that it is played in."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import ClassVar, Self
+
+from pydantic import SerializeAsAny
+
+from labkit.core.authored import Authored
+from labkit.core.luck import Luck
+from labkit.core.tunable import Tunable, figures_of, with_figures
+from labkit.experiments.model import Model
+from labkit.experiments.parameters import Parameter
+
+
+class ContentParams(Authored):
+    SYSTEM: ClassVar[str]
+
+    content: SerializeAsAny[Tunable]
+
+    def varied(self, changes: Mapping[str, object]) -> Self:
+        """A name is one of this class's fields, or else a figure of the content."""
+        own = [name for name in type(self).model_fields if name != "content"]
+        figures = {name: value for name, value in changes.items() if name not in own}
+        fields = {name: value for name, value in changes.items() if name in own}
+        content = with_figures(self.content, figures, *own)
+        return self.from_data(dict(self) | fields | {"content": content}, source="The change")
+
+    def read(self, name: str) -> object:
+        if name in type(self).model_fields and name != "content":
+            return getattr(self, name)
+        figure = figures_of(self.content).get(name)
+        return figure and figure.value
+
+    def but(self, **fields: object) -> Self:
+        """An unchecked copy, quick enough to make in every run."""
+        return self.model_copy(update=fields)
+
+    def as_model(self, rules_version: int, *parts: Model) -> Model:
+        """With these as its defaults. The first measure of the first part is its outcome."""
+        kind, measures = (
+            type(self),
+            {n: each for part in parts for n, each in part.measures.items()},
+        )
+        own = {n: Parameter.of_field(e) for n, e in kind.model_fields.items() if n != "content"}
+        figures = {
+            name: Parameter(each.value, kind=type(each.value), group=str(each.steps[0]))
+            for name, each in figures_of(self.content).items()
+        }
+        return Model(
+            partial(_play_all, parts),
+            parameters=figures | own,
+            measures=measures,
+            outcome=next(iter(measures)),
+            rules_version=rules_version,
+            story=parts[0].story,
+            defaults=self,
+            vary=kind.varied,
+            read=kind.read,
+            parts=parts,
+        )
+
+
+def seed_of(luck: Luck) -> int:
+    """``Luck(seed)`` is the luck of ``Workshop.new(seed=seed)``, so a run can be played by hand."""
+    return luck.seed + luck.run * 2**32
+
+
+def _play_all(parts: tuple[Model, ...], params: ContentParams, luck: Luck) -> dict[str, float]:
+    return {n: value for part in parts for n, value in part.observe(params, luck).measures.items()}

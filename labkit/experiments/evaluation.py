@@ -1,0 +1,73 @@
+"""The one loop that runs a model, checks its output and records its failures."""
+
+import traceback
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from labkit.core.authored import Authored
+from labkit.core.errors import LabError, quote, suggest
+from labkit.core.luck import Luck
+from labkit.experiments.model import Model
+from labkit.experiments.observation import Observation
+
+Point = tuple[object, Luck]
+
+_OWN_FOLDERS = (Path(__file__).parents[1], Path(traceback.__file__).parent)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Stands for a run that went wrong, or for parameters that cannot be run."""
+
+    reason: str
+
+
+def evaluate(
+    model: Model, points: Iterable[Point], names: Collection[str] | None = None
+) -> Iterator[Observation | Failure]:
+    """Run a model at each point. All must report ``names``, or else what the first one did."""
+    expected = None if names is None else set(names)
+    last: tuple[object, Luck, Observation] | None = None
+    for params, luck in points:
+        if isinstance(params, Failure):
+            yield params
+        elif last and last[0] is params and last[1] == luck and isinstance(params, Authored):
+            yield last[2]  # a built-in model against itself
+        else:
+            try:
+                seen = model.observe(params, luck)
+                if expected is None:
+                    expected = set(seen.measures)
+                elif seen.measures.keys() != expected:
+                    require_same("measures", expected, seen.measures)
+            except (Exception, SystemExit) as error:  # noqa: BLE001 (a model may raise anything)
+                yield Failure(describe_failure(error, params))
+            else:
+                last = params, luck, seen
+                yield seen
+
+
+def require_same(what: str, before: Iterable[str], now: Iterable[str]) -> None:
+    if odd := set(before) ^ set(now):
+        name = quote(min(odd))
+        fix = f". If it can be missing, use adapt(model, optional=[{name}])" * (what == "measures")
+        raise LabError(f"every run must report the same {what}, but {name} comes and goes{fix}")
+
+
+def describe_failure(error: BaseException, params: object = None) -> str:
+    """What went wrong and, if that was in the user's own code, where."""
+    if isinstance(error, LabError):
+        return str(error).rstrip(".")
+    text = f"{type(error).__name__}: {error}".rstrip(". :")
+    frames = traceback.extract_tb(error.__traceback__)
+    if own := [each for each in frames if not _is_library(Path(each.filename))]:
+        text += f" (in {own[-1].name}, line {own[-1].lineno} of {Path(own[-1].filename).name})"
+    if isinstance(error, KeyError) and isinstance(params, dict) and error.args:
+        hint = suggest(str(error.args[0]), map(str, params)).rstrip(".")
+        text += f". If that is a parameter, it is not given. {hint}"
+    return text
+
+
+def _is_library(path: Path) -> bool:
+    return "site-packages" in path.parts or any(map(path.is_relative_to, _OWN_FOLDERS))

@@ -1,0 +1,117 @@
+"""Running sums over runs, so that memory does not grow with their number."""
+
+from dataclasses import astuple, dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from labkit.experiments.observation import Array
+from labkit.experiments.statistics import Sample
+
+# Values that agree to this share of their size differ only by rounding.
+ROUNDING = 2.0**-44
+_EXACT_WHOLES = 2.0**53
+
+
+def rounding_of(old: Array, new: Array) -> Array:
+    """How far apart two values may be by rounding alone. Whole numbers are exact."""
+    size = np.maximum(np.abs(old), np.abs(new))
+    are_whole = (old == np.floor(old)) & (new == np.floor(new)) & (size < _EXACT_WHOLES)
+    return np.where(are_whole, 0, ROUNDING * size)
+
+
+def difference(old: Array, new: Array) -> Array:
+    """``new - old``, in which rounding counts as no difference."""
+    return np.where(np.abs(new - old) <= rounding_of(old, new), 0, new - old)
+
+
+def _added(total: Array, rows: Array) -> Array:
+    """One row after another, so that how the runs were chunked changes no digit."""
+    return np.add.accumulate(np.vstack([total, rows]))[-1]  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, slots=True)
+class Sums:
+    """Of each column of a table with a row for each run. NaN is a missing value."""
+
+    origin: Array  # the first value; powers are summed from there, which keeps their digits
+    least_size: Array  # of the values that are not zero
+    most_size: Array
+    rounding: Array
+    counts: Array  # of all values, of those above zero, and of those below
+    powers: Array  # the first three
+
+    @classmethod
+    def empty(cls, width: int) -> Self:
+        nothing = np.zeros((3, width))
+        return cls(
+            nothing[0] + np.nan, nothing[0] + np.inf, nothing[0], nothing[0], nothing, nothing
+        )
+
+    @classmethod
+    def of(cls, rows: Array) -> Self:
+        return cls.empty(rows.shape[1]).plus(rows)
+
+    def widened(self, width: int) -> Self:
+        """With further columns, which have had no value yet."""
+        if not (more := width - len(self.origin)):
+            return self
+        parts = zip(astuple(self), astuple(self.empty(more)), strict=True)
+        return type(self)(*(np.concatenate(pair, axis=-1) for pair in parts))
+
+    def plus(self, rows: Array, rounding: Array | None = None) -> Self:
+        is_there, sizes = ~np.isnan(rows), np.abs(rows)
+        first = rows[is_there.argmax(axis=0), np.arange(rows.shape[1])]
+        origin = np.where(np.isnan(self.origin), first, self.origin)
+        shifted = np.where(is_there, rows - origin, 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            powers = (shifted, shifted * shifted, shifted * shifted * shifted)
+            totals = np.array([_added(*pair) for pair in zip(self.powers, powers, strict=True)])
+        errors = ROUNDING * sizes if rounding is None else rounding
+        return replace(
+            self,
+            origin=origin,
+            least_size=np.minimum(self.least_size, np.where(sizes > 0, sizes, np.inf).min(axis=0)),
+            most_size=np.fmax(self.most_size, np.fmax.reduce(sizes)),
+            rounding=np.fmax(self.rounding, np.fmax.reduce(errors)),
+            counts=self.counts + np.sum([is_there, rows > 0, rows < 0], axis=1),
+            powers=totals,
+        )
+
+    def samples(self) -> list[Sample]:
+        size = self.counts[0]
+        with np.errstate(all="ignore"):
+            first, second, third = self.powers / size
+            variance = np.maximum(second - first**2, 0)
+            spread = np.where(np.sqrt(variance) > self.rounding, np.sqrt(variance), 0)
+            skewness = (third - 3 * first * second + 2 * first**3) / spread**3
+            deviation = np.nan_to_num(spread * np.sqrt(size / (size - 1)), posinf=np.inf)
+        step = np.where(
+            np.abs(self.most_size - self.least_size) <= self.rounding, self.most_size, 0
+        )
+        sizes, above, below = self.counts.astype(int)
+        skewness = np.where(np.isfinite(skewness), skewness, 0)
+        columns = (sizes, self.origin + first, deviation, skewness, above, below, step)
+        return [Sample(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
+
+
+@dataclass(frozen=True, slots=True)
+class ArmSums:
+    """Sums for one arm, or for two and their difference. A pair counts only if it is whole."""
+
+    sums: tuple[Sums, ...] = ()
+
+    def plus(self, block: Array) -> "ArmSums":
+        """``block`` is indexed by run, arm and column. It may have more columns than the last."""
+        _, arms, width = block.shape
+        before = [each.widened(width) for each in self.sums] or [Sums.empty(width)] * 3
+        block = np.where(np.isfinite(block).all(axis=1, keepdims=True), block, np.nan)
+        sums = [before[arm].plus(block[:, arm]) for arm in range(arms)]
+        if arms == 2:
+            old, new = block[:, 0], block[:, 1]
+            sums.append(before[2].plus(difference(old, new), rounding_of(old, new)))
+        return ArmSums(tuple(sums))
+
+    def samples(self) -> list[tuple[Sample, ...]]:
+        """For each column: each arm's sample, and with two arms the difference's last."""
+        return list(zip(*(each.samples() for each in self.sums), strict=True))

@@ -1,0 +1,124 @@
+"""A sweep, as a program asks for one."""
+
+import shutil
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from enum import Enum
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import numpy as np
+
+from labkit.core.dotted import members_of, nested
+from labkit.core.errors import LabError, quote
+from labkit.experiments.adapters import as_model
+from labkit.experiments.auditing import Audit
+from labkit.experiments.model import Direction, Model
+from labkit.experiments.progress import follow
+from labkit.experiments.sweeps.plan import Plan
+from labkit.experiments.sweeps.result import Swept, read_sweep
+from labkit.experiments.sweeps.runner import Design, run_sweep
+from labkit.experiments.workers.chunks import Listener
+from labkit.importing.files import PathLike, as_path
+
+_PLAIN = (int, float, str, bool, type(None))
+
+
+class _TemporaryFolder:
+    """Removed when nothing refers to it any more."""
+
+    def __init__(self) -> None:
+        self.path = Path(mkdtemp(prefix="labkit-sweep-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+def _label(value: object, index: int) -> object:
+    """What stands for a value in a file and in a table."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if type(value) in _PLAIN:
+        return value
+    name = value.name if isinstance(value, Enum) else getattr(value, "__name__", None) or str(value)
+    is_telling = len(name) <= 60 and "<" not in name
+    return name if is_telling else f"{type(value).__name__} {index + 1}"
+
+
+def _choices(name: str, given: object, *, is_sampled: bool) -> tuple[object, dict[str, object]]:
+    """A parameter's entry in a plan, and the value that each label in it stands for."""
+    if isinstance(given, Mapping):
+        return dict(given), {}
+    if is_sampled and isinstance(given, tuple) and len(given) == 2:
+        return {"low": given[0], "high": given[1]}, {}
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise LabError(f"{name}: give a list of values, such as [1, 2, 3], not {quote(given)}.")
+    values = [each.item() if isinstance(each, np.generic) else each for each in given]
+    labels = [_label(value, index) for index, value in enumerate(values)]
+    if len(set(map(repr, labels))) < len(labels):
+        raise LabError(f"{name}: two of its values are the same, or have the same name.")
+    return labels, dict(zip(map(repr, labels), values, strict=True))
+
+
+def sweep(
+    model: object,
+    vary: Mapping[str, Any],
+    *,
+    params: object = None,
+    runs: int = 200,
+    samples: int | None = None,
+    where: Callable[[dict[str, Any]], bool] | None = None,
+    outcome: str | None = None,
+    better: Direction | None = None,
+    cost: str | None = None,
+    budget: float | None = None,
+    out: PathLike | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    on_event: Listener | None = None,
+) -> Swept:
+    """Run every combination of the values in ``vary`` against ``params``, on the same luck.
+
+    With ``samples``, that many designs are drawn instead, and a tuple ``(low, high)`` is a range.
+    ``where`` is given each design's values, and leaves out those that it refuses. With ``out``,
+    the runs are kept in that folder, and the same call goes on from where it was stopped.
+    """
+    if not isinstance(vary, Mapping):
+        raise LabError('Give the values to try by parameter, such as {"nurses": [2, 3, 4]}.')
+    choices = {name: _choices(name, each, is_sampled=bool(samples)) for name, each in vary.items()}
+    stated = {"runs": runs, "seed": seed, "samples": samples, "better": better, "budget": budget}
+    listed = {name: entry for name, (entry, _) in choices.items()}
+    plan = Plan.from_data({"model": "python", "vary": listed, **stated}, source="The sweep")
+
+    def actual(design: dict[str, Any]) -> dict[str, Any]:
+        return {name: choices[name][1].get(repr(each), each) for name, each in design.items()}
+
+    first = actual(plan.designs()[0])
+    adapted = as_model(model, first if params is None else params)
+    base = original_of(adapted, {} if params is None else params, first)
+    plan = plan.replace(outcome=outcome or adapted.outcome, cost=cost or adapted.cost)
+    designs = [Design(e, actual(e)) for e in plan.designs(lambda n: adapted.number_type(base, n))]
+    if not (
+        designs := [e for e in designs if not where or where({**members_of(base), **e.changes})]
+    ):
+        raise LabError("where leaves out every design.")
+
+    keepsake = _TemporaryFolder() if out is None else None
+    folder = keepsake.path if keepsake else as_path(out or "")
+    steps = run_sweep(
+        plan, adapted, base, folder, executor, on_event, designs=designs, on_audit=Audit.warn
+    )
+    follow(steps, lambda rows: rows)
+    changes = [each.changes for each in designs]
+    return read_sweep(folder, adapted, base, budget, changes=changes, keepsake=keepsake)
+
+
+def original_of(model: Model, params: object, first: Mapping[str, Any]) -> object:
+    """The original arm. What has neither a default nor a given value is as in the first design."""
+    if not isinstance(params, Mapping):
+        return model.checked(params)
+    if model.parameters is None and model.defaults is None:
+        return params or nested(first)
+    required = {
+        n: v for n, v in first.items() if n in model.inputs and model.inputs[n].default is ...
+    }
+    return model.checked({**required, **params})

@@ -1,0 +1,18 @@
+"""The tinkerer and Pip as models to experiment on."""
+
+from labkit.experiments.model import Model
+from labkit.tools.rules.version import RULES as YARD_RULES
+from labkit.workshop.definitions.content import Content
+from labkit.workshop.model import familiar, tinkerer
+from labkit.workshop.rules.version import RULES
+
+# The tinkerer works with tools, so a change of either set of rules counts.
+RULES_VERSION = RULES.version + YARD_RULES.version - 1
+
+
+def tinkerer_model(content: Content) -> Model:
+    return tinkerer.TinkererParams(content=content).as_model(RULES_VERSION, *tinkerer.PARTS)
+
+
+def familiar_model(content: Content) -> Model:
+    return familiar.FamiliarParams(content=content).as_model(RULES_VERSION, *familiar.PARTS)

@@ -1,0 +1,1 @@
+"""A package, or the `tests` that Ciw installs beside itself would hide this one."""

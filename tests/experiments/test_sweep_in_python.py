@@ -1,0 +1,112 @@
+import polars as pl
+import pytest
+from distributed import Client
+from polars.testing import assert_frame_equal
+
+from labkit import LabError
+from labkit.experiments import Measure, adapt, matched, rank, replicate, sensitivity, sweep
+from labkit.experiments.workers.pool import Pool
+from labkit.promises import Promise
+from tests.experiments.models import clinic, simpy_queue
+
+pytestmark = pytest.mark.filterwarnings("error::labkit.ModelWarning")
+CLINIC = adapt(clinic, measures={"wait": Measure(better="lower")})
+
+
+def test_each_design_is_what_replicate_and_matched_give_it():
+    row = sweep(CLINIC, {"nurses": [2, 3, 4]}, runs=40).summary.filter(nurses=3, measure="wait")
+    alone = replicate(CLINIC, {"nurses": 3}, runs=40).summary.row(0)[1:]
+    paired = matched(CLINIC, {}, {"nurses": 3}, runs=40).summary.row(0)[3:6]
+    assert row.row(0)[3:] == pytest.approx((*alone, *paired))
+
+
+def test_without_a_cost_there_is_no_front_and_without_a_direction_no_best(tmp_path):
+    result = sweep(clinic, {"nurses": [2, 3]}, runs=20)
+    assert (result.front, "Pareto" in repr(result)) == (None, False)
+    assert result.answer == "Highest wait: nurses = 2."
+    result.report(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert ("<svg" in page, "Pareto" in page, "add better" in page) == (True, False, True)
+
+
+@pytest.mark.parametrize(("cost", "budget"), [("nurses", 3), ("wages", 90)])
+def test_a_cost_is_a_measure_or_a_parameter(cost, budget):
+    vary = {"nurses": [2, 3, 4], "arrivals_per_hour": [5, 6]}
+    result = sweep(CLINIC, vary, runs=20, cost=cost, budget=budget)
+    assert result.could_be_best == ["nurses = 3, arrivals_per_hour = 5"]
+    assert result.front["design"].to_list() == [0, 2, 4]
+
+
+def test_where_leaves_out_impossible_designs():
+    def is_stable(p):
+        return p["arrivals_per_hour"] < 2 * p["nurses"]
+
+    assert sweep(CLINIC, {"nurses": [1, 2, 3, 4]}, where=is_stable, runs=2).runs[
+        "nurses"
+    ].unique().to_list() == [3, 4]
+    with pytest.raises(LabError, match="leaves out every design"):
+        sweep(CLINIC, {"nurses": [1]}, where=is_stable)
+
+
+def test_values_that_no_file_can_hold_go_by_their_names():
+    result = sweep(
+        lambda pick, rng: pick(rng.random(3)), {"pick": [min, max]}, runs=20, better="lower"
+    )
+    assert result.answer == "Best: pick = min."
+
+
+def test_a_sweep_resumes_unless_a_file_that_the_model_reads_has_changed(tmp_path):
+    def model(size=1, rng=None):
+        return size * float((tmp_path / "price.txt").read_text()) + rng.random()
+
+    def run():
+        return sweep(model, {"size": [1, 2]}, runs=32, out=tmp_path / "out")
+
+    (tmp_path / "price.txt").write_text("3")
+    whole, last = run().runs, tmp_path / "out/runs-00000030.parquet"
+    last.unlink()
+    (tmp_path / "price.txt").write_text("4")
+    with pytest.raises(LabError, match="Run 0 now gives other results"):
+        run()
+    assert not last.exists()
+    (tmp_path / "price.txt").write_text("3")
+    assert_frame_equal(run().runs, whole)
+
+
+def test_a_design_that_raises_is_noted_and_cannot_win():
+    result = sweep(CLINIC, {"nurses": [0, 2]}, runs=4)
+    assert result.could_be_best == ["nurses = 2"]
+    assert "ZeroDivisionError" in result.notes[0]
+    assert result.runs.filter(pl.col("error").is_null()).height == 4
+
+
+def everything(executor):
+    def local(scale=1, rng=None):  # as if defined in a notebook
+        return scale * rng.random()
+
+    on, short = {"executor": executor}, {"until": 60}
+    designs = {"one": {}, "two": {"scale": 2}}
+    checked = Promise(name="p", model=local, measure="result", mean_at_most=1, runs=20).check(**on)
+    return [
+        replicate(local, runs=20, **on).summary,
+        matched(simpy_queue, short, short | {"triage": True}, runs=20, **on).by("priority"),
+        rank(local, designs, measure="result", better="lower", runs=20, **on).summary,
+        sweep(local, {"scale": [1, 2]}, runs=4, **on).summary,
+        sensitivity(local, {}, None, {"scale": (1, 2.0)}, measure="result", samples=8, **on),
+        pl.DataFrame([checked.to_dict()]),
+    ]
+
+
+def test_every_analysis_gives_the_same_on_the_pool_and_on_dask():
+    here = everything(None)
+    dask = {
+        "processes": False,
+        "protocol": "tcp://",
+        "dashboard_address": None,
+        "host": "127.0.0.1",
+        "threads_per_worker": 2,
+    }
+    with Pool(2) as pool, Client(n_workers=1, **dask) as client:
+        for executor in (pool, client.get_executor(pure=False)):
+            for expected, frame in zip(here, everything(executor), strict=True):
+                assert_frame_equal(frame, expected, check_exact=True)
