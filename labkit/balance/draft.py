@@ -19,17 +19,23 @@ from labkit.importing.documents import decode, read_bytes
 from labkit.importing.files import File, PathLike, content_path
 from labkit.storage.autosave import Autosaves
 from labkit.storage.home import Home
-from labkit.storage.saves import Saved
+from labkit.storage.saves import Fields, Saved
 from labkit.workshop.definitions.content import Content
 from labkit.workshop.files.folder import PROMISES, TUNED, stamp_of, write_content
 
 MAX_NAMED = 4
 
 
+def _add_what_lay_beneath(fields: Fields) -> Fields:
+    return fields | {"beneath": {}}
+
+
 class SavedBench(Saved):
     FORMAT = "labkit.bench"
+    UPGRADES = (_add_what_lay_beneath,)
 
     brought: dict[str, JsonValue] = Field(description="Whole parts of the content, by name.")
+    beneath: dict[str, JsonValue] = Field(description="Today's parts, when those were brought.")
     changes: dict[str, JsonValue] = Field(description="Figures, by their dotted names.")
     situations: dict[str, dict[str, JsonValue]] = Field(description="Cases' fields, by system.")
     promises: str | None = Field(description="A promises file that is not in the content folder.")
@@ -46,7 +52,7 @@ class SavedBench(Saved):
         return "; ".join(work[:MAX_NAMED] + more) or "No change"
 
 
-BLANK = SavedBench(brought={}, changes={}, situations={}, promises=None)
+BLANK = SavedBench(brought={}, beneath={}, changes={}, situations={}, promises=None)
 
 
 class Draft:
@@ -76,6 +82,7 @@ class Draft:
         if stamp == self._stamp and saved is None:
             return False
         self._stamp, self.saved, self._folder_fault = stamp, saved or self.saved, ""
+        self._undo = None  # it would take back somebody else's step as well
         try:
             self.today = Content.load(self.folder) if self.folder.exists() else Content.shipped()
         except LabError as error:
@@ -87,7 +94,7 @@ class Draft:
         """A change that today's content no longer allows is left out, but stays saved."""
         faults, self.tuned, self.base = [self._folder_fault], self.today, self.today
         try:
-            self.tuned = self.base = _with(self.today, self.saved.brought)
+            self.tuned = self.base = self._with_uploads()
             self.tuned = with_figures(self.base, self.saved.changes)
         except LabError as error:
             faults.append(f"{error} That is left out for now.")
@@ -95,6 +102,14 @@ class Draft:
                 with suppress(LabError):
                     self.tuned = with_figures(self.tuned, {name: value})
         self.problem = "\n".join(filter(None, faults))
+
+    def _with_uploads(self) -> Content:
+        """What an upload left as it was follows later edits of the content folder."""
+        saved, today = self.saved, self.today.model_dump(mode="json", include={*self.saved.beneath})
+        rebased = {n: _rebased(saved.brought[n], was, today[n]) for n, was in saved.beneath.items()}
+        with suppress(LabError):  # the two sets of edits may not fit together
+            return _with(self.today, saved.brought | rebased)
+        return _with(self.today, saved.brought)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -124,10 +139,10 @@ class Draft:
         return self._undo is not None
 
     def undo(self) -> None:
-        undo, self._undo = self._undo, None
-        if undo:
-            undo()
-            self._undo = None
+        with self._changing():
+            if self._undo:
+                self._undo()
+                self._undo = None
 
     def reopen(self, number: int) -> None:
         self.saved, self._undo = self.autosaves.reopen(number), None
@@ -148,18 +163,30 @@ class Draft:
                         del changes[name]
             self._keep(changes=changes)
 
-    def bring(self, read: Callable[[Content], Mapping[str, Any]]) -> list[str]:
+    def bring(
+        self, read: Callable[[Content], Mapping[str, Any]], since: SavedBench | None = None
+    ) -> list[str]:
         """Take up the parts that ``read`` makes of some content, and say what that changed.
 
-        A changed figure stays unless the upload states another value for it, or removes it.
+        A changed figure stays unless the upload states another value for it, or removes it. To
+        read the last upload again in another way, give the work as it was before it as ``since``.
         """
         with self._changing():
-            parts, earlier = read(self.base), self.saved
-            _with(self.base, parts)  # for its refusal
-            before, after = figures_of(self.tuned), figures_of(_with(self.tuned, read(self.tuned)))
+            latest, self.saved = self.saved, (earlier := since or self.saved)
+            try:
+                self._apply()
+                parts = read(self.base)
+                _with(self.base, parts)  # for its refusal
+                before = figures_of(self.tuned)
+                after = figures_of(_with(self.tuned, read(self.tuned)))
+            except LabError:
+                self.saved = latest
+                self._apply()
+                raise
             replaced = [n for n in earlier.changes if n in before and before[n] != after.get(n)]
-            self._keep_in_a_new_save(
+            (self._keep if since else self._keep_in_a_new_save)(
                 brought=earlier.brought | {n: e.model_dump(mode="json") for n, e in parts.items()},
+                beneath=earlier.beneath | self.today.model_dump(mode="json", include={*parts}),
                 changes={n: value for n, value in earlier.changes.items() if n not in replaced},
             )
             self._undo = self._undo or (lambda: self._keep(**dict(earlier)))
@@ -188,7 +215,7 @@ class Draft:
     def start_over(self) -> None:
         """In a new save. The old one stays."""
         with self._changing():
-            self._keep_in_a_new_save(brought={}, changes={}, situations={})
+            self._keep_in_a_new_save(brought={}, beneath={}, changes={}, situations={})
 
     def adopt(self) -> list[str]:
         """Make the tuned content today's. Returns the folders that hold the files it replaced."""
@@ -216,26 +243,49 @@ class Draft:
         """Does this save hold promises that the content folder could hold, and does not?"""
         return self.saved.promises is not None and files.is_writable(self.folder)
 
-    def promise(self, text: str) -> Path | None:
-        """Write the folder's promises file. Returns where one that somebody else wrote went."""
+    @property
+    def promises_doubt(self) -> str | None:
+        """A warning, if the command would check the folder's promises against other content."""
+        named = promises_text.content_named_in(self.promises)
+        if not (self.folder / PROMISES).is_file() or self.saved.promises is not None:
+            return None
+        if (
+            (self.folder / named).resolve() == self.folder.resolve()
+            if named
+            else self.today == Content.shipped()
+        ):
+            return None
+        return (
+            f"labkit balance checks these against {named or 'the shipped content'}, as their file "
+            'says, and the bench against the figures here. To agree, write content = ".".'
+        )
+
+    def promise(self, text: str, *, is_upload: bool = False) -> Path | None:
+        """Write the folder's promises file. Returns where a copy of the one before went, if any.
+
+        Only an edit of what the bench itself wrote last leaves no copy.
+        """
+        named = promises_text.content_named_in(text)
+        if named is None or (named == TUNED and not (self.folder / TUNED).exists()):
+            text = promises_text.with_content(text, ".")
         with self._changing():
-            before, attic = self.promises, None
-            if files.is_writable(self.folder):
-                attic = self._write_promises(text)
-                self.drop_own_promises()
-            else:
-                self._keep(promises=text)
-            self._undo = lambda: self.promise(before)
+            before = self.promises
+            self._promises_written = None if is_upload else self._promises_written
+            attic = self._store_promises(text)
+            self._undo = lambda: self._store_promises(before)
         return attic
 
-    def _write_promises(self, text: str) -> Path | None:
-        if promises_text.content_named_in(text) in (None, TUNED):
-            text = promises_text.with_content(text, ".")
+    def _store_promises(self, text: str) -> Path | None:
+        if not files.is_writable(self.folder):
+            self._keep(promises=text)
+            return None
         path, data = self.folder / PROMISES, text.encode()
         is_foreign = path.is_file() and read_bytes(path) not in (data, self._promises_written)
         attic = files.keep_copies(self.folder, [path] * is_foreign)
         write_content(path, data)
         self._promises_written = data
+        self.drop_own_promises()
+        self.follow()
         return attic
 
     def drop_own_promises(self) -> None:
@@ -252,3 +302,15 @@ class Draft:
 
 def _with(content: Content, parts: Mapping[str, object]) -> Content:
     return Content.from_data(dict(content) | dict(parts), source="With what was brought")
+
+
+def _rebased(brought: JsonValue, was: JsonValue, now: JsonValue) -> JsonValue:
+    """A three-way merge, in which what was brought wins."""
+    if brought == was:
+        return now
+    if not (isinstance(brought, dict) and isinstance(was, dict) and isinstance(now, dict)):
+        return brought
+    merged = {
+        k: _rebased(v, was[k], now[k]) if k in was and k in now else v for k, v in brought.items()
+    }
+    return merged | {key: each for key, each in now.items() if key not in was and key not in merged}

@@ -1,5 +1,6 @@
 """Edits to the text of a promises file, which keep its comments and its layout."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from labkit.importing.documents import unfenced
 
 
 def _parsed(text: str) -> Any:  # noqa: ANN401
-    return tomlkit.parse("\n".join([*unfenced(text).splitlines(), ""]))
+    return tomlkit.parse(re.sub("\r(?!\n)", "\n", unfenced(text)))
 
 
 def content_named_in(text: str) -> str | None:
@@ -34,8 +35,9 @@ def sets(params: Mapping[str, object], name: str) -> bool:
 def with_param(text: str, promise: str, name: str, value: object) -> str:
     document = _parsed(text)
     entry = next(each for each in document["promise"] if each["name"] == promise)
-    params = tomlkit.inline_table()
-    params.update(dict(flattened(entry["params"].unwrap())) | {name: value})
-    del entry["params"]  # it may have been a table with a header of its own
-    entry["params"] = params
+    table, key = entry["params"], name
+    while key not in table and isinstance(table.get(key.partition(".")[0]), Mapping):
+        first, _, key = key.partition(".")
+        table = table[first]
+    table[key] = value
     return tomlkit.dumps(document)

@@ -61,7 +61,7 @@ def compare(
 ) -> None:
     """Play an evening with and without a design, and print who gains and who loses."""
     from labkit import evening
-    from labkit.evening.report.comparison import runs_of
+    from labkit.evening.comparison import runs_of
     from labkit.evening.report.notes import setup_notes
 
     design = evening.Design.from_data(
@@ -106,8 +106,8 @@ def _split_room(option: str) -> tuple[str, int | None]:
 
 
 def _as_text(result: "Comparison") -> str:
+    from labkit.evening.comparison import matched_of, runs_of
     from labkit.evening.report import odds
-    from labkit.evening.report.comparison import matched_of, runs_of
     from labkit.evening.report.summary import residents_table
     from labkit.evening.rules.measures import caveats
 

@@ -1,5 +1,6 @@
 """A neighbourhood's evening: can everybody get dinner and still meet in the courtyard?"""
 
+from labkit.evening.comparison import Comparison, compare
 from labkit.evening.definitions.content import Content
 from labkit.evening.definitions.design import Design, Placement
 from labkit.evening.definitions.roster import Resident, Roster
@@ -8,7 +9,6 @@ from labkit.evening.definitions.service import Service
 from labkit.evening.files.packs import read_service
 from labkit.evening.files.residents import read_residents
 from labkit.evening.files.scenarios import read_scenario
-from labkit.evening.report.comparison import Comparison, compare
 from labkit.evening.trial import Trial
 
 __all__ = [

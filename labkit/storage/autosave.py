@@ -43,6 +43,7 @@ class Autosaves(Generic[Contents]):
         self._folder, self._stem, self._kind = folder, stem, kind
         self._lock, self._order_path = FileLock(folder / ".lock"), folder / "order.json"
         self._file: SaveFile[Contents] | None = None
+        self._left: SaveFile[Contents] | None = None
         self._is_tidy = False
         self.number: int | None = None
 
@@ -124,7 +125,7 @@ class Autosaves(Generic[Contents]):
         """Read one save and write to it from now on."""
         file = SaveFile(self.path(number), self._kind)
         contents = file.read()
-        self._file, self.number = file, number
+        self._left, self._file, self.number = None, file, number
         return contents
 
     def reopen(self, number: int) -> Contents:
@@ -136,8 +137,16 @@ class Autosaves(Generic[Contents]):
 
     def follow(self) -> Contents | None:
         """The current save, if it is sound and another writer has made or changed it."""
+        current = self._current
+        if (
+            self._left
+            and current
+            and self.path(current) == self._left.path
+            and not self._left.has_changed
+        ):
+            return None  # the new save could not be written yet
         with suppress(SaveError):
-            if (current := self._current) is not None and current != self.number:
+            if current is not None and current != self.number:
                 return self.open(current)
         with suppress(SaveError):
             return self._file.read() if self._file and self._file.has_changed else None
@@ -145,7 +154,7 @@ class Autosaves(Generic[Contents]):
 
     def let_go(self) -> None:
         """Leave the present file as it is: the next write goes to a new one."""
-        self._file, self.number = None, None
+        self._left, self._file, self.number = self._file or self._left, None, None
 
     def write(self, contents: Contents) -> str | None:
         """Autosave. Returns a notice if that had to go to a new file."""
@@ -171,7 +180,7 @@ class Autosaves(Generic[Contents]):
                 file = SaveFile(self.path(number), self._kind)
                 with suppress(ProtectedSaveError):  # another window took the number first
                     file.write(contents)
-                    self._file, self.number = file, number
+                    self._left, self._file, self.number = None, file, number
                     self._put_first(number)
                     return
 

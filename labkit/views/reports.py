@@ -7,12 +7,12 @@ import vl_convert
 
 from labkit.core.table import Table
 from labkit.core.units import listed
+from labkit.evening.comparison import Comparison, matched_of, runs_of
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.packs import as_json
 from labkit.evening.files.resident_tables import residents_table
 from labkit.evening.files.scenarios import scenario_file
 from labkit.evening.report import odds, summary
-from labkit.evening.report.comparison import Comparison, matched_of, runs_of
 from labkit.evening.rules.measures import caveats
 from labkit.evening.rules.version import RULES
 from labkit.experiments.sweeps.result import Swept

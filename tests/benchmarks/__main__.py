@@ -15,6 +15,7 @@ BENCHMARKS = [
     "group",
     "memory",
     "sweeps",
+    "models",
 ]
 
 if __name__ == "__main__":

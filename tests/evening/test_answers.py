@@ -3,8 +3,9 @@
 import pytest
 
 from labkit.evening import Design, Placement, compare
-from labkit.evening.report.comparison import runs_of
+from labkit.evening.comparison import runs_of
 from labkit.evening.report.summary import lost_dinners
+from labkit.evening.report.why import explain
 from labkit.views.evening.report import most_affected
 from tests.evening.samples import KITCHEN, LOCKERS, played, roster, scenario
 
@@ -108,3 +109,10 @@ def test_a_service_that_grows_with_the_residents_says_so_unless_its_size_is_give
 )
 def test_an_idea_or_a_goal_that_cannot_work_is_named(changes, said):
     assert said in compare(Design(footpath=True), scenario=scenario(**changes)).answer
+
+
+def test_between_two_designs_an_idea_that_was_removed_is_named_as_the_cause():
+    dry, wet = (
+        runs_of(compare(Design(footpath=True, disconnect=cut)))[1] for cut in (["water"], [])
+    )
+    assert "It comes from the removal of the water cut." in explain(dry, wet, "amara").causes[0]

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from labkit import LabError
 from labkit.evening import Design, compare
+from labkit.evening.comparison import runs_of
 from labkit.evening.definitions.setup import prepare
 from labkit.evening.model import observe
-from labkit.evening.report.comparison import runs_of
 from labkit.evening.rules.run import Run
 from tests.evening.samples import CONTENT, KITCHEN, roster, scenario, setups
 

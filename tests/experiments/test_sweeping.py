@@ -189,3 +189,10 @@ def test_the_largest_plan_starts_in_little_memory(tmp_path):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert (steps[-1], peak < 20_000_000) == ((1000, 10**10), True)
+
+
+def test_a_sweep_continues_if_its_stored_parameters_have_only_gained_a_field(tmp_path):
+    sweep(tmp_path, runs=2)
+    old = read_manifest(tmp_path).replace(base={"item": {"price": 1}})
+    bases = [{"item": {"price": 1, "id": "A"}}, {"item": {"price": 2, "id": "A"}}]
+    assert [old.replace(base=e, fingerprint="new").continues(old) for e in bases] == [True, False]

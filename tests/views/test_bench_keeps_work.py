@@ -6,12 +6,16 @@ import pytest
 
 from labkit.balance import figures
 from labkit.balance.draft import Draft
+from labkit.balance.promises_text import with_param
 from labkit.balance.questions import QUESTIONS
+from labkit.importing.files import File
 from labkit.views.balance import BenchView
 from labkit.views.workshop import RoomView
 from labkit.views.yard import YardView
+from labkit.workshop import Content
 from tests.cli.commands import labkit
 from tests.views.screen import Screen
+from tests.workshop.samples import write
 
 WEIGHT = "states.resting.next.working"
 PROMISE = """# Ours
@@ -175,3 +179,69 @@ def test_the_room_and_the_yard_reopen_an_earlier_save_for_every_window(home, vie
     screen.click("Open it")
     assert (shop.yard.day, other.view.yard.day) == (2, 2)
     assert "2. 0 s old" in screen.text
+
+
+def test_another_choice_of_columns_leaves_edited_promises_alone(screen, folder):
+    screen.click("Your files")
+    screen.upload("Upload items", "items.csv", b"kind,price,gold\nbun,5,9")
+    screen.click("Promises")
+    screen.set("promises.toml", KEPT.replace("No long lull", "Mine"))
+    screen.click("Check these", "Your files")
+    screen.set("Column for price", "gold")
+    assert screen.view.content.items.items["bun"].price == 9
+    assert "Mine" in (folder / "promises.toml").read_text()
+    screen.click("Undo that")
+    assert "bun" not in screen.view.content.items.items
+
+
+def test_uploaded_promises_keep_a_copy_of_those_typed_before(screen, folder):
+    screen.click("Promises")
+    screen.set("promises.toml", KEPT.replace("No long lull", "Typed"))
+    screen.click("Check these")
+    screen.upload("Upload promises", "promises.toml", KEPT.encode())
+    assert "Typed" in (folder / "before-2/promises.toml").read_text()
+
+
+def test_promises_about_other_content_stay_so_and_the_bench_says_so(screen, folder):
+    (folder / "tuned.toml").write_text("familiar.watched_nap_seconds = 300")
+    (folder / "promises.toml").write_text(theirs := KEPT.replace('"."', '"tuned.toml"'))
+    screen.click("Promises", "Check these")
+    assert (folder / "promises.toml").read_text() == theirs
+    assert "labkit balance checks these against tuned.toml" in screen.text
+
+
+def test_what_an_upload_left_alone_follows_later_edits_of_the_folder(screen, folder):
+    screen.click("Your files")
+    screen.upload("Upload content", "tinkerer.toml", b'name = "Bea"')
+    write(folder, "tinkerer", "states.resting.seconds = 77")
+    screen.click("Play with these", "Make them today’s")
+    today = Content.load(folder).tinkerer
+    assert (today.name, today.states["resting"].seconds) == ("Bea", (77,))
+
+
+def test_undo_does_not_take_back_another_windows_step(home):
+    mine, other = Draft(home, None), Draft(home, None)
+    mine.bring(lambda content: {"tinkerer": content.tinkerer.replace(name="Bea")})
+    other.change({"refund": 0.25})
+    mine.undo()
+    assert Draft(home, None).saved.changes == {"refund": 0.25}
+
+
+def test_files_that_are_uploaded_together_all_count(screen):
+    files = [File(f"{n}.toml", f"tools.{n}.price = 77".encode()) for n in ("pickaxe", "axe")]
+    screen.view._desk._bring(*files)
+    assert [screen.view.content.tools.tools[n].price for n in ("pickaxe", "axe")] == [77, 77]
+
+
+def test_an_upload_stays_on_screen_while_the_disk_is_full(screen, fill_disk):
+    change(screen, "refund", "0.25")
+    fill_disk()
+    screen.click("Your files")
+    screen.upload("Upload content", "tinkerer.toml", b'name = "Bea"')
+    screen.host.wait(2, 1)
+    assert (screen.view.content.tinkerer.name, "Could not save" in screen.text) == ("Bea", True)
+
+
+def test_a_mend_of_a_promise_keeps_the_comments_of_its_table():
+    text = "[[promise]]\r\nname = 'a'\r\n[promise.params]\r\nnap.most = 9  # long\r\n# Next\r\n"
+    assert with_param(text, "a", "nap.most", 3) == text.replace("9", "3")

@@ -4,7 +4,7 @@ import polars as pl
 
 from labkit.core.arguments import one_of
 from labkit.core.errors import LabError, quote
-from labkit.evening.report.comparison import Comparison, runs_of
+from labkit.evening.comparison import Comparison, runs_of
 from labkit.experiments.paired import ARMS
 from labkit.importing.files import File
 from labkit.storage.exports import FORMATS

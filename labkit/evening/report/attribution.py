@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from labkit.core.errors import LabError
@@ -55,17 +56,20 @@ def _one_by_one(ideas: list[Idea], source: Design, target: Design, run: Run) -> 
     return evenings
 
 
+def name_of(idea: Idea, before: Run, after: Run) -> str:
+    old, new = before.setup.design, after.setup.design
+    if not idea.is_in(new):
+        return f"the removal of {idea.name_in(old)}"
+    return f"the change to {idea.name_in(new)}" if idea.is_in(old) else idea.name_in(new)
+
+
 def attribute(before: Run, after: Run, who: str) -> Attribution:
     old, new = _staffed(before), _staffed(after)
     ideas, was, now = differences(old, new), welfare_of(before, who), welfare_of(after, who)
     if len(ideas) < 2 or was == now:
         return Attribution(ideas, before, [])
 
-    def name(idea: Idea) -> str:
-        if not idea.is_in(new):
-            return f"the removal of {idea.name_in(old)}"
-        return f"the change to {idea.name_in(new)}" if idea.is_in(old) else idea.name_in(new)
-
+    name = partial(name_of, before=before, after=after)
     evenings = _one_by_one(ideas, old, new, after)
     lots = {idea: welfare_of(evening, who) for idea, evening in evenings.items()}
     lines = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from itertools import zip_longest
 
-from labkit.core.units import clock, counted
+from labkit.core.units import clock, counted, listed
 from labkit.evening.definitions.events import Event, Kind, Reason
 from labkit.evening.report.attribution import Attribution, Welfare, attribute, welfare_of
 from labkit.evening.report.wording import describe_event, describe_rejection
@@ -148,7 +148,11 @@ def explain(before: Run, after: Run, who: str) -> Why:
         if len(causes) > MAX_CHAIN_EVENTS:
             causes[3:-3] = [f"… {len(causes) - 6} more steps …"]
     else:
-        causes = [f"The records show no single chain. The design is: {after.setup.title}."]
+        names = [name_of(idea, before, after) for idea in attribution.causes]
+        source = (
+            f"It comes from {listed(names)}" if names else f"The design is: {after.setup.title}"
+        )
+        causes = [f"The records show no single chain. {source}."]
 
     failures = []
     for event in after.evening.events:

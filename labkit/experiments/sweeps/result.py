@@ -194,7 +194,8 @@ class Swept(Printed):
         if self.fresh:
             effect = self.fresh.effects[self.outcome]
             text += f" On {self.fresh.count:,} fresh runs, {self.outcome} is "
-            text += f"{format_number(effect.changed.mean)} against {format_number(effect.original.mean)}."
+            means = (format_number(each.mean) for each in (effect.changed, effect.original))
+            text += f"{' against '.join(means)}."
         return text
 
     @property

@@ -37,7 +37,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._table = draft, Remarks(), html("lab-table lab-long")
         self._taken: SavedBench | None = None  # the draft, just after this file was last read
-        told = self._remarks.within(action)
+        self._before, told = draft.saved, self._remarks.within(action)
         self._mapping = ColumnPickers(MAPPED, item_lists.find_item_columns, self._take, told)
         accept = ".csv,.tsv,.txt,.xlsx"
         upload = Upload("Upload items", told, self._read, accept=accept, max_bytes=MAX_TABLE_BYTES)
@@ -61,9 +61,10 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
             return {"items": item_lists.parse_item_list(columns, name, content.items).goods}
 
         notices = item_lists.parse_item_list(columns, name, self._draft.tuned.items).notices
-        if self._draft.saved == self._taken:
-            self._draft.undo()  # so that no mapping inherits from an earlier one
-        changed = self._draft.bring(read)
+        # Another choice of columns starts from what was there before the file, not from the last.
+        is_again = self._draft.saved == self._taken
+        self._before = self._before if is_again else self._draft.saved
+        changed = self._draft.bring(read, since=self._before if is_again else None)
         self._taken = self._draft.saved
         self._remarks.say(f"Read {name}.", *notices, *changed)
 
@@ -109,13 +110,13 @@ class Desk(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-columns lab-ragged")
 
     def _bring(self, *brought: File) -> None:
-        changed = self._draft.bring(
-            lambda content: {
-                part: each
-                for file in brought
-                for part, each in files.parts_in(file, content).items()
-            }
-        )
+        def read(content: Content) -> dict[str, Any]:
+            parts: dict[str, Any] = {}
+            for file in brought:  # each lies over those before it
+                parts |= files.parts_in(file, content.model_copy(update=parts))
+            return parts
+
+        changed = self._draft.bring(read)
         character = self._draft.tuned.tinkerer
         self._brought.say(
             f"Read {', '.join(file.name for file in brought)}.",
@@ -158,11 +159,11 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
         classed(self, "lab-card")
 
     def _read(self, file: File) -> None:
-        self._take(file.text(max_bytes=MEGABYTE))
+        self._take(file.text(max_bytes=MEGABYTE), is_upload=True)
 
-    def _take(self, text: str) -> None:
+    def _take(self, text: str, *, is_upload: bool = False) -> None:
         promises_in(text)
-        if attic := self._draft.promise(text):
+        if attic := self._draft.promise(text, is_upload=is_upload):
             self._remarks.say(f"The file that this replaces is in {attic.name}, beside it.")
         self._text.value = self._shown = self._draft.promises
 

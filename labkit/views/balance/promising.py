@@ -114,6 +114,7 @@ class PromisesCard(widgets.Box):  # type: ignore[misc]
         ]
         try:
             every = promises_in(draft.promises)
+            fault = draft.promises_doubt or ""
         except LabError as error:
             every, fault = (), str(error)
         shown = [each for each in every if system in (None, each.model)]

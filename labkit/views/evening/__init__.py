@@ -1,7 +1,7 @@
 """The evening on screen."""
 
+from labkit.evening.comparison import Comparison
 from labkit.evening.definitions.content import Content
-from labkit.evening.report.comparison import Comparison
 from labkit.storage.home import Home
 from labkit.views.evening.player import Step
 from labkit.views.evening.report import ReportCard

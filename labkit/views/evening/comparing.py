@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from labkit.core.errors import LabError
 from labkit.core.table import Table
 from labkit.core.units import money
+from labkit.evening.comparison import Comparison
 from labkit.evening.definitions.hours import END
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.results import TABLES, results_file
-from labkit.evening.report.comparison import Comparison
 from labkit.evening.report.summary import ARMS, lost_dinners
 from labkit.evening.report.titles import titles_of
 from labkit.evening.rules.run import Run

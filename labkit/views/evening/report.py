@@ -5,8 +5,8 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from labkit.evening.comparison import Comparison, runs_of
 from labkit.evening.report import summary
-from labkit.evening.report.comparison import Comparison, runs_of
 from labkit.evening.report.why import explain
 from labkit.evening.rules.measures import caveats
 from labkit.evening.rules.run import Run

@@ -6,11 +6,11 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.core.errors import SaveError
+from labkit.evening.comparison import Comparison
 from labkit.evening.definitions.content import Content
 from labkit.evening.definitions.design import Design
 from labkit.evening.definitions.hours import END
 from labkit.evening.game import Game
-from labkit.evening.report.comparison import Comparison
 from labkit.evening.rules.run import Run
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
