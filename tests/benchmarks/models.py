@@ -12,7 +12,7 @@ from labkit.experiments import Observation, adapt, matched, sweep
 from labkit.experiments.workers.pool import Pool
 from tests.benchmarks.measurement import Measurement
 
-HOMOPHILY, RUNS, STEPS, REPEATS = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8], 32, 20, 3
+HOMOPHILY, RUNS, STEPS, REPEATS = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8], 64, 20, 3
 
 
 def trivial(params, luck):

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from labkit.core.units import clock, counted, listed
 from labkit.evening.definitions.events import Event, Kind, Reason
-from labkit.evening.report.attribution import Attribution, Welfare, attribute, welfare_of
+from labkit.evening.report.attribution import Attribution, Welfare, attribute, name_of, welfare_of
 from labkit.evening.report.wording import describe_event, describe_rejection
 from labkit.evening.rules.run import Run
 

@@ -190,7 +190,7 @@ def run_sweep(
     """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
     designs = designs_of(plan, model, base) if designs is None else designs
     arms, measures = _prepare(plan, model, base, designs), _measures(model, base, plan)
-    on_audit(audit := audit_arms(model, [base, *arms], plan.seed, executor))
+    on_audit(audit := audit_arms(model, [base, *arms], plan.seed, None))
     is_built_in = model.defaults is not None and isinstance(base, BaseModel)
     saved = SavedSweep(
         plan=plan,
