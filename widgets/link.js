@@ -47,7 +47,9 @@ function render({ model, el }) {
     }
   };
   const show = () => {
-    field.value = new URL(model.get("target"), appAddress()).href;
+    const target = model.get("target"); // empty until Python has made the link
+    field.value = target && new URL(target, appAddress()).href;
+    button.disabled = !target;
     button.textContent = "Copy the link";
   };
   show();

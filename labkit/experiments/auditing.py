@@ -90,7 +90,7 @@ class _Watcher:
 
     model: Model
     keys: set[Key] = field(default_factory=set)
-    traces: set[object] = field(default_factory=set)
+    traces: set[tuple[str, object]] = field(default_factory=set)
 
     def run(self, params: object, luck: Luck) -> Observation | Failure:
         keys, traces = DRAWN_KEYS.set(self.keys), TRACES.set(self.traces)
@@ -101,8 +101,12 @@ class _Watcher:
             TRACES.reset(traces)
 
     @property
+    def has_drawn(self) -> bool:
+        return any(key[:1] != (SEED_KEY,) for key in self.keys)
+
+    @property
     def has_seen_luck(self) -> bool:
-        return bool(self.keys - {(SEED_KEY,)}) or len(self.traces) > 1
+        return self.has_drawn or len(self.traces) > len({name for name, _ in self.traces})
 
 
 def _are_alike(one: Observation | Failure, other: Observation | Failure) -> bool:
@@ -120,12 +124,14 @@ def _are_alike(one: Observation | Failure, other: Observation | Failure) -> bool
 
 def _bounds_note(keys: set[Key]) -> Iterator[str]:
     pairs = [key for key in keys if len(key) == 2 and all(type(part) is int for part in key)]
-    if 0 < len(pairs) <= MAX_BOUNDS and all(int(second) > 0 for _, second in pairs):
-        low, high = map(int, min(pairs))
+    is_a_grid = all(len({key[part] for key in pairs}) < len(pairs) for part in (0, 1))
+    if pairs and len(pairs) <= MAX_BOUNDS and not is_a_grid and all(int(b) > 0 for _, b in pairs):
+        a, b = map(int, min(pairs))
+        between = f"{a} + {b - a} * luck.uniform('what') or " * (a < b)
         yield (
-            f"The model draws from luck with ({low}, {high}), but those are the draw's key, not "
-            f"its bounds or its mean and spread. Write {low} + {high - low} * luck.uniform('what') "
-            "or mean + spread * luck.normal('what'). If it is a key, put a word in it."
+            f"The model draws from luck with ({a}, {b}), but those are the draw's key, not its "
+            f"bounds or its mean and spread. Write {between}{a} + {b} * luck.normal('what'). If it "
+            "is a key, put a word in it."
         )
 
 
@@ -175,9 +181,7 @@ def _audit(model: Model, arms: Sequence[object], lucks: Sequence[Luck]) -> Audit
         _are_alike(first, each) and not watcher.has_seen_luck for each in others
     ):
         other_arm = watcher.run(arms[0], lucks[0]) if len(arms) > 1 else first
-        if not watcher.keys - {(SEED_KEY,)} and _are_alike(
-            other_arm, watcher.run(arms[0], lucks[1])
-        ):
+        if not watcher.has_drawn and _are_alike(other_arm, watcher.run(arms[0], lucks[1])):
             notes.append(ONE_RUN_REPEATED)
     notes += [*_bounds_note(watcher.keys), *_unread_notes(model, arms, lucks)]
     return Audit(tuple(notes), chunk_runs)

@@ -45,7 +45,9 @@ class Level:
         return self.sample.mean, *self.interval
 
     def spread(self, show: Show = format_number) -> str:
-        if self.interval.low == self.interval.high:
+        if self.interval.low == self.interval.high or (
+            self.sample.size > 1 and self.sample.is_all_zero
+        ):
             return f"the same in all {self.sample.size:,}"
         return _between(self.interval, show) if self.sample.size > 1 else "needs more runs"
 
@@ -127,8 +129,19 @@ def caveats(samples: Mapping[str, Sample], runs: int) -> Iterator[str]:
             "but may still be too narrow. Add runs."
         )
     for name, sample in samples.items():
-        if dropped := runs - sample.size:
+        if (dropped := runs - sample.size) > 0:
             yield f"{name} has no value in {dropped:,} of {runs:,} runs, which are left out of it."
+
+
+def sameness_note(subject: str, samples: Iterable[Sample]) -> Iterator[str]:
+    """For values that never varied, in a model that is not known to be without randomness."""
+    sizes = [0 if each.deviation else each.size for each in samples]
+    if (runs := min(sizes, default=0)) > 1:
+        yield (
+            f"{subject} was the same in all {runs:,} runs. Something that happens in up to "
+            f"{100 * unseen_share(runs):.2g}% of runs could have been missed, or a fixed seed may "
+            "be at work. Add runs, or say adapt(model, deterministic=True)."
+        )
 
 
 def unconfirmed_note(effects: Iterable[Effect]) -> Iterator[str]:

@@ -60,6 +60,7 @@ class Model:
         parameters: A dataclass, a Pydantic model, or a ``Parameter`` for each name. Without any,
             the function is given whatever the caller gave.
         measures: What is known about each measure, series or outcome of people.
+        groups: The columns of people that are groups although they hold numbers.
         outcome: The measure to make best. ``cost`` is the measure or parameter to keep low.
         assumptions: The parameters that are uncertain, each with its ``(low, high)``.
         rules_version: Raise it when results change, so that no sweep is resumed across that.
@@ -74,6 +75,7 @@ class Model:
     _: KW_ONLY
     parameters: type | Mapping[str, Parameter] | None = field(default=None, repr=False)
     measures: Mapping[str, Measure] = field(default_factory=dict)
+    groups: tuple[str, ...] = ()
     outcome: str | None = None
     cost: str | None = None
     assumptions: Ranges = field(default_factory=dict)
@@ -132,19 +134,24 @@ class Model:
 
     def number_type(self, params: object, name: str) -> type | None:
         """``float`` or ``int`` if a parameter is known to be one. A whole value may be either."""
-        declared = self.inputs[name].number_type if name in self.inputs else None
-        return declared or (float if isinstance(self.read(params, name), float) else None)
+        declared = self.inputs.get(name, Parameter())
+        is_float = any(
+            isinstance(each, float) for each in (declared.default, self.read(params, name))
+        )
+        return declared.number_type or (float if is_float else None)
 
     def observe(self, params: object, luck: Luck) -> Observation:
         """Run once, on a copy of the parameters, and check what comes back."""
-        return observation.checked(self.function(fresh_copy(params), luck), self.optional)
+        return observation.checked(
+            self.function(fresh_copy(params), luck), self.optional, self.groups
+        )
 
     def require_measures(self, seen: Observation) -> None:
         """A declared name that no run reports is a slip of the pen."""
         reported: Collection[str] = {*seen.measures, *seen.series, *(seen.people or ())}
         if seen.people == {}:
             return  # nobody came, so the outcomes of people are not known
-        for name in (*self.measures, *filter(None, [self.outcome])):
+        for name in (*self.measures, *self.groups, *filter(None, [self.outcome])):
             if name not in reported:
                 hint = suggest(name, sorted(reported))
                 raise LabError(f"The model declares {quote(name)} but does not report it. {hint}")

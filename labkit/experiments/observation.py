@@ -31,7 +31,7 @@ class Observation:
     people: Any = field(default=None, kw_only=True)
 
 
-def checked(returned: object, optional: Collection[str]) -> Observation:
+def checked(returned: object, optional: Collection[str], groups: Collection[str]) -> Observation:
     """With plain floats, arrays for series, and people as a dictionary of columns."""
     seen = returned if isinstance(returned, Observation) else None
     measures = seen.measures if seen else returned
@@ -46,7 +46,7 @@ def checked(returned: object, optional: Collection[str]) -> Observation:
         numbers,
         _numbers("ID", seen.individuals, ()),
         series={name: _series(name, values) for name, values in seen.series.items()},
-        people=None if seen.people is None else _columns(seen.people),
+        people=None if seen.people is None else _columns(seen.people, groups),
     )
 
 
@@ -85,7 +85,7 @@ def _series(name: str, values: Any) -> Array:  # noqa: ANN401
     return array
 
 
-def _columns(table: Any) -> dict[str, NDArray[Any]]:  # noqa: ANN401
+def _columns(table: Any, groups: Collection[str]) -> dict[str, NDArray[Any]]:  # noqa: ANN401
     """From a frame of Polars or pandas, a mapping of columns, or a list of rows."""
     if isinstance(table, pl.DataFrame):
         table = table.to_dict(as_series=False)
@@ -99,18 +99,21 @@ def _columns(table: Any) -> dict[str, NDArray[Any]]:  # noqa: ANN401
         raise LabError("people must be a frame, a list of dictionaries, or a dictionary of lists")
     if len({len(column) for column in table.values()}) > 1:
         raise LabError("the columns of people differ in length. Give each person one row")
-    return {str(name): _column(name, values) for name, values in table.items()}
+    return {
+        str(name): _column(values, is_text=name == ID or name in groups)
+        for name, values in table.items()
+    }
 
 
 def _is_sequence(values: object) -> bool:
     return hasattr(values, "__len__") and not isinstance(values, str | Mapping)
 
 
-def _column(name: str, values: Any) -> NDArray[Any]:  # noqa: ANN401
+def _column(values: Any, *, is_text: bool) -> NDArray[Any]:  # noqa: ANN401
     """Floats for an outcome, in which a missing value is NaN. Text for a group or an ID."""
     kinds = {values.dtype.type} if isinstance(values, np.ndarray) else set(map(type, values))
     kinds = (set(map(type, values)) if np.object_ in kinds else kinds) - {type(None)}
-    if name != ID and all(map(_is_number_type, kinds)):
+    if not is_text and all(map(_is_number_type, kinds)):
         return np.array(values, dtype=float)
     return np.array([str(getattr(each, "name", each)) for each in values], dtype=str)
 

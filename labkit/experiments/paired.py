@@ -61,6 +61,7 @@ class Matched(Recorded):
         return [
             *self._findings,
             *caveats(differences, self.count),
+            *self._sameness_note(),
             *self._group_notes(),
             *unconfirmed_note(self.effects.values()),
         ]

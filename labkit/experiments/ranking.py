@@ -15,7 +15,7 @@ from labkit.core.units import format_number
 from labkit.experiments.adapters import as_model
 from labkit.experiments.auditing import audit_arms
 from labkit.experiments.contest import contenders, headline
-from labkit.experiments.effects import Level, caveats
+from labkit.experiments.effects import Level, caveats, sameness_note
 from labkit.experiments.model import Direction, Model
 from labkit.experiments.observation import Array
 from labkit.experiments.progress import finish
@@ -67,7 +67,13 @@ class Ranking(Printed):
     @property
     def notes(self) -> list[str]:
         samples = {f"{self.measure} of “{n}”": each.sample for n, each in self._levels.items()}
-        return [*self._findings, *caveats(samples, self.count)]
+        is_known = self._findings or self.model.deterministic
+        leader, sample = next(iter(samples.items()))
+        return [
+            *self._findings,
+            *caveats(samples, self.count),
+            *sameness_note(leader, [] if is_known else [sample]),
+        ]
 
     @property
     def answer(self) -> str:

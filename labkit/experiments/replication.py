@@ -34,7 +34,12 @@ class Replicated(Recorded):
     def notes(self) -> list[str]:
         """What the audit found, and what to bear in mind about the intervals."""
         samples = {name: each[0] for name, each in self._samples.items()}
-        return [*self._findings, *caveats(samples, self.count), *self._group_notes()]
+        return [
+            *self._findings,
+            *caveats(samples, self.count),
+            *self._sameness_note(),
+            *self._group_notes(),
+        ]
 
     @property
     def runs(self) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import polars as pl
 
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.table import Table
+from labkit.experiments.effects import sameness_note
 from labkit.experiments.model import Model
 from labkit.experiments.people import MAX_GROUPS
 from labkit.experiments.record import Record
@@ -103,7 +104,7 @@ class Recorded(Printed):
         if column in record.first.outcomes:
             return LabError(
                 f"{quote(column)} holds numbers, so it is an outcome. To group by it, make it "
-                "text in the model, as str(value)."
+                f"text, or use adapt(model, groups=[{quote(column)}])."
             )
         if known := dict.fromkeys(key[0] for key in record.group_keys):
             return LabError(f"There is no group {quote(column)}. {suggest(str(column), known)}")
@@ -111,6 +112,11 @@ class Recorded(Printed):
             f"There is no group {quote(column)}. Return Observation(measures, people=table), in "
             "which a column of text or booleans is a group and one of numbers is an outcome."
         )
+
+    def _sameness_note(self) -> Iterator[str]:
+        arms = (each for samples in self._samples.values() for each in samples[: len(self.arms)])
+        if not (self._findings or self.model.deterministic):
+            yield from sameness_note("Every measure", arms)
 
     def _group_notes(self) -> Iterator[str]:
         fewest = defaultdict[str, int](lambda: self.count)

@@ -21,7 +21,7 @@ from labkit.experiments.model import Model
 from labkit.experiments.statistics import Interval, share_interval
 from labkit.experiments.sums import Sums
 from labkit.experiments.workers.chunks import Listener, run_chunks, spans
-from labkit.promises.terms import Terms
+from labkit.promises.terms import RUNS_FOR_ALWAYS, Terms
 
 MAX_FAILURES_KEPT = 50
 
@@ -100,9 +100,15 @@ class Tally:
         return self.too_high > self.too_low
 
     @property
+    def least_runs(self) -> int:
+        """Values that have never varied may hide a rare one, so they count as a promise of all."""
+        is_unvaried = self.terms.is_about_the_mean and not self.mean.sample.deviation
+        return RUNS_FOR_ALWAYS if is_unvaried else self.terms.least_runs
+
+    @property
     def standing(self) -> Standing:
         terms, (low, high) = self.terms, self.interval
-        has_enough = self.runs >= terms.least_runs
+        has_enough = self.runs >= self.least_runs
         if terms.is_about_the_mean:
             (least, most), has_enough = terms.bounds, has_enough or self.is_exact
             is_broken, is_kept = (
@@ -119,7 +125,7 @@ class Tally:
         terms, is_mean = self.terms, self.terms.is_about_the_mean
         text = self._about_the_mean() if is_mean else self._about_the_share()
         if self.standing is Standing.UNDECIDED:
-            least = terms.least_runs
+            least = self.least_runs
             text += f" It takes {least:,} runs or more." if self.runs < least else " Add runs."
         if self.failures and self.standing is not Standing.KEPT:
             seed, value = self.failures[0]

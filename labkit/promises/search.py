@@ -138,7 +138,10 @@ def number_at(subject: Subject, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         ends = f" Choose {name}.least or {name}.most." * name.endswith("seconds")
         raise LabError(f"{name} is {quote(value)}, and only a number can be searched.{ends}")
-    return int(value) if isinstance(value, Integral) else float(value)
+    is_whole = (
+        isinstance(value, Integral) and subject.model.number_type(subject.params, name) is not float
+    )
+    return int(float(value)) if is_whole else float(value)
 
 
 def _is_hopeless(tally: Tally) -> bool:

@@ -147,7 +147,7 @@ def test_a_tool_is_outdone_only_if_it_is_no_better_in_any_way():
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_a_change_elsewhere_makes_no_difference_in_any_run(question):
     answer = ask(question, {"look.radius": 0.2}, runs=2)
-    assert set(answer.summary["verdict"]) == {"negligible"}
+    assert set(answer.summary["verdict"]) == {"undecided"}  # two runs cannot rule a change out
     assert "none seen in 2 runs" in repr(answer)
 
 

@@ -239,15 +239,15 @@ class Reasoning:
             )
             done = ready + cooking["eat_minutes"]
             return [(done, home), *meals] if done <= self.deadline(home.place) else meals
-        if self.is_shopper:
+        shopper = next(each for each in home.members if each.is_shopper)
+        if self.is_shopper or (meals and shopper.is_out()):
             shops = self.offers(False, now)
             strands = (
                 meals and shops and any(m is not self and m.is_stranded() for m in home.members)
             )
-            return shops if strands else meals + shops
+            return shops if strands else meals + (shops if self.is_shopper else [])
         if meals or (self.shift and self.shift.meal):
             return meals
-        shopper = next(each for each in home.members if each.is_shopper)
         return self.offers(False, now) if shopper.is_out() else []
 
     def choose(self, now):

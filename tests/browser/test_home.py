@@ -14,6 +14,7 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
         me.page.evaluate("scrollTo(0, 0)")  # a pet that is out of sight does not draw
         me.sees("Playing an evening")
         me.click("Save and share")
+        expect(me.button("Copy the link")).to_be_enabled()
         link = me.control("Link to this design").input_value()
         assert link.startswith(f"{address}evening#design=")
         me.view.get_by_role("link", name="labkit").click()

@@ -14,10 +14,10 @@ from tests.presence.samples import until
 
 SECRET = "hunter2"
 NAPPER = """
-import os, time
+import multiprocessing, os, time
 
 def nap(params, luck):
-    while luck.run and not os.path.exists("wake"):
+    while luck.run and multiprocessing.parent_process() and not os.path.exists("wake"):
         time.sleep(0.05)
     return {"x": 1.0}
 """

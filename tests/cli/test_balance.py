@@ -89,5 +89,5 @@ def test_the_benchs_models_can_be_swept(home, tmp_path):
         "vary.watched_nap_seconds = [20, 300]"
     )
     ran = labkit("sweep", tmp_path / "plan.toml", "--out", tmp_path / "out", "--workers", 1)
-    assert "Best: watched_nap_seconds = 20." in ran.out
+    assert "too close to call. “watched_nap_seconds = 20” leads" in ran.out
     assert pl.read_parquet(tmp_path / "out/*.parquet")["error"].null_count() == 4

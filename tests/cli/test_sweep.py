@@ -79,11 +79,13 @@ def is_self_contained(page):
 
 def test_the_example_finds_the_best_within_its_budget_and_writes_a_page(tmp_path, home):
     ran = labkit("sweep", "example", "--out", tmp_path / "o", "--report", tmp_path / "r.html")
-    assert ran.out.startswith("Best within a budget of 1,000.00: Shared Kitchen in room 1")
+    assert ran.out.startswith(
+        "Best within a budget of 1,000.00 is too close to call. “Shared Kitchen in room 1"
+    )
     page = (tmp_path / "r.html").read_text()
     assert is_self_contained(page)
     assert all(
-        each in page for each in ("<svg", "Best within €1,000.00", "labkit sweep example --out")
+        each in page for each in ("<svg", "Leading within €1,000.00", "labkit sweep example --out")
     )
 
 
@@ -127,7 +129,7 @@ def test_a_best_design_that_costs_dinners_is_flagged_and_a_harmless_one_named(sw
     ran = sweep('disconnect = [[], ["power"]]', "--report", "r.html", head=head)
     assert ran.out.startswith(
         "Warning: the best design makes fed worse in 3 of 3 runs. "
-        "The best that never did is: The original arrangement. Best: No power."
+        "The best that never did is: The original arrangement. Best is too close to call."
     )
     assert "No power [fed worse in 3 runs]" in ran.out
     assert re.search('lab-harm">24 lose their dinner', (tmp_path / "r.html").read_text())

@@ -294,3 +294,57 @@ def test_memory_does_not_grow_with_the_runs_of_a_long_series():
 def test_luck_gives_seeds_and_generators_by_key():
     assert 0 <= Luck(1).integer("a") == Luck(1).integer("a") != Luck(1).integer("b") < 2**32
     assert Luck(1).rng("a").random() == Luck(1).rng("a").random() != Luck(1, 1).rng("a").random()
+
+
+@dataclass
+class Seeded:
+    scale: float = 1
+    seed: int = 42
+
+
+def keyless_record(config: Config, rng):
+    return config.scale * abs(rng.uniform() - rng.uniform())
+
+
+def keyless_dictionary(p, rng: np.random.Generator):
+    return p["scale"] * abs(rng.uniform() - rng.uniform())
+
+
+def with_a_seed_field(config: Seeded):
+    dice = random.Random(config.seed)
+    return config.scale * abs(dice.random() - dice.random())
+
+
+def with_pythons_generator(rng: random.Random, scale=1):
+    return scale * abs(rng.triangular(0, 1, 0))
+
+
+@pytest.mark.parametrize(
+    "target", [keyless_record, keyless_dictionary, with_a_seed_field, with_pythons_generator]
+)
+def test_a_function_gets_the_kind_of_randomness_that_it_asks_for(target):
+    assert replicate(target, {"scale": 3}).summary["mean"][0] == pytest.approx(1, abs=0.15)
+
+
+def test_an_unannotated_rng_that_is_given_luck_and_uses_no_key_is_warned_of():
+    with pytest.warns(UserWarning, match="write rng: np.random.Generator"):
+        replicate(lambda p, rng: {"y": rng.uniform()}, runs=2)
+
+
+def annotated_but_indexed(p: Config, luck):
+    return {"y": p["scale"] * luck.uniform("y")}
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda p, k=None: {"y": p["scale"] * k.uniform("y")},
+        lambda config=None, luck=None: {"y": config["scale"] * luck.uniform("y")},
+        lambda scale, luck: {"y": scale["scale"] * luck.uniform("y")},
+        lambda *both: {"y": both[0]["scale"] * both[1].uniform("y")},
+        annotated_but_indexed,
+    ],
+)
+def test_a_function_of_params_and_luck_works_under_any_names(target):
+    result = matched(target, {"scale": 1}, {"scale": 2}, runs=1)
+    assert result.summary["changed"][0] == 2 * Luck(0).uniform("y")

@@ -21,6 +21,11 @@ def fixed_after_seeding(x=1, seed=0):
     return fixed_global(x)
 
 
+def overwritten(x=1, seed=0):
+    seed = 42
+    return random.Random(seed).random()
+
+
 @pytest.mark.parametrize(
     ("model", "finding"),
     [
@@ -28,6 +33,7 @@ def fixed_after_seeding(x=1, seed=0):
         (lambda x=1, seed=0: random.random(), "two different results"),
         (lambda x=1, rng=None: np.random.default_rng().random(), "two different results"),
         (fixed_global, "one run repeated"),
+        (overwritten, "one run repeated"),
         (fixed_after_seeding, "one run repeated"),
         (lambda x=1, seed=0: np.random.default_rng(42).random(), "one run repeated"),
         (lambda x=1, rng=None: np.random.default_rng(42).random(), "one run repeated"),
@@ -53,6 +59,7 @@ def test_each_mistake_is_found(model, finding):
         lambda luck: luck.uniform("rare") < 1e-9,
         lambda luck: random.Random(luck.integer("own")).random(),
         lambda luck: sum(luck.uniform(day, person) for day in range(2) for person in range(2)),
+        lambda luck: sum(luck.uniform(day, person) for day in (1, 2) for person in (1, 2)),
         adapt(lambda x=2: x * x, deterministic=True),
     ],
 )
@@ -91,7 +98,7 @@ def test_every_analysis_notes_prints_and_warns_once_at_the_users_own_line(analys
 
 def shop(p, luck):
     repairs = p["repair_cost"] if luck.uniform("breakdown") < 1e-9 else 0
-    return {"cost": p.get("tills", 1) + repairs}
+    return {"cost": p.get("tills", 1) + repairs + luck.uniform("usual")}
 
 
 def test_a_key_that_differs_but_is_never_read_is_named():
@@ -99,3 +106,11 @@ def test_a_key_that_differs_but_is_never_read_is_named():
         matched(shop, {}, {"tils": 2}, runs=3)
     assert not matched(shop, {"repair_cost": 1}, {"repair_cost": 2, "tills": 2}, runs=3).notes
     assert not matched(lambda p, luck: shop({**p}, luck), {}, {"tils": 2}, runs=3).notes
+
+
+def test_results_that_never_vary_are_noted_even_if_the_seed_was_read():
+    def model(seed=0):
+        random.seed(seed)
+        return np.random.default_rng(42).random()
+
+    assert "a fixed seed may be at work" in replicate(model, runs=5).notes[0]

@@ -12,7 +12,7 @@ from mesa.examples import BoltzmannWealth, Schelling, WolfSheep
 from polars.testing import assert_frame_equal
 
 from labkit import LabError
-from labkit.experiments import Luck, adapt, matched, replicate
+from labkit.experiments import Luck, Observation, adapt, matched, replicate
 from labkit.experiments.adapters.seeding import SEED_KEY
 from labkit.experiments.workers.pool import Pool
 from tests.cli.commands import labkit
@@ -142,3 +142,27 @@ def test_the_commands_take_a_mesa_class_and_a_plain_function(tmp_path, home):
 def test_labkit_imports_none_of_them_by_itself():
     code = "import labkit.experiments, sys; print({'mesa', 'simpy', 'ciw'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+class Forwarding(mesa.Model):
+    def __init__(self, scale=1, **others):
+        super().__init__(**others)
+        self.datacollector = mesa.DataCollector(
+            {"y": lambda m: m.random.random() - random.random()}
+        )
+        self.datacollector.collect(self)
+
+
+def test_a_mesa_class_that_forwards_its_seed_and_uses_the_global_generator_is_seeded():
+    one, other = (
+        replicate(adapt(Forwarding, steps=0), runs=5).runs["y"].to_list() for _ in range(2)
+    )
+    assert (one, len(set(one))) == (other, 5)
+
+
+def test_numbers_can_be_declared_groups():
+    def model(rng):
+        return Observation({"y": rng.random()}, people={"class": [0, 1, 1], "wait": [1, 2, 4]})
+
+    groups = replicate(adapt(model, groups=["class"]), runs=2).by("class")
+    assert groups.select("group", "mean").rows() == [("0", 1), ("1", 3)]

@@ -213,3 +213,31 @@ def test_a_promise_about_the_mean(most, verdict):
     ).check()
     assert (checked.verdict, checked.low < 100 < checked.high) == (verdict, True)
     assert checked.to_dict()["mean"] == pytest.approx(100, abs=0.2)
+
+
+def rare_cost(base=0.0, risk=1e-9, rng=None):
+    return base + 9000 * (rng.random() < risk)
+
+
+def test_a_mean_that_never_varied_takes_as_many_runs_as_a_promise_of_all():
+    promise = Promise(name="Cheap", model=rare_cost, measure="result", mean_at_most=1, runs=100)
+    assert "Undecided" in repr(promise.check())
+    assert promise.replace(runs=3000).check().verdict == "kept"
+
+
+def test_a_leader_that_never_varied_says_what_could_have_been_missed():
+    result = rank(rare_cost, {"safe": {"base": 1}, "risky": {}}, measure="result", better="lower")
+    assert "up to 1.5% of runs could have been missed" in result.notes[0]
+
+
+def test_a_mend_of_a_float_that_is_given_as_a_whole_number_is_not_kept_to_whole_numbers():
+    promise = Promise(
+        name="Warm",
+        model=oven,
+        params={"heat": 5},
+        measure="result",
+        mean_at_least=2.3,
+        mean_at_most=2.7,
+        runs=100,
+    )
+    assert 2.3 < promise.check().mend("heat").value < 2.7

@@ -110,3 +110,30 @@ def test_every_analysis_gives_the_same_on_the_pool_and_on_dask():
         for executor in (pool, client.get_executor(pure=False)):
             for expected, frame in zip(here, everything(executor), strict=True):
                 assert_frame_equal(frame, expected, check_exact=True)
+
+
+def test_a_failing_original_does_not_bias_the_other_designs():
+    def model(n=1, rng=None):
+        return n * (draw := rng.random()) / (n > 1 or draw > 0.5)
+
+    row = sweep(model, {"n": [3]}, runs=200).summary.row(0, named=True)
+    assert row["low"] < 1.5 < row["high"]
+
+
+def test_the_first_design_that_is_not_left_out_stands_in_for_a_missing_default():
+    result = sweep(
+        lambda n, rng: rng.random() / n, {"n": [0, 1, 2]}, where=lambda p: p["n"] > 0, runs=4
+    )
+    assert result.summary["difference"][0] == 0
+
+
+def test_a_sweep_is_not_resumed_with_an_edited_function(tmp_path):
+    def before(n=1, luck=None):
+        return luck.uniform("y")
+
+    def after(n=1, luck=None):
+        return luck.uniform("y") + (luck.run == 3)
+
+    sweep(before, {"n": [1, 2]}, runs=4, out=tmp_path)
+    with pytest.raises(LabError, match="another plan, model or content"):
+        sweep(after, {"n": [1, 2]}, runs=4, out=tmp_path)

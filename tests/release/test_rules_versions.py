@@ -86,7 +86,7 @@ def test_a_sweep_is_not_resumed_across_a_change_of_rules(resume):
 
 def test_a_finished_sweep_from_other_rules_opens_and_says_so(resume):
     ran, _ = resume("evening", "late_hours = [false, true]", is_finished=True)
-    assert "Best: Later hours." in ran.out
+    assert "“Later hours” leads" in ran.out
     assert "This sweep was made under version 1" in ran.out
 
 

@@ -141,17 +141,17 @@ def swept(screen, monkeypatch):
 def test_load_it_loads_the_design_that_the_answer_names(swept):
     swept.set("Budget", "500")
     swept.host.work()
-    assert "Best within €500.00: Footpath, later hours" in swept.text
+    assert "Leading within €500.00: Footpath, later hours" in swept.text
     swept.click("Load it")
     assert swept.view.design == Design(footpath=True, late_hours=True)
 
 
 def test_the_best_design_is_withdrawn_when_the_neighbourhood_or_the_budget_changes(swept):
     swept.set("Budget", "much")
-    assert "Best:" not in swept.text
+    assert "Leading:" not in swept.text
     swept.set("Budget", "")
     swept.host.work()
-    assert "Best:" in swept.text
+    assert "Leading:" in swept.text
     play_with_three(swept)
     swept.click("Odds", "Best designs")
-    assert "Best:" not in swept.text
+    assert "Leading:" not in swept.text

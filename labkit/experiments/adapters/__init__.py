@@ -1,20 +1,20 @@
 """Models as people write them: plain functions, SimPy-style scripts and Mesa classes."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from labkit.core.errors import LabError, quote
 from labkit.core.luck import Luck
-from labkit.experiments.adapters.functions import adapt_function, arguments_of, name_of
+from labkit.experiments.adapters.forms import (
+    choose_form,
+    plain_model,
+    takes_params_and_luck,
+    takes_two,
+)
+from labkit.experiments.adapters.functions import adapt_function, name_of
 from labkit.experiments.adapters.mesa_models import adapt_mesa_model, is_mesa_model
-from labkit.experiments.adapters.seeding import SEED_NAMES
-from labkit.experiments.evaluation import Failure, evaluate
 from labkit.experiments.model import Measure, Model, Ranges
-from labkit.experiments.parameters import is_record_class
-
-_SCALARS = (int, float, bool, str, "int", "float", "bool", "str")
 
 
 def adapt(
@@ -23,6 +23,7 @@ def adapt(
     seed: str | None = None,
     steps: int | None = None,
     optional: Iterable[str] = (),
+    groups: Iterable[str] | None = None,
     measures: Mapping[str, Measure] | None = None,
     outcome: str | None = None,
     cost: str | None = None,
@@ -39,12 +40,13 @@ def adapt(
     """
     if steps is not None and not is_mesa_model(target):
         raise LabError(f"steps is for a Mesa model class, which {name_of(target)} is not.")
-    is_plain = seed is None and _takes_params_and_luck(target, by_name=True)
-    model = _plain(target) if is_plain else _adapted(target, seed, steps)
+    is_plain = seed is None and callable(target) and takes_params_and_luck(target)
+    model = plain_model(target) if is_plain else _adapted(target, seed, steps)
     declared = {**model.measures, **(measures or {})}
     for name in [optional] if isinstance(optional, str) else optional:
         declared[name] = replace(declared.get(name, Measure()), optional=True)
     stated: dict[str, Any] = {
+        "groups": (groups,) if isinstance(groups, str) else groups and tuple(groups),
         "outcome": outcome,
         "cost": cost,
         "assumptions": assumptions,
@@ -56,46 +58,12 @@ def adapt(
 
 
 def as_model(target: object, params: object, *, steps: int | None = None) -> Model:
-    """What an analysis makes of the target that it is given, with one of its arms.
-
-    A function of two arguments is one of ``(params, luck)``, whatever they are called, unless
-    the arm names its first argument or it cannot run that way.
-    """
+    """What an analysis makes of the target that it is given, with one of its arms."""
     if steps is not None:
         return adapt(target, steps=steps)
-    if not _takes_params_and_luck(target, by_name=False):
+    if isinstance(target, Model | type) or not callable(target) or not takes_two(target):
         return _adapted(target, None, None)
-    first, second, *_ = [*arguments_of(target), "", ""]  # type: ignore[arg-type]
-    if isinstance(params, Mapping) and (
-        first in params or (first in SEED_NAMES and second in params)
-    ):
-        return _adapted(target, None, None)
-    plain = _plain(target)
-    if second in SEED_NAMES[1:]:
-        tried = next(evaluate(plain, [(plain.checked(params), Luck(0))]))
-        return adapt(target) if isinstance(tried, Failure) else plain
-    return plain
-
-
-def _takes_params_and_luck(target: object, *, by_name: bool) -> bool:
-    if isinstance(target, Model | type) or not callable(target):
-        return False
-    try:
-        signature = inspect.signature(target)
-        signature.bind(None, None)
-    except (TypeError, ValueError):
-        return False
-    first, *others = signature.parameters.values()
-    if first.default is not first.empty:
-        return first.name == "params" and others[0].name == "luck"
-    if not others or others[0].name.lstrip("_") != "luck":
-        return not by_name and all(e.default is e.empty for e in others[:1])
-    return not (by_name and first.annotation in _SCALARS)
-
-
-def _plain(function: Any) -> Model:  # noqa: ANN401
-    kind = next(iter(arguments_of(function).values())).annotation
-    return Model(function, parameters=kind if is_record_class(kind) else None)
+    return choose_form(target, params)
 
 
 def _adapted(target: object, seed: str | None, steps: int | None) -> Model:

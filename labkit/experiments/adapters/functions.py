@@ -1,6 +1,7 @@
 """An ordinary function as a model: its arguments are the parameters."""
 
 import inspect
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, is_dataclass
 from functools import partial
@@ -17,7 +18,14 @@ from labkit.core.luck import Luck
 from labkit.experiments.adapters import seeding
 from labkit.experiments.model import Model
 from labkit.experiments.observation import Observation
-from labkit.experiments.parameters import OpenParameters, Parameter, field_info, is_record_class
+from labkit.experiments.parameters import (
+    OpenParameters,
+    Parameter,
+    changed,
+    field_info,
+    is_record_class,
+    parameters_of,
+)
 
 RESULT = "result"  # the measure of a function that returns one number
 
@@ -102,13 +110,18 @@ def _seeding_for(function: Callable[..., object], argument: inspect.Parameter) -
     name, annotation = argument.name, str(argument.annotation)
     if name == "luck" or argument.annotation is Luck:
         return seeding.PassLuck(name)
+    if argument.annotation in (random.Random, np.random.RandomState):
+        return seeding.PassGenerator(name, argument.annotation)
     wants_generator = name == "rng" or "Generator" in annotation
     if wants_generator and argument.annotation is not int:
         return seeding.PassGenerator(name)
     return seeding.PassSeed(name, seeding.reads_argument(function, name))
 
 
-def adapt_function(function: Callable[..., object], seed: str | None) -> Model:
+def adapt_function(
+    function: Callable[..., object], seed: str | None, *, is_packed: bool = False
+) -> Model:
+    """With ``is_packed``, its first argument takes all of the parameters as they are given."""
     arguments, owner = dict(arguments_of(function)), name_of(function)
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
         raise LabError(
@@ -120,10 +133,22 @@ def adapt_function(function: Callable[..., object], seed: str | None) -> Model:
             f"{owner} takes {quote(unnamed[0])} by position only. "
             f"Wrap it: lambda {unnamed[0]}: {owner}({unnamed[0]})."
         )
+    first = next((each for each in arguments.values() if each.name not in seeding.SEED_NAMES), None)
+    kind = first.annotation if first and is_record_class(first.annotation) else None
+    fields = parameters_of(kind) if kind and len(arguments) == 1 else {}
+    if first and (field := next((n for n in (seed, *seeding.SEED_NAMES[2:]) if n in fields), None)):
+        seeded_record = partial(_with_seed_field, function, field)
+        call = _Call(seeded_record, seeding.PassSeed("seed", is_read=True), "record")
+        return Model(call, parameters=kind)
     name = seed_argument(arguments, seed, owner)
     seeded = _seeding_for(function, arguments.pop(name)) if name else seeding.with_global_seed
-    if len(arguments) == 1 and is_record_class((only := next(iter(arguments.values()))).annotation):
-        usual = only.default if isinstance(only.default, only.annotation) else None
-        call = _Call(function, seeded, only.name)
-        return Model(call, parameters=only.annotation, defaults=usual)
+    if first and (is_packed or (kind and len(arguments) == 1)):
+        usual = first.default if kind and isinstance(first.default, kind) else None
+        return Model(_Call(function, seeded, first.name), parameters=kind, defaults=usual)
     return Model(_Call(function, seeded, None), parameters=describe(arguments))
+
+
+def _with_seed_field(
+    function: Callable[..., object], field: str, record: object, seed: int
+) -> object:
+    return function(changed(record, {field: seed}))

@@ -55,9 +55,8 @@ class _Run:
     simulator: Any
 
     def __call__(self, params: dict[str, Any], luck: Luck) -> Any:  # noqa: ANN401
-        if self.seed is None:
-            return with_global_seed(lambda: self._play(params), luck)
-        return self._play(params | {self.seed: luck.integer(SEED_KEY)})
+        seed = {self.seed: luck.integer(SEED_KEY)} if self.seed else {}
+        return with_global_seed(lambda: self._play(params | seed), luck)
 
     def _play(self, arguments: dict[str, Any]) -> Observation:
         if self.scenario:
@@ -69,7 +68,7 @@ class _Run:
             while done < self.steps and getattr(model, "running", True):
                 simulator.run_for(1) if simulator else model.step()
                 done += 1
-            leave_trace(lambda: hash(model.random.getstate()))
+            leave_trace("given", lambda: hash(model.random.getstate()))
             return _collected(model, done, self.steps)
         finally:
             _release(model)
@@ -155,5 +154,7 @@ def adapt_mesa_model(kind: Any, seed: str | None, steps: int | None) -> Model:  
         run = _Run(kind, steps, "rng", scenario, simulator)
         return Model(run, parameters=_scenario_parameters(scenario))
     name = seed_argument(arguments, seed or ("seed" if "seed" in arguments else None), owner)
+    if name is None and any(each.kind is each.VAR_KEYWORD for each in arguments.values()):
+        name = "rng"  # which such a class passes on to Mesa's own
     own = {key: each for key, each in arguments.items() if key not in (name, "seed", "rng")}
     return Model(_Run(kind, steps, name, None, simulator), parameters=describe(own))

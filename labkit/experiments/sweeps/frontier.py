@@ -91,7 +91,7 @@ def weigh(totals: Totals, outcome: str, costs: list[float], sign: int) -> pl.Dat
     table = totals.counts.with_columns(
         outcome=pl.Series([each.sample.mean for each in totals.levels[outcome]]),
         cost=pl.Series(costs, dtype=pl.Float64),
-        worst_off=pl.col(WORST_OFF) / pl.col("runs"),
+        worst_off=(pl.col(WORST_OFF) / pl.col("runs")).fill_nan(0),
     ).filter(pl.col("outcome").is_not_nan())
     goods = table.select(sign * pl.col("outcome"), -pl.col("cost"), WORST_OFF).to_numpy()
     sound = table["failed"].to_numpy() == 0

@@ -12,7 +12,7 @@ from labkit.core.errors import LabError
 from labkit.core.table import Table
 from labkit.core.units import counted, format_number, listed, money
 from labkit.experiments.contest import headline
-from labkit.experiments.effects import caveats
+from labkit.experiments.effects import caveats, sameness_note
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Model, Values
 from labkit.experiments.paired import Matched
@@ -220,6 +220,8 @@ class Swept(Printed):
         if self.leader is not None:
             sample = self.totals.levels[self.outcome][self.leader].sample
             notes += caveats({f"the leader's {self.outcome}": sample}, self.ranked["runs"][0])
+            if not (saved.notes or self.model.deterministic or self.model.defaults is not None):
+                notes += sameness_note(f"The leader's {self.outcome}", [sample])
         if not self._better:
             notes.append(f'If less {self.outcome} is better, add better = "lower".')
         return [*notes, *filter(None, [self.fresh_failure])]

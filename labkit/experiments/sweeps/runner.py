@@ -72,7 +72,11 @@ def _run_chunk(
     keys: list[tuple[int, int, float | None, str | None]] = []
     values = []
     others = [base, *(params for params in arms if params is not base)]
-    nothing = [[np.nan] * len(names)] * 2
+    nothing = [np.nan] * len(names)
+
+    def measures_of(seen: Any) -> list[float]:  # noqa: ANN401
+        return [seen.measures[name] for name in names]
+
     for run in runs:
         seen = evaluate(model, ((params, Luck(seed, run)) for params in others), names)
         old = next(seen)
@@ -84,10 +88,10 @@ def _run_chunk(
                 keys.append(
                     (design, run, None, IN_THE_ORIGINAL * (failure is not new) + failure.reason)
                 )
-                values.append(nothing)
+                values.append([nothing, nothing if failure is new else measures_of(new)])
             else:
                 keys.append((design, run, _worst_off(model, old, new), None))
-                values.append([[each.measures[name] for name in names] for each in (old, new)])
+                values.append([measures_of(old), measures_of(new)])
     table = np.array(values)
     numbers = np.hstack([table[:, 1], difference(table[:, 0], table[:, 1])]).tolist()
     return [(*key[:2], seed, *row, *key[2:]) for key, row in zip(keys, numbers, strict=True)]

@@ -1,10 +1,13 @@
 """A sweep, as a program asks for one."""
 
+import inspect
 import shutil
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import suppress
 from enum import Enum
+from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -59,6 +62,15 @@ def _choices(name: str, given: object, *, is_sampled: bool) -> tuple[object, dic
     return labels, dict(zip(map(repr, labels), values, strict=True))
 
 
+def _name_of(model: Model) -> str:
+    """With a digest of its source, so that a sweep is not resumed after an edit."""
+    target = getattr(model.function, "function", None) or getattr(model.function, "kind", None)
+    with suppress(OSError, TypeError):
+        source = inspect.getsource(target or model.function)
+        return f"python {sha256(source.encode()).hexdigest()[:12]}"
+    return "python"
+
+
 def sweep(
     model: object,
     vary: Mapping[str, Any],
@@ -94,8 +106,13 @@ def sweep(
 
     first = actual(plan.designs()[0])
     adapted = as_model(model, first if params is None else params)
+    if where:
+        usual = {name: each.default for name, each in adapted.inputs.items()} | members_of(params)
+        first = next((e for e in map(actual, plan.designs()) if where(usual | e)), first)
     base = original_of(adapted, {} if params is None else params, first)
-    plan = plan.replace(outcome=outcome or adapted.outcome, cost=cost or adapted.cost)
+    plan = plan.replace(
+        model=_name_of(adapted), outcome=outcome or adapted.outcome, cost=cost or adapted.cost
+    )
     designs = [Design(e, actual(e)) for e in plan.designs(lambda n: adapted.number_type(base, n))]
     if not (
         designs := [e for e in designs if not where or where({**members_of(base), **e.changes})]
