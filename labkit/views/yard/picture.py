@@ -22,7 +22,7 @@ class YardPicture(Box):
         self._swung: object = None
         repaint = partial(play.host.call, self._paint)
         self._surface = Surface(repaint, self._on_gesture, tuple(play.state.keys))
-        super().__init__("lab-yard", self._scenery, self._life, self._surface)
+        super().__init__("lab-picture lab-yard", self._scenery, self._life, self._surface)
         play.on_change.append(self._refresh)
         play.host.on_close(self._end_swing)
 
