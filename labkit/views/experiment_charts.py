@@ -115,6 +115,7 @@ def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
         }
         for row in shown.reverse().iter_rows(named=True)
     )
+    drawn = [kind for kind in kinds if kind in dots["kind"]]
     scale = alt.Scale(zero=False, nice=False, padding=16)
     base = alt.Chart(dots).encode(
         x=alt.X("cost:Q", title=titles[1], scale=scale).axis(tickCount=max(3, width // 120)),
@@ -128,7 +129,7 @@ def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
         .encode(
             color=alt.Color("kind:N")
             .scale(domain=kinds, range=[GAIN, LOSS, NEUTRAL])
-            .legend(columns=1 if width < 500 else 3, columnPadding=24),
+            .legend(values=drawn, columns=1 if width < 500 else 3, columnPadding=24),
             tooltip=["design:N", "outcome:Q", "cost:Q", "worst off:Q"],
         )
         .add_params(pick()),

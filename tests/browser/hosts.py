@@ -165,10 +165,14 @@ class Visitor:
 
     def watch(self):
         page = self.page
-        page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
+        page.on("console", self._note_if_error)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note_if_outside)
         self.view = page.locator(".lab:has(.lab-header)").first
+
+    def _note_if_error(self, message):
+        if message.type == "error":
+            self.faults.append(f"{message.text} at {message.location['url']}")
 
     def _note_if_outside(self, request):
         address = urlsplit(request.url)

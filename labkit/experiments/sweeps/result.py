@@ -219,7 +219,7 @@ class Swept(Printed):
             )
         if self.leader is not None:
             sample = self.totals.levels[self.outcome][self.leader].sample
-            notes += caveats({f"the leader's {self.outcome}": sample}, self.ranked["runs"][0])
+            notes += caveats({"the leading design's outcome": sample}, self.ranked["runs"][0])
             if not (saved.notes or self.model.deterministic or self.model.defaults is not None):
                 notes += sameness_note(f"The leader's {self.outcome}", [sample])
         if not self._better:
