@@ -105,6 +105,7 @@ def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, 
         ada.faults.clear()  # of the connections that were refused meanwhile
         ada.view.get_by_role("link", name="Log out").click()
         expect(ada.page.get_by_label("Your name")).to_be_visible()
+        is_told_of_log_out(ada)
     copies = tmp_path.glob("home/groups/password/homes/*/content/workshop/tinkerer.toml")
     assert ["Bea" in each.read_text() for each in copies] == [True, True]
 
