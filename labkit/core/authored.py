@@ -12,7 +12,7 @@ Init = TypeVar("Init", bound=Callable[..., None])
 
 
 def outermost_only(init: Init) -> Init:
-    """Keep Pydantic from calling an ``__init__`` for nested values, which would hide faults."""
+    """Stop Pydantic from calling this ``__init__`` for nested values, which would hide faults."""
     init.__pydantic_base_init__ = True  # type: ignore[attr-defined]
     return init
 

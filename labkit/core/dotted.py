@@ -10,7 +10,7 @@ from labkit.core.errors import InputError
 
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """``{"a": {"b": 1}}`` gives ``("a.b", 1)``. A range, with ``low`` or ``high``, stays whole."""
+    """Yield ``("a.b", 1)`` for ``{"a": {"b": 1}}``. A ``low``/``high`` range is not split."""
     for key, value in table.items():
         if isinstance(value, dict) and value and not value.keys() & {"low", "high"}:
             yield from flattened(value, f"{prefix}{key}.")
@@ -40,13 +40,13 @@ def members_of(owner: object) -> dict[str, Any]:
 
 
 def split(name: str, members: Mapping[str, Any]) -> tuple[str, str]:
-    """The first step of a name, and the rest. A key may itself hold a dot."""
+    """Split a dotted name into its first key and the rest. A key may itself contain a dot."""
     key, _, rest = (name, "", "") if name in members else name.partition(".")
     return key, rest
 
 
 def value_at(owner: object, name: str) -> Any:  # noqa: ANN401
-    """None if there is no such value."""
+    """Return the value with this dotted name, or None if there is none."""
     members = members_of(owner)
     key, rest = split(name, members)
     return value_at(members.get(key), rest) if rest else members.get(key)

@@ -1,4 +1,4 @@
-"""The one family of errors that a user is meant to read."""
+"""The errors whose messages are written for users."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ class LabError(Exception):
 
 
 class Fault(str):
-    """A line such as ``shops.grocer.close: is missing.``, which also keeps its two parts."""
+    """A message such as ``shops.grocer.close: is missing.`` that keeps its path and its text."""
 
     __slots__ = ("message", "path")
     path: FaultPath
@@ -30,7 +30,7 @@ class Fault(str):
 
 
 class InputError(LabError):
-    """A file, a paste or an argument was refused, for every one of ``faults``."""
+    """A file, pasted text or an argument was refused. ``faults`` lists every reason."""
 
     def __init__(self, source: str, *faults: str) -> None:
         super().__init__(source, *faults)
@@ -57,7 +57,7 @@ class SaveError(LabError):
 
 
 class Repeated:
-    """Stands for the value of a key that is given twice, so that it is one fault among the rest."""
+    """Replaces the value of a duplicate key, so that validation reports it with other faults."""
 
     def __repr__(self) -> str:
         return "<given twice>"

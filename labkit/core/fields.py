@@ -53,7 +53,7 @@ def _one_line(text: str) -> str:
 Number = Annotated[float, BeforeValidator(check_number)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Cents = Annotated[int, Field(ge=0, json_schema_extra={"unit": "cents"}), BeforeValidator(_cents)]
-# Bounds reach the JSON Schema only if they stand before the validator, so times come in two parts.
+# Bounds reach the JSON Schema only if they precede the validator, so the two are kept separate.
 CLOCK_UNIT, FROM_CLOCK = Field(json_schema_extra={"unit": "clock"}), BeforeValidator(_minute)
 ClockTime = Annotated[int, Field(ge=0, le=DAY_MINUTES), CLOCK_UNIT, FROM_CLOCK]
 VersionOne = Annotated[Literal[1], BeforeValidator(_whole)]

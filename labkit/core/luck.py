@@ -1,4 +1,4 @@
-"""Keyed luck: a draw depends on what it is for, never on how many draws came before."""
+"""Keyed random numbers: a draw depends on its key, never on how many draws came before."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _quantile = NormalDist().inv_cdf
 
 @dataclass(frozen=True, slots=True)
 class Luck:
-    """The luck of one run, the same in every process and on every platform."""
+    """The random numbers of one run, which are the same in every process and on every platform."""
 
     seed: int
     run: int = 0
@@ -56,7 +56,7 @@ class Luck:
 
 
 def _plain(part: object) -> str | int:
-    """NumPy's integers and enumerations print in their own ways, which would change the draw."""
+    """Convert to a plain str or int. NumPy integers and enums print differently, altering draws."""
     if isinstance(part, str):
         return "".join(part)
     if isinstance(part, Integral):

@@ -1,4 +1,4 @@
-"""Lay a user's content over the content that it changes."""
+"""Merge a user's content over the content that it overrides."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,7 +10,7 @@ def merged(
     is_whole: Callable[[tuple[str, ...]], bool] = lambda _path: False,
     path: tuple[str, ...] = (),
 ) -> dict[str, Any]:
-    """Merge tables key by key. A table at a path that ``is_whole`` replaces the one beneath."""
+    """Merge tables key by key. Where ``is_whole(path)`` is true, the new table replaces the old."""
     result = dict(base)
     for key, value in changes.items():
         here, beneath = (*path, key), base.get(key)

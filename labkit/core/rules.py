@@ -1,4 +1,4 @@
-"""The version of a model's rules, which is stored beside whatever they will replay."""
+"""The version of a model's rules, which is stored with anything that will be replayed."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class Rules:
         return len(self.changes) + 1
 
     def notice(self, what: str, version: int) -> str | None:
-        """A warning about ``what``, if it was made under another version than this one."""
+        """Return a warning if ``what`` was made under a different version of the rules."""
         if version == self.version:
             return None
         since = self.changes[version - 1 :] or ["Upgrade labkit to get the same results."]

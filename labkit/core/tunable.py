@@ -12,7 +12,7 @@ Steps = tuple[str | int, ...]
 
 
 class Figure(NamedTuple):
-    """``steps`` lead to it from the content. A range is a list; ``end`` picks one of its ends."""
+    """A tunable number or range. ``steps`` is its path, and ``end`` picks one end of a range."""
 
     steps: Steps
     value: float | list[float]
@@ -23,7 +23,7 @@ class Tunable(Authored):
     """Each of its fields is a part, with a file of its own whose name is no part of a figure's."""
 
     def spelt_out(self) -> dict[str, Any]:
-        """The parts that can be tuned, with the figures that a file may leave unsaid."""
+        """Return the tunable parts as plain data, including the defaults that a file may omit."""
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ def _walk(value: Any, steps: Steps) -> Iterator[Figure]:  # noqa: ANN401
 
 
 def with_figures(content: Kind, changes: Mapping[str, object], *also: str) -> Kind:
-    """A checked copy. ``also`` are further names that an unknown one may have been meant as."""
+    """Return a validated copy with the changes. ``also`` adds names to suggest after a typo."""
     if not changes:
         return content
     known = figures_of(content)

@@ -50,7 +50,7 @@ def unit_of(field: FieldInfo) -> str | None:
 
 
 def _is_echo(fault: ErrorDetails) -> bool:
-    """Pydantic also calls a list too short when its only entries were refused."""
+    """Is this a redundant "too short" error, for a list whose entries were themselves refused?"""
     if fault["type"] != "too_short" or not isinstance(fault["input"], list | tuple | dict):
         return False
     return bool(len(fault["input"]) >= fault["ctx"]["min_length"])

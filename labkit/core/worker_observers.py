@@ -8,17 +8,17 @@ from typing import Protocol
 
 class WorkerObserver(Protocol):
     def at_work(self, workers: Set[str]) -> None:
-        """These workers, and no others, have just been seen working."""
+        """Report the complete set of workers that have just been seen working."""
 
     def accepted(self) -> None:
-        """A worker's chunk has come back whole."""
+        """Report that a worker has returned a complete chunk of runs."""
 
 
 Watcher = Callable[[], AbstractContextManager[WorkerObserver]]
 
-# Each is entered for the length of every comparison, sweep and sensitivity ranking.
+# Each observer's context is entered for the whole of every comparison, sweep and ranking.
 OBSERVERS: list[Watcher] = []
-# The same, for only the work of one thread: where several people share a process.
+# These observe only one thread's work, for when several people share a process.
 THREAD_OBSERVERS = ContextVar[tuple[Watcher, ...]]("thread observers", default=())
 
 
