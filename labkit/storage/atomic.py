@@ -14,7 +14,7 @@ RENAME_PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside ``path``, flush, then rename."""
+    """Write a temporary file beside ``path``, flush it, then rename it to ``path``."""
     _tidy_once(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
@@ -22,7 +22,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        # File systems use a clock too coarse for anybody who watches the file to see quick writes.
+        # Set a precise time: the file system's clock is too coarse to tell quick writes apart.
         os.utime(draft, ns=(now := time.time_ns(), now))
         _rename(draft, path)
     finally:
@@ -30,7 +30,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def _rename(draft: Path, path: Path) -> None:
-    """Windows refuses to replace a file while somebody reads it, which is seldom for long."""
+    """Rename with retries, since Windows refuses to replace a file while it is being read."""
     for pause in RENAME_PAUSES_SECONDS:
         with suppress(PermissionError):
             draft.replace(path)

@@ -51,7 +51,7 @@ class Autosaves(Generic[Contents]):
     def locked(self) -> Iterator[None]:
         """Keep other windows and processes out while a save is read, changed and written."""
         with ExitStack() as stack:
-            # Without the lock, a write still cannot replace what this writer has not seen.
+            # If locking fails, go on: a write still cannot replace data that it has not seen.
             with suppress(OSError, Timeout):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(self._lock.acquire(LOCK_SECONDS, poll_interval=0.005))
@@ -70,7 +70,7 @@ class Autosaves(Generic[Contents]):
                     written = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
                     found.append(Slot(int(number), written))
         places = {number: place for place, number in enumerate(self._stored_order())}
-        # Saves that the order does not know came after it, and go by their files' times.
+        # Saves missing from the stored order count as newest, and are sorted by file time.
         found.sort(key=lambda slot: (slot.written, slot.number), reverse=True)
         return sorted(found, key=lambda slot: places.get(slot.number, -1))
 
@@ -102,7 +102,7 @@ class Autosaves(Generic[Contents]):
         return self._folder / f"{self._stem}-{number}.json"
 
     def resume(self) -> tuple[Contents | None, str | None]:
-        """Read the latest save, or else the last good one and a notice that says why."""
+        """Return the latest readable save, and a notice if a newer one could not be read."""
         problem = None
         for slot in self.slots():
             try:
@@ -118,7 +118,7 @@ class Autosaves(Generic[Contents]):
         return None, problem and f"{problem} It is kept, and this is a fresh start."
 
     def read(self, number: int) -> Contents:
-        """Look at a save without taking it up."""
+        """Read a save without making it the one that is written to."""
         return SaveFile(self.path(number), self._kind).read()
 
     def open(self, number: int) -> Contents:
@@ -136,7 +136,7 @@ class Autosaves(Generic[Contents]):
         return contents
 
     def follow(self) -> Contents | None:
-        """The current save, if it is sound and another writer has made or changed it."""
+        """Return the current save if it is valid and another writer has made or changed it."""
         current = self._current
         if (
             self._left
@@ -153,11 +153,11 @@ class Autosaves(Generic[Contents]):
         return None
 
     def let_go(self) -> None:
-        """Leave the present file as it is: the next write goes to a new one."""
+        """Stop writing to the current file, so that the next write goes to a new one."""
         self._left, self._file, self.number = self._file or self._left, None, None
 
     def write(self, contents: Contents) -> str | None:
-        """Autosave. Returns a notice if that had to go to a new file."""
+        """Save the contents. Return a notice if a conflict forced them into a new file."""
         if self._file is None or self.number is None:
             self.start_anew(contents)
             return None

@@ -1,4 +1,4 @@
-"""Frames as files to take away."""
+"""Export data frames as CSV, xlsx or Parquet files."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,7 @@ from labkit.importing.cells import escape_formula
 
 
 def as_csv(frame: pl.DataFrame) -> bytes:
-    """CSV that a spreadsheet opens with its accents intact, and without running any of it."""
+    """Encode as CSV so that a spreadsheet shows accents correctly and runs no cell as a formula."""
     nested = [name for name, kind in frame.schema.items() if kind.is_nested()]
     flat = frame.with_columns(pl.struct(name).struct.json_encode() for name in nested)
     shielded = (
@@ -21,7 +21,7 @@ def as_csv(frame: pl.DataFrame) -> bytes:
 
 
 def as_xlsx(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """A workbook of one sheet, in which text stays text."""
+    """Make a workbook with one sheet, in which text is never treated as a formula."""
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 

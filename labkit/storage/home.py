@@ -18,7 +18,7 @@ class Home:
 
     @classmethod
     def default(cls) -> "Home":
-        """``LABKIT_HOME``, or else the platform's user data folder. For entry points only."""
+        """Use ``LABKIT_HOME``, or else the user data folder. Only entry points call this."""
         return cls(os.environ.get("LABKIT_HOME") or user_data_path("labkit", appauthor=False))
 
     def __repr__(self) -> str:

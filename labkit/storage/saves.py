@@ -1,4 +1,4 @@
-"""Versioned JSON saves that never overwrite what they cannot read or did not see."""
+"""Versioned JSON saves. A file that is unreadable or was changed elsewhere is not overwritten."""
 
 import json
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Saved(Authored):
 
     @classmethod
     def from_any_version(cls, fields: Fields, *, source: str) -> Self:
-        """Bring stored fields, with their ``version``, up to today's format and check them."""
+        """Upgrade stored fields from their ``version`` to the current format and validate them."""
         version = fields.pop("version", None)
         if type(version) is not int or version < 1:
             raise InputError(source, f"has no usable version (found {quote(version)}).")
@@ -53,7 +53,7 @@ class Saved(Authored):
             return cls.from_data(fields, source=source)
         except InputError:
             raise
-        except LabError as error:  # sound fields that describe something impossible
+        except LabError as error:  # each field is valid, but together they are impossible
             raise InputError(source, str(error)) from error
 
     def to_json(self) -> bytes:
@@ -65,7 +65,7 @@ Contents = TypeVar("Contents", bound=Saved)
 
 
 class ProtectedSaveError(SaveError):
-    """The file holds something that a write would lose."""
+    """A write was refused because it would destroy what the file holds."""
 
 
 class SaveFile(Generic[Contents]):
@@ -78,7 +78,7 @@ class SaveFile(Generic[Contents]):
 
     @property
     def last_good(self) -> Path:
-        """Where each write keeps the save that it replaces."""
+        """The backup file, where each write keeps the save that it replaces."""
         return self.path.with_name(f"{self.path.name}.bak")
 
     @property
@@ -100,7 +100,7 @@ class SaveFile(Generic[Contents]):
         return contents
 
     def write(self, contents: Contents, *, replace_unseen: bool = False) -> None:
-        """Store ``contents``. ``replace_unseen`` lets a first write replace a sound save."""
+        """Store ``contents``. With ``replace_unseen``, a first write may replace a valid save."""
         data = self._encode(contents)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
