@@ -1,4 +1,4 @@
-"""Read a column of amounts or durations, using its header and other cells to settle doubts."""
+"""Read a column of amounts or durations, using its header and other cells to resolve ambiguity."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _PART = r"([\d.,'’ ]*\d)\s*([a-z]+)\.?,?\s*"
 
 
 class Amounts:
-    """``7,200`` is read by the rest of its column, and refused if that does not settle it."""
+    """Reads a column's numbers. The other cells decide what ``7,200`` means, or it is refused."""
 
     def __init__(self, cells: Iterable[str], *, is_whole: bool = False) -> None:
         numbers = [match[0] for cell in cells for match in re.finditer(r"\d[\d.,]*", cell)]
@@ -41,7 +41,7 @@ class Amounts:
 
 
 class Durations:
-    """Bare numbers are in the header's unit, or else in seconds."""
+    """Reads a column's durations. A bare number is in the header's unit, or else in seconds."""
 
     def __init__(self, header: str, cells: Iterable[str]) -> None:
         self._amounts, header = Amounts(cells), header.casefold()
@@ -51,7 +51,7 @@ class Durations:
         self._unit = _SECONDS_IN[units[-1]] if units and not colons else 1
 
     def read(self, cell: str) -> float:
-        """Seconds, from ``90``, ``1.5 min``, ``1h 30m`` or ``0:01:30``."""
+        """Return the seconds in a cell such as ``90``, ``1.5 min``, ``1h 30m`` or ``0:01:30``."""
         text = cell.casefold()
         if match := re.fullmatch(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d))?", text):
             unit = 3600 if match[3] else self._before_colon

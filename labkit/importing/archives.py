@@ -38,7 +38,7 @@ def open_zip(
                 )
             if any(entry.flag_bits & 1 for entry in entries):
                 raise InputError(source, "is protected by a password. Save it without one.")
-            # Python cannot bound what the other methods unpack to.
+            # Python cannot limit the unpacked size for other compression methods.
             if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
                 raise InputError(source, "uses an unusual compression. Make an ordinary zip of it.")
             yield archive

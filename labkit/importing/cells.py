@@ -1,4 +1,4 @@
-"""What a cell of text means. Where it could mean two things, the error says so."""
+"""Parse cells of text. An ambiguous cell raises an error that gives its possible meanings."""
 
 import re
 from collections.abc import Iterable
@@ -55,7 +55,7 @@ def read_number(cell: str) -> float:
 
 
 class Times:
-    """A column of times of day, whose cells say how to read ``1400`` and ``0.30``."""
+    """Reads a column's times of day. The other cells decide what ``1400`` and ``0.30`` mean."""
 
     def __init__(self, cells: list[str]) -> None:
         self._lacks_colons = _lacks_colons(cells)
@@ -63,7 +63,7 @@ class Times:
         self._has_fractions = any(re.fullmatch(r"0[.,]([6-9]\d?|\d{3,})", cell) for cell in cells)
 
     def read(self, cell: str) -> int:
-        """Minutes after midnight. As on a rota, 26:00 is 02:00."""
+        """Return minutes after midnight. Hours may pass 24, so 26:00 means 02:00."""
         text = _SUFFIX.sub("", cell)
         if text.casefold() == "midnight":
             return DAY_MINUTES
@@ -81,7 +81,7 @@ class Times:
 
 
 def _lacks_colons(cells: Iterable[str]) -> bool:
-    """Does a column write 17:30 as 1730? A leading zero tells, or a number past 1,440 minutes."""
+    """Does the column write 17:30 as 1730? A leading zero or a number above 1,440 shows that."""
     digits = [cell for cell in cells if re.fullmatch(r"\d{3,4}", cell)]
     tells = any(int(each) > DAY_MINUTES or each.startswith("0") for each in digits)
     return tells and all(int(each) <= 2800 and int(each) % 100 < 60 for each in digits)

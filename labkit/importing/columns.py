@@ -66,11 +66,11 @@ class Columns:
         return unescape_formula(cell) if self.sheet.title is None else cell
 
     def is_aside(self, row: Row) -> bool:
-        """A comment, a footnote, or a row with nothing of its own in the columns that are read."""
+        """Is this row a comment or a footnote, or empty in every column that is read?"""
         first, filled = next(filter(None, row.cells)), sum(map(bool, row.cells))
         is_footnote = filled == 1 and re.match(r"#|\*|(notes?|source):", first, re.IGNORECASE)
         is_empty = not any(map(row.own, self.positions.values()))
-        is_a_value = is_error(first) and first.strip("#")  # a line of hashes is a rule
+        is_a_value = is_error(first) and first.strip("#")  # a row of # is a divider
         return is_empty or bool(is_footnote and not is_a_value)
 
     def records(
@@ -124,7 +124,7 @@ class Columns:
             yield f"Columns not used: {', '.join(map(quote, self.ignored[:12]))}."
 
     def doubts(self, taken: Iterable[Row], fields: Iterable[str]) -> Iterator[str]:
-        """What was assumed or passed over, but may not have been meant so."""
+        """Yield warnings about what was assumed or skipped and may be a mistake."""
         if self.sheet.title is None:
             names = (self.cell(row, "name") for row in self.body)
             others = (cell for row in [*self.body, self.header] for cell in row.cells)
@@ -144,7 +144,7 @@ def is_total(row: Row) -> bool:
 def find_columns(
     sheets: Iterable[Sheet], synonyms: Synonyms, chosen: Mapping[str, str | None], source: str
 ) -> Columns:
-    """Take the row that names most fields. ``chosen`` maps a field to a header, or to none."""
+    """Use the row naming most fields as the header. ``chosen`` maps a field to a header or None."""
     for field in chosen:
         if field not in synonyms:
             raise InputError(
@@ -166,7 +166,7 @@ def find_columns(
 
 
 def _likelihood(columns: Columns) -> tuple[int, int]:
-    """One recognised word could be a title, so below two, the most cells of text decide."""
+    """Score a possible header by its known fields, or by its text cells if under two are known."""
     named = len(columns.positions) + len(columns.doubled)
     words = sum(bool(re.search(r"[^\W\d]", cell)) for cell in columns.header.cells)
     return (named, 0) if named > 1 else (0, words)

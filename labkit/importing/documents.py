@@ -17,7 +17,7 @@ MAX_OBJECTS = 100
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\."""
 _LONG_DOTTED_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_NESTING}}}", re.MULTILINE)
 _OBJECT = re.compile(r"""(?P<own_line>^[ \t]{0,80})?\{(?=\s{0,80}["'“/}])""", re.MULTILINE)
-# A wider choice misreads short Western European files.
+# Allowing more encodings makes the detector misread short Western European files.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
@@ -48,7 +48,7 @@ def size_text(size: int) -> str:
 
 
 def detect_encoding(data: bytes) -> str | None:
-    """UTF-8, UTF-16 or Windows-1252, as editors and spreadsheets save text. None for no text."""
+    """Detect UTF-8, UTF-16, UTF-32 or Windows-1252. Return None if the data is not text."""
     import chardet
 
     return chardet.detect(
@@ -74,7 +74,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     if text is None or "\0" in text:
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"
         raise NotTextError(source, f"is not text in {tried}. Save it as UTF-8.")
-    return text.lstrip("\ufeff").removesuffix("\x1a")  # some tools write the mark twice
+    return text.lstrip("\ufeff").removesuffix("\x1a")  # some tools write the BOM twice
 
 
 def unfenced(text: str) -> str:
@@ -101,7 +101,7 @@ def parse_json(text: str, source: str) -> object:
 
 
 def find_json(text: str, source: str, keys: Collection[str]) -> dict[str, object]:
-    """Find the object with most of ``keys``, whatever prose or code fence stands around it."""
+    """Find the JSON object that has the most ``keys``, ignoring prose or code fences around it."""
     check_size(len(text), source)
     found: list[dict[str, object]] = []
     broken, position = None, 0
@@ -113,7 +113,7 @@ def find_json(text: str, source: str, keys: Collection[str]) -> dict[str, object
                 value, position = _DECODER.raw_decode(text, opening.end() - 1)
             except json.JSONDecodeError as error:
                 if opening["own_line"] is not None:
-                    raise  # it was meant whole; a part of it must not be taken instead
+                    raise  # it begins a line, so do not take a nested object in its place
                 value, position, broken = {}, max(error.pos, opening.end()), broken or error
             found.append(value)
         most = max((len(each.keys() & keys) for each in found), default=0)
@@ -147,7 +147,7 @@ def _json_errors(source: str) -> Iterator[None]:
 
 def parse_toml(text: str, source: str) -> object:
     text = re.sub(r"\r\n?", "\n", text)
-    # The parser takes memory by the square of a dotted key's length, so look before it does.
+    # The parser's memory grows with the square of a dotted key's length, so check that first.
     if _LONG_DOTTED_KEY.search(text):
         raise _too_deep(source)
     try:
@@ -160,7 +160,7 @@ def parse_toml(text: str, source: str) -> object:
 
 def read_document(path: Path) -> object:
     """Read a JSON file, or else a TOML file."""
-    is_ours = path.is_relative_to(shipped("content"))  # so that starting needs no detector
+    is_ours = path.is_relative_to(shipped("content"))  # skips the encoding detector at start-up
     return parse_document(read_bytes(path), str(path), "utf-8" if is_ours else None)
 
 

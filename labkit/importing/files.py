@@ -24,7 +24,7 @@ def as_path(path: PathLike) -> Path:
 
 
 def content_path(path: PathLike) -> Path:
-    """A folder of content, or one file that holds all of it."""
+    """Return the path of a content folder or a single content file, which must exist."""
     if not isinstance(path, str | os.PathLike):
         raise LabError(f"content is a folder, or this system's Content, not {quote(path)}.")
     if not (found := as_path(path)).exists():
@@ -40,7 +40,7 @@ def warn(source: str, doubts: Iterable[str]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class File:
-    """``option`` shows how to name an ``encoding`` where this file was brought, if one can."""
+    """A file's name and bytes. ``option`` tells the user how to set ``encoding``, if they can."""
 
     name: str
     data: bytes = field(repr=False)
@@ -65,11 +65,11 @@ class File:
             raise InputError(self.name, fault) from None
 
     def encoding_doubts(self, samples: Iterable[str] | None = None) -> list[str]:
-        """Say so if the text may have been misread, and show the first sample that would be."""
+        """Warn if the encoding may be wrong, quoting the first non-ASCII sample as it was read."""
         if self.data.isascii():
             return []
         detected = detect_encoding(self.data) or ""
-        if self.encoding is None and detected == "cp1252":  # any other code page passes for it
+        if self.encoding is None and detected == "cp1252":  # other code pages look like it too
             read_as, advice = "Windows-1252", f"save the file as UTF-8{self._or_choose}"
         elif self.encoding and detected.startswith("utf-8") and not _is_utf_8(self.encoding):
             read_as, advice = self.encoding, "choose utf-8, which the file seems to be"

@@ -10,7 +10,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 class Unreadable(str):
-    """A workbook's cell that holds no value that can be trusted, and why."""
+    """A workbook cell whose value cannot be trusted. ``reason`` says why."""
 
     __slots__ = ("reason",)
     reason: str
@@ -24,7 +24,7 @@ class Unreadable(str):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """``merged`` holds, by position, the values that reach into this row's empty cells."""
+    """A table row. ``merged`` has, by column, the values that merged cells extend into it."""
 
     number: int
     cells: list[str]

@@ -37,7 +37,7 @@ def is_workbook(file: File) -> bool:
 
 
 def read_sheets(file: File, *, max_rows: int, seconds: bool = False) -> Iterator[Sheet]:
-    """Each table in a file, read no further than ``max_rows`` rows that hold something.
+    """Yield each table in a file, reading at most ``max_rows`` non-empty rows of it.
 
     A workbook's times are rounded to the minute, unless ``seconds`` are wanted.
     """
@@ -89,7 +89,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
-    """Is a cell of several lines really other rows? Prose has a space after its commas."""
+    """Has a multi-line cell swallowed other rows? Unlike CSV, prose has spaces after commas."""
     later_lines = cell.splitlines()[1:]
     tight = re.compile(re.escape(delimiter) + r"(?! )")
     return bool(later_lines) and (
@@ -100,7 +100,7 @@ def _holds_rows(cell: str, delimiter: str) -> bool:
 
 
 def _likeliest_delimiter(text: str) -> str:
-    """The one that splits most of the first lines into the same number of cells."""
+    """Choose the delimiter that splits the most lines of a sample. On a tie, more cells win."""
     sample = list(islice((line for line in _lines(text[:200_000]) if line.strip()), 60))
 
     def agreement(delimiter: str) -> tuple[int, int]:

@@ -20,24 +20,24 @@ from labkit.importing.rows import MAX_COLUMNS, MAX_LINES, Row, Unreadable, tidy
 MAX_WORKBOOK_BYTES = 64 * MEBIBYTE
 MAX_SHEETS = 20
 
-_FIRST_DATE = 20_000  # a spreadsheet counts in days, and a smaller count was not meant as a date
+_FIRST_DATE = 20_000  # spreadsheets store dates as days, and a smaller number is not a date
 _MERGE = re.compile(rb"""[<:]mergeCell\s+ref=["']([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)""")
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 
-# openpyxl's read-only ones, which its stubs do not describe in full.
+# These are openpyxl's read-only cell and worksheet, which its stubs do not fully describe.
 Cell: TypeAlias = Any
 Worksheet: TypeAlias = Any
-# From a range's first row, to its first column, to its last row and last column.
+# Merged ranges, as {first row: {first column: (last row, last column)}}.
 Merges = dict[int, dict[int, tuple[int, int]]]
 
 
 @contextmanager
 def open_workbook(file: File, *, seconds: bool) -> Iterator[Iterator[tuple[str, Iterator[Row]]]]:
-    """The title and rows of each visible sheet. ``seconds`` is for lengths of time, not clocks."""
+    """Yield each visible sheet's title and rows. ``seconds`` keeps the seconds of durations."""
     import openpyxl
 
     with open_zip(file.data, file.name, max_unpacked=MAX_WORKBOOK_BYTES):
-        pass  # within the limits
+        pass  # opening it checks the limits
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
@@ -71,7 +71,7 @@ def _rows(values: Worksheet, formulas: Worksheet, seconds: bool) -> Iterator[Row
 
 
 def _merges(sheet: Worksheet) -> Merges:
-    """openpyxl gives merged ranges only by building every cell of a sheet, and of each range."""
+    """Read merged ranges from the XML, as openpyxl would build every cell to report them."""
     from openpyxl.utils import column_index_from_string
 
     merges: Merges = defaultdict(dict)
@@ -84,8 +84,8 @@ def _merges(sheet: Worksheet) -> Merges:
 
 
 def _with_merges(rows: Iterable[Row], merges: Merges) -> Iterator[Row]:
-    """Only rows that hold something are visited, so a range costs the same however long it is."""
-    covered: dict[int, tuple[int, str]] = {}  # by column: down to which row, and with what
+    """Apply merged ranges to the rows. Empty rows are skipped, so a long range costs no more."""
+    covered: dict[int, tuple[int, str]] = {}  # by column: the range's last row and its text
     for row in (each for each in rows if any(each.cells)):
         covered = {at: cover for at, cover in covered.items() if cover[0] >= row.number}
         firsts = set()
@@ -94,7 +94,7 @@ def _with_merges(rows: Iterable[Row], merges: Merges) -> Iterator[Row]:
                 firsts.add(left)
                 covered |= dict.fromkeys(range(left, right + 1), (bottom, row.own(left)))
         merged = {at: text for at, (_, text) in covered.items() if at not in firsts}
-        # LibreOffice keeps what a merge hides.
+        # LibreOffice keeps the values that a merge hides, so blank them.
         cells = ["" if at in merged else text for at, text in enumerate(row.cells)]
         is_heading = bool(firsts) and len(set(filter(None, [*cells, *merged.values()]))) == 1
         yield Row(row.number, cells, {} if is_heading else merged)
@@ -146,12 +146,12 @@ def _time_as_text(cell: Cell, with_seconds: bool) -> str:
 
 
 def _was_typed_as_a_number(days: float) -> bool:
-    """24:00 is stored as 1, and the next 06:00 as 1.25. But 1.3 was typed as 1.30."""
+    """Tell a typed number, such as 1.30, from a time: 24:00 is 1, and the next 06:00 is 1.25."""
     return days >= 2 or (round(days, 2) == round(days, 6) and days % 0.25 != 0)
 
 
 def _typed_number(number: float, is_length: bool) -> str:
-    """Type 17.45 or 1730 into a cell with a time's format, and it holds that many days."""
+    """Recover a number such as 17.45 or 1730 that a time-formatted cell stored as days."""
     text = f"{number:.10g}"
     if is_length or 24 < number <= DAY_MINUTES:
         return Unreadable.because(text, "is a plain number in a time's cell; write it with a colon")

@@ -25,7 +25,7 @@ def read_yaml(path: Path) -> object:
 
 
 def with_blocks(path: Path, blocks: dict[str, object]) -> str:
-    """A sound file's text with these top-level blocks replaced, and the others as typed."""
+    """Return a valid file's text with these top-level blocks replaced and the others kept."""
     text = decode(read_bytes(path), str(path)) if path.exists() else ""
     root, lines = yaml.compose(text, yaml.SafeLoader), text.splitlines()
     if isinstance(root, yaml.MappingNode) and not root.flow_style and not root.start_mark.column:
@@ -41,7 +41,7 @@ def with_blocks(path: Path, blocks: dict[str, object]) -> str:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Lists go on one line, as positions are written."""
+    """A dumper that writes each list, such as a position, on one line."""
 
 
 _Dumper.add_representer(
