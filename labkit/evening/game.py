@@ -1,4 +1,4 @@
-"""The loop: build a design, try it beside the original, keep the report, try another."""
+"""The game loop: build a design, try it beside the original, keep the report, try another."""
 
 from labkit.core.errors import LabError
 from labkit.evening.definitions.content import DEFAULT_SCENARIO, Content
@@ -77,7 +77,7 @@ class Game:
 
     @property
     def neighbourhood(self) -> Setup:
-        """The place and its people as authored, with no design and no run's luck."""
+        """The setup with an empty design and no random variation."""
         setup = self.playback.original.setup
         return setup if setup.run is None else setup.replace(run=None)
 
@@ -99,7 +99,7 @@ class Game:
         self.unlocked_editor().edit(design)
 
     def set_prototype(self, service: Service) -> None:
-        """Keep a prototype. A design that holds it follows; a running trial does not."""
+        """Set the prototype and update its placed copies, unless a trial is running."""
         self.editor.prototype = service.replace(id=PROTOTYPE)
         if not self.playback.trial:
             self.editor.follow_prototype()
@@ -116,13 +116,13 @@ class Game:
     # Trying
 
     def start_trial(self, design: Design | None = None, *, run: int | None = None) -> None:
-        """Try the current design or another in its place, as authored or with one run's luck."""
+        """Start a trial of ``design`` or the current one. ``run`` picks a random replication."""
         if design is not None:
             self.editor.edit(design)
         self._restart(run, on_trial=True)
 
     def try_another(self) -> None:
-        """Back to 16:00 with the same people and funds, keeping the design and the reports."""
+        """Go back to 16:00 with the same people and funds, keeping the design and the reports."""
         self._restart(None, on_trial=False)
         self.editor.follow_prototype()
 
@@ -170,13 +170,13 @@ class Game:
 
     @property
     def migration(self) -> Migration | None:
-        """What it would take to move to the installed packs, if this save was made with others."""
+        """The migration to the installed packs, or None if this save was made with them."""
         if self.autosaves.stored.packs == fingerprints(self.content):
             return None
         return plan_migration(self._snapshot(), self.content)
 
     def use_content(self, content: Content) -> None:
-        """Use packs that were just installed or removed, at once if no placement changes."""
+        """Switch to the packs now installed, and migrate at once if no placed service changes."""
         self.save()
         self.content = self.editor.content = content
         if migration := self.migration:

@@ -19,7 +19,7 @@ class Playback:
         return self.trial or self.original
 
     def restart(self, setup: Setup, *, on_trial: bool) -> None:
-        """Go back to 16:00, with the luck of this setup's run."""
+        """Go back to 16:00, using the random draws of this setup's run."""
         if setup.run != self.original.setup.run:
             self.original = Run(setup.original())
         self.original.seek(START)

@@ -49,7 +49,7 @@ class Trial:
         return self.minute == END
 
     def advance(self, minutes: int) -> None:
-        """Play on. The clock stops at 22:00."""
+        """Advance the clock by this many minutes. It stops at 22:00."""
         if isinstance(minutes, bool) or not isinstance(minutes, Integral) or minutes < 0:
             raise LabError(
                 f"Advance by a whole number of minutes, 0 or more, not {quote(minutes)}."

@@ -1,4 +1,4 @@
-"""What a design asks of the shared funds."""
+"""What a design costs, compared with the shared funds."""
 
 from dataclasses import dataclass
 

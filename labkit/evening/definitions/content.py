@@ -1,4 +1,4 @@
-"""Everything authored that an evening can be made from."""
+"""The scenarios, packs and residents that an evening can be made from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ class Content:
     @staticmethod
     @cache
     def shipped() -> "Content":
-        """What comes with labkit."""
+        """Load the content that comes with labkit."""
         folder = shipped("content")
         files = {path.stem: path for path in sorted(folder.glob("evening/scenarios/*.toml"))}
         first = files.pop(DEFAULT_SCENARIO)
@@ -52,7 +52,7 @@ class Content:
 
     @staticmethod
     def load(home: Home) -> "Content":
-        """What comes with labkit, and the packs that are installed in ``home``."""
+        """Load the content that comes with labkit, plus the packs installed in ``home``."""
         content = Content.shipped()
         return replace(content, installed=Library(Home(home), content.packs).packs)
 

@@ -1,4 +1,4 @@
-"""The record of an evening: what happened, and because of what. Wording is done elsewhere."""
+"""The events of an evening and their causes. ``report.wording`` turns them into text."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -62,7 +62,7 @@ class Rejection:
 
 @dataclass(slots=True)
 class Event:
-    """``cause`` is the ``id`` of an earlier event: by default, the same resident's last one."""
+    """One thing that happened. ``cause`` is the ``id`` of the earlier event that led to it."""
 
     id: int
     minute: int

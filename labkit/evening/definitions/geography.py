@@ -10,7 +10,7 @@ HOME = "home"
 
 @dataclass(slots=True, eq=False)
 class Place:
-    """Somewhere to be: a node of the layout, and how far beyond it."""
+    """A location: a node of the layout, plus any stairs or outside travel needed to reach it."""
 
     name: str
     node: str
@@ -34,7 +34,7 @@ class _TripsFrom(dict[Place, int]):
 
 
 class Trips(dict[Place, _TripsFrom]):
-    """``trips[start][end]`` is minutes at one pace, each worked out when first asked for."""
+    """``trips[start][end]`` gives a trip's minutes at one pace, computed on first use."""
 
     def __init__(self, metres_per_minute: int, pace: float) -> None:
         self._speed, self._pace = metres_per_minute, pace
@@ -60,7 +60,7 @@ class Geography:
         return self._outlets[name, node]
 
     def home(self, household: int) -> Place:
-        """Homes above one room are as far from everything, so they count as one place."""
+        """Return a household's home. Homes above one room share a place, as distances match."""
         return self._homes[self._layout.room_below(household) - 1]
 
     def trips(self, pace: float) -> Trips:

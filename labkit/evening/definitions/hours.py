@@ -1,4 +1,4 @@
-"""When the evening is. The pack format binds services to these hours, so they are not content."""
+"""The evening's start and end. They are constants because the pack format depends on them."""
 
 from typing import Annotated
 
@@ -8,6 +8,6 @@ from labkit.core.fields import CLOCK_UNIT, FROM_CLOCK
 
 START = 16 * 60
 END = 22 * 60
-NIGHT_ENDS = 4 * 60  # work that ends by then ends in the night after the evening
+NIGHT_ENDS = 4 * 60  # ends up to this time mean the following night
 
 EveningTime = Annotated[int, Field(ge=START, le=END), CLOCK_UNIT, FROM_CLOCK]

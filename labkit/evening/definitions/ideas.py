@@ -10,13 +10,13 @@ from labkit.evening.definitions.setup import Setup, require_affordable
 
 @dataclass(frozen=True, slots=True)
 class Idea:
-    """``field`` is the design's, and ``part`` is the room or the utility within it."""
+    """One part of a design. ``field`` names a Design field, and ``part`` a room or a utility."""
 
     field: str
     part: int | Utility | None = None
 
     def copied(self, source: Design, target: Design) -> Design:
-        """``target``, with this idea as ``source`` has it."""
+        """Return ``target`` with this idea set as it is in ``source``."""
         if isinstance(self.part, int):
             placement, cleared = source.services.get(self.part), target.clear(self.part)
             return cleared.place(self.part, placement) if placement else cleared
@@ -27,7 +27,7 @@ class Idea:
         return target.replace(**{field: getattr(source, field) for field in fields})
 
     def name_in(self, design: Design) -> str:
-        """What to call it in the middle of a sentence."""
+        """Return the idea's name, for use in the middle of a sentence."""
         if isinstance(self.part, int):
             service = design.services[self.part].service
             return f"{service if isinstance(service, str) else service.name} in room {self.part}"
@@ -36,7 +36,7 @@ class Idea:
         return _NAMES[self.field]
 
     def subject_in(self, setup: Setup) -> str | None:
-        """What the event is about that records its building, if there is one."""
+        """Return the subject of the event that records this idea being built, if there is one."""
         if isinstance(self.part, int):
             return next((each.label for each in setup.placed if each.room == self.part), None)
         if isinstance(self.part, Utility):
@@ -65,7 +65,7 @@ def differences(one: Design, other: Design) -> list[Idea]:
 
 
 def fit(design: Design, place: Setup) -> tuple[Setup, list[str]]:
-    """As much of a design as fits another neighbourhood, and a sentence for each thing changed."""
+    """Fit as much of a design as possible to another neighbourhood, and describe each change."""
     setup, changes = place.original(), []
     for idea in differences(design, Design()):
         name, refusal = idea.name_in(design), None
@@ -85,7 +85,7 @@ def fit(design: Design, place: Setup) -> tuple[Setup, list[str]]:
 
 
 def _forms_of(idea: Idea, design: Design) -> list[tuple[Design, str]]:
-    """The idea as it is, and then with fewer of its choices."""
+    """List the idea as designed, then fallbacks that use the default staff or size."""
     forms = [(design, "")]
     if idea.field == "late_hours":
         forms.append((design.replace(late_hours_staff=None), "with other staff"))

@@ -1,4 +1,4 @@
-"""The packs installed in a home. They share one file, so a change is all or nothing."""
+"""The packs installed in a home folder. They share one file, so every change is atomic."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ class Library:
         return None
 
     def require_dependencies(self, pack: Pack, *beside: Pack, source: str) -> None:
-        """Refuse a pack whose needs are met neither by the installed packs nor by those beside."""
+        """Refuse a pack whose dependencies are neither installed nor among ``beside``."""
         if faults := list(self._dependency_faults([pack], among=[*self.packs, *beside])):
             raise InputError(source, *faults)
 

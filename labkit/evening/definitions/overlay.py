@@ -10,7 +10,7 @@ from labkit.evening.definitions.scenario import Scenario
 
 
 def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
-    """Lay ``changes`` over ``base``. A figure that they state no longer grows by itself."""
+    """Merge ``changes`` over ``base``. A value that they set stops scaling with the population."""
     if not isinstance(changes, Mapping):
         raise InputError(source, "is not a set of named fields, as a scenario is.")
     fields = base.model_dump()
@@ -27,7 +27,7 @@ def overlay(base: Scenario, changes: object, *, source: str) -> Scenario:
 
 
 def _open_and_close_shops(fields: dict[str, Any], shops: Mapping[str, object], source: str) -> None:
-    """``false`` removes a shop. A new one is as large as the first unless it says otherwise."""
+    """Remove shops that are set to ``false``. A new shop takes its defaults from the first shop."""
     first = next(iter(fields["shops"].values()))
     usual = {name: first[name] for name in ("open", "visit_minutes", "places", "stock")}
     for key, shop in shops.items():
@@ -60,7 +60,7 @@ def grown(scenario: Scenario, population: int) -> Scenario:
 
 
 def growing(scenario: Scenario) -> Iterator[tuple[str, ...]]:
-    """The paths of the figures that follow the population unless they are stated."""
+    """Yield the paths of the values that scale with the population unless they are fixed."""
     yield "funds", "shared_cents"
     for budget in ("water_litres", "power_kwh", "sewage_litres", "waste_kg"):
         yield "utilities", budget

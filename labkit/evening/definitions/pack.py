@@ -12,7 +12,7 @@ from labkit.core.errors import quote
 from labkit.core.fields import Name, VersionOne
 from labkit.evening.definitions.service import ID_PART, Service
 
-BASE = {"base": "1.0.0"}  # what the game itself provides, and so labkit too
+BASE = {"base": "1.0.0"}  # the game's own pack, which labkit treats as always installed
 PROTOTYPE = "workshop:prototype"
 
 PackId = Annotated[
@@ -47,5 +47,5 @@ class Pack(Authored):
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same definitions, however the file was spaced, ordered or zipped."""
+        """A hash of the definitions, unaffected by the file's spacing, key order or zipping."""
         return sha256(json.dumps(self.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()

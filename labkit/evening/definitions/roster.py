@@ -19,7 +19,7 @@ LARGEST_HOUSEHOLD = 8
 
 
 def distinct(names: Sequence[str], pattern: str) -> list[str]:
-    """Number the names that occur more than once, without running into any other."""
+    """Add a number to each repeated name, avoiding clashes with the other names."""
     uses, taken = Counter(names), set(names)
     numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
 
@@ -90,13 +90,13 @@ class Roster(Authored):
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """What to call each resident, by ID. Namesakes are numbered."""
+        """Each resident's display name, by ID. Residents who share a name are numbered."""
         names = distinct([resident.name for resident in self.residents], "{} ({})")
         return dict(zip(self.by_id, names, strict=True))
 
     @cached_property
     def shoppers(self) -> dict[int, Resident]:
-        """By household."""
+        """Each household's shopper, by household number."""
         return {
             number: next((member for member in members if member.shopper), members[0])
             for number, members in self.households.items()

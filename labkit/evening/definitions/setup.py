@@ -1,4 +1,4 @@
-"""A setup: everything that decides one evening, with nothing left to look up."""
+"""A setup: all the inputs of one evening, with every name resolved to its definition."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,7 +82,7 @@ class Setup(Authored):
 
     @cached_property
     def figures(self) -> Scenario:
-        """The scenario, grown to fit these residents."""
+        """The scenario, scaled to the number of residents."""
         return grown(self.scenario, len(self.roster.residents))
 
     @cached_property
@@ -122,7 +122,7 @@ class Setup(Authored):
 
     @cached_property
     def homes(self) -> list[tuple[str, Place, list[tuple[Resident, bool, Trips]]]]:
-        """Each household's account and door, and who lives there, shops, and walks how fast."""
+        """Each household's account, home and members as (resident, is shopper, trip times)."""
         roster, geography = self.roster, self.geography
         return [
             (
@@ -188,12 +188,12 @@ class Setup(Authored):
         return text[0].upper() + text[1:] + ("" if self.run is None else f" (run {self.run:,})")
 
     def original(self) -> Self:
-        """The same people, place, funds and seed, with nothing changed."""
+        """Return the same setup with an empty design."""
         return self.replace(design=Design())
 
 
 def require_affordable(setup: Setup) -> None:
-    """Refuse a design that costs too much. Changing nothing is always possible."""
+    """Refuse a design that is over budget. One that pays only for waste collection is allowed."""
     budget, currency = setup.budget, setup.scenario.currency
     if budget.shortfall_cents and budget.total_cents > budget.collection_cents:
         raise DesignError(
@@ -210,7 +210,7 @@ def _expect(value: object, kind: type, example: str) -> None:
 
 
 def define(design: Design, content: Content) -> Design:
-    """Replace each service's ID with its definition, which an evening then keeps."""
+    """Replace each service ID with its definition, so that the design is self-contained."""
     _expect(design, Design, "Design(footpath=True)")
     return design.replace(
         services={
@@ -230,7 +230,7 @@ def prepare(
     seed: int,
     content: Content | None,
 ) -> Setup:
-    """Look up whatever a caller gave by name."""
+    """Build a setup, looking up the scenario and the services that were given by name."""
     content = Content.shipped() if content is None else content
     _expect(content, Content, "content=Content.load(home)")
     _expect(

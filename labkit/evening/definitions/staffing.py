@@ -13,7 +13,7 @@ Post = int | None
 def assign_staff(
     design: Design, services: Mapping[int, Service], roster: Roster, late_close: int
 ) -> dict[Post, Resident]:
-    """Fill each post: by the design's choice, else the roster's usual worker, else by rule."""
+    """Fill each post with the design's choice, or else with the most suitable free resident."""
     asked: dict[Post, str | None] = {None: design.late_hours_staff} if design.late_hours else {}
     for room, service in services.items():
         if service.staff:

@@ -17,7 +17,7 @@ CUT_OFF = {
 
 @dataclass(frozen=True, slots=True)
 class Load:
-    """What one operation draws, and its bill."""
+    """The utilities that one operation uses, and what they cost."""
 
     water_ml: int
     power_wh: int
@@ -27,12 +27,12 @@ class Load:
 
 
 def _thousandths(*amounts: float) -> tuple[int, ...]:
-    """Round up, so that needing a little is never the same as needing none."""
+    """Convert to thousandths, rounding up so that a tiny amount never becomes zero."""
     return tuple(max(math.ceil(round(each * 1000, 6)), int(each > 0)) for each in amounts)
 
 
 class Needs(dict[int, Load]):
-    """The load for any number of portions, each worked out when first asked for."""
+    """Maps a number of portions to its load, which is computed on first use."""
 
     def __init__(
         self, tariffs: Utilities, litres: float, kwh: float, sewage: float, kg: float
@@ -58,7 +58,7 @@ def capacity_of(limits: Utilities) -> Load:
 
 @dataclass(slots=True)
 class Supplies:
-    """What the block has used so far, against what it may."""
+    """The utilities that the block has used so far, and its capacity for each."""
 
     capacity: Load
     disconnected: tuple[Utility, ...]

@@ -25,7 +25,7 @@ def read(setup: Setup, name: str) -> Any:  # noqa: ANN401
 
 
 def varied(services: Mapping[str, Service], base: Setup, changes: Mapping[str, Any]) -> Setup:
-    """``footpath``, ``services.1``, ``services.1.stock``, ``scenario.shops.grocer.close``."""
+    """Apply changes by dotted name, such as ``footpath`` or ``scenario.shops.grocer.close``."""
     design, scenario_changes = base.design, dict[str, Any]()
     # Shorter names first, so that a service is placed before its fields are set.
     for name, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
@@ -73,7 +73,7 @@ def _vary_room(
         raise LabError(f'{name}: nothing is in room {room}. Add "services.{room}" = [its ID].')
     if field == "size" or (field == "staff" and isinstance(value, str)):
         return design.clear(room).place(room, placement.replace(**{field: value}))
-    # A service's fields change together, since one may be sound only beside another.
+    # Change a service's fields together, since one may be valid only with another's new value.
     prefix = f"services.{number}."
     fields = {
         key.removeprefix(prefix): each

@@ -1,1 +1,1 @@
-"""The files that people bring and take away: packs, scenarios, residents and results."""
+"""The files that users import and export: packs, scenarios, residents and results."""

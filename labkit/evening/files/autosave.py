@@ -32,7 +32,7 @@ class GameSaves(Autosaves[SavedGame]):
             self.stored = game
 
     def branch(self, old: SavedGame, new: SavedGame, notice: str) -> SavedGame:
-        """Keep ``old`` and go on in a new save. With a notice, ``previous`` leads back to it."""
+        """Save ``old``, then put ``new`` in a new save. A notice lets the player go back."""
         self.store(old)
         if notice and self.number is None:
             self.start_anew(self.stored)

@@ -1,4 +1,4 @@
-"""A design with all that decides its evening, as text that fits in a link."""
+"""Encode a whole setup as text that fits in a link, and decode it again."""
 
 import json
 import zlib
@@ -16,7 +16,7 @@ from labkit.importing.documents import MEGABYTE, decode, parse_json
 from labkit.storage.saves import Saved
 
 MAX_LINK_LENGTH = (
-    64_000  # about 2,400 residents; no server sees a fragment, but people must pass it on
+    64_000  # about 2,400 residents; servers never see a URL fragment, but people must share it
 )
 SOURCE = "The link"
 

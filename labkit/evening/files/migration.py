@@ -18,7 +18,7 @@ class Migration:
     packs: dict[str, str]
 
     def applied_to(self, saved: SavedGame) -> SavedGame:
-        """If the design changes, its undo history and its trial are dropped."""
+        """Return the migrated save. A changed design loses its undo history and its trial."""
         saved = saved.replace(setup=saved.setup.replace(design=self.design), packs=self.packs)
         return saved.replace(history=(), on_trial=False, minute=START) if self.effects else saved
 

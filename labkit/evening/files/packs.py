@@ -45,7 +45,7 @@ def open_pack(path: PathLike) -> File:
 
 
 def read_definitions(file: File) -> tuple[Pack | Service, list[str]]:
-    """A pack or a lone service, and a notice for what was assumed or left aside."""
+    """Read a pack or a single service, with notices about what was assumed or ignored."""
     file = _unzipped(file)
     keys = {*Service.model_fields, *Pack.model_fields}
     fields = find_json(file.text(max_bytes=MEGABYTE), file.name, keys)
@@ -86,7 +86,7 @@ def _unzipped(file: File) -> File:
 
 
 def _the_manifest(names: list[str], source: str) -> str:
-    """The manifest nearest the top: people often zip the folder instead of what is in it."""
+    """Find the manifest nearest the top, since people often zip a folder and not its contents."""
     paths = [(PurePosixPath(name.replace("\\", "/")), name) for name in names]
     found = [
         (len(path.parts), name)
@@ -113,7 +113,7 @@ def _pack(fields: dict[str, object], source: str) -> tuple[Pack, list[str]]:
     ]
     kept = {key: value for key, value in fields.items() if key not in _UNUSED}
     if isinstance(content := kept.get("content"), dict):
-        # A misspelt "evening_services" is refused with its mend, not passed over as foreign.
+        # Keep a misspelt "evening_services", so that it is refused with a hint, not ignored.
         foreign = [key for key in content if not key.lower().startswith("evening")]
         notices += [f"The content group {quote(key)} is ignored." for key in foreign[:20]]
         kept["content"] = {key: content[key] for key in content.keys() - foreign}
@@ -140,7 +140,7 @@ def pack_of(service: Service, *, namespace: str, version: str) -> Pack:
 
 
 def zipped(pack: Pack) -> File:
-    """The same bytes for the same pack, with the manifest alone at the root."""
+    """Zip a pack reproducibly, with the manifest as the only entry."""
     data = io.BytesIO()
     entry = ZipInfo(MANIFEST)
     entry.external_attr = 0o644 << 16

@@ -1,4 +1,4 @@
-"""The original arm of a sweep of the evening."""
+"""Builds the baseline setup for a sweep of the evening."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,9 +15,9 @@ from labkit.evening.files.scenarios import read_scenario
 
 
 def base_of(params: Mapping[str, Any], folder: Path | None, content: Content) -> Setup:
-    """``scenario`` and ``residents`` may name files in ``folder``, and ``encoding`` is theirs.
+    """Build the baseline. ``scenario`` and ``residents`` may name files in ``folder``.
 
-    The rest are dotted fields.
+    ``encoding`` applies to those files, and every other parameter is a field's dotted name.
     """
     changes = dict(flattened(params))
     name, residents = str(changes.pop("scenario", DEFAULT_SCENARIO)), changes.pop("residents", None)

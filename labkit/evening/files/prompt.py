@@ -1,4 +1,4 @@
-"""Text for an AI of the user's choice. labkit itself calls none."""
+"""Prompts for the user to paste into an AI of their choice. labkit itself calls no AI."""
 
 from labkit.core.errors import InputError
 from labkit.evening.definitions.pack import PROTOTYPE
@@ -37,6 +37,6 @@ Here is an example to edit:
 
 
 def corrections(error: InputError) -> str:
-    """Every fault of a refused answer, worded to be handed back."""
+    """List every fault in a refused answer, as a message to paste back to the AI."""
     faults = "".join(f"- {fault}\n" for fault in error.faults)
     return f"That JSON was refused. Mend all of these and send the whole object again:\n{faults}"

@@ -46,7 +46,7 @@ _NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What was understood. ``doubts`` are the notices about what may not have been meant."""
+    """A parsed roster. ``doubts`` are the notices that point to possible mistakes in the file."""
 
     roster: Roster
     notices: list[str]
@@ -174,7 +174,7 @@ def _ids(stated: list[str], names: list[str]) -> list[str]:
 
 
 def _refuse_unmarked_afternoons(ends: Mapping[str, int], source: str) -> None:
-    """``5:30`` is morning on a 24-hour clock, but a file with no later time may not be on one."""
+    """Refuse a time like ``5:30`` if none is 13:00 or later, as it may be on a 12-hour clock."""
     doubtful = [time for time in ends if re.fullmatch(r"[1-9][:.,]\d\d(:00)?", time)]
     if doubtful and max(ends.values()) < 13 * 60:
         raise InputError(

@@ -15,7 +15,7 @@ TABLES = ("residents", "totals", "timelines", "events", "ledger")
 def results_file(
     result: Comparison, table: str, kind: str, arms: tuple[str, str] | None = None
 ) -> File:
-    """``kind`` is ``csv`` or ``parquet``. ``arms`` are names for the two, if both are designs."""
+    """Export a table as ``csv`` or ``parquet``. ``arms`` renames the two sides being compared."""
     one_of(TABLES, table, "table")
     if kind not in FORMATS:
         raise LabError(f"Results are written as .csv or .parquet, not {quote('.' + kind)}.")

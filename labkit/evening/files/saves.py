@@ -1,4 +1,4 @@
-"""What is stored of an evening. A setup and a minute give back every queue and reservation."""
+"""The evening's save formats. A setup and a minute are enough to replay the whole state."""
 
 from typing import Annotated, Self
 
@@ -37,7 +37,7 @@ class Report(Authored):
 
 
 def add_rules(fields: Fields) -> Fields:
-    """The first formats did not say which rules made them. There was only one version."""
+    """Upgrade a save that has no rules version. Only version 1 existed when it was written."""
     return fields | {"rules": 1}
 
 

@@ -50,7 +50,7 @@ def parse_scenario(file: File) -> Scenario:
 
 
 def scenario_file(scenario: Scenario) -> File:
-    """A template that reads back as this very scenario."""
+    """Write a scenario as a TOML template that reads back as the same scenario."""
     shipped = Content.shipped().scenarios
     base = next((key for key in shipped if shipped[key].layout == scenario.layout), None)
     loose = {".".join(path) for path in growing(scenario)} - set(scenario.fixed)

@@ -1,1 +1,1 @@
-"""What an evening came to, as sentences, tables and frames."""
+"""The results of an evening, as sentences, tables and data frames."""

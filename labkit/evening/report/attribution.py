@@ -30,9 +30,9 @@ def welfare_of(run: Run, who: str) -> Welfare:
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
-    """``causes`` has the strongest first. ``without`` is the evening with that one left out.
+    """``causes`` lists the strongest first, and ``without`` is the evening without that idea.
 
-    Where no one idea is needed, the causes are those that each have such an effect alone.
+    If no single idea is necessary, the causes are the ideas that have such an effect on their own.
     """
 
     causes: list[Idea]
@@ -42,7 +42,7 @@ class Attribution:
 
 
 def _staffed(run: Run) -> Design:
-    """With every worker named, so that leaving one idea out moves nobody to another's shift."""
+    """Return the design with all workers named, so that leaving out an idea reassigns nobody."""
     design, staff = run.setup.design, {post: each.id for post, each in run.setup.staff.items()}
     services = {room: each.replace(staff=staff.get(room)) for room, each in design.services.items()}
     return design.replace(late_hours_staff=staff.get(None), services=services)

@@ -1,4 +1,4 @@
-"""Two finished evenings, told as a sentence and as tables."""
+"""Summarises two finished evenings as a short answer and as tables."""
 
 from labkit.core.table import Table
 from labkit.core.units import clock, counted, listed, money
@@ -25,9 +25,9 @@ def lost_dinners(before: Run, after: Run) -> list[str]:
 
 
 def answer(before: Run, after: Run) -> str:
-    """For example: 23 of 24 get their evening, up from 12. Jules loses 75 minutes.
+    """Summarise, as in "23 of 24 get their evening, up from 12. Jules loses 75 minutes."
 
-    A lost dinner comes before all else.
+    If anybody loses their dinner, that is said first.
     """
     old, new, labels = before.totals, after.totals, after.setup.roster.labels
     if new.reached == old.reached:

@@ -12,7 +12,7 @@ MAX_DETAILS = 3
 
 
 def titles_of(setups: Mapping[int, Setup]) -> dict[int, str]:
-    """Each one's title, and where several share that, the details in which they differ."""
+    """Title each setup. Where titles are the same, add the details in which the setups differ."""
     namesakes = defaultdict[str, list[dict[str, str]]](list)
     details = {key: _details(setup) for key, setup in setups.items()}
     for key, setup in setups.items():

@@ -1,4 +1,4 @@
-"""Why one resident's two evenings differ, told from the event records."""
+"""Explains from the event records why one resident's two evenings differ."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ MAX_CHAIN_EVENTS = 8
 
 @dataclass(frozen=True, slots=True)
 class Why:
-    """Sentences: the outcome, where the evenings part, the chain of causes, and what failed.
+    """An explanation: the outcome, the first difference, the chain of causes, and what failed.
 
     ``checks`` say how it would have gone without each idea, if the design has several.
     """
@@ -79,7 +79,7 @@ def _ancestry(run: Run, event: Event | None) -> Iterator[Event]:
 
 
 def _causes(before: Run, after: Run, who: str, seen: set[str]) -> list[Event]:
-    """From a change of design to this resident's first different event, or nothing if untraced."""
+    """Trace events from a design change to this resident's first differing event, if possible."""
     old, new = _parting(before, after, who) or (None, None)
     shared = set(map(_gist, before.evening.events))
     chain = []
@@ -89,7 +89,7 @@ def _causes(before: Run, after: Run, who: str, seen: set[str]) -> list[Event]:
         chain.append(event)
     if chain and chain[-1].kind in _ROOTS:
         return chain[::-1]
-    # What differs may be something that no longer happens: ask about whoever used to do it.
+    # The cause may be an event that no longer happens, so trace the other residents involved.
     for event in (*chain, *_ancestry(before, old)):
         if event.resident and event.resident not in seen and len(seen) < MAX_CHAIN_EVENTS:
             seen.add(event.resident)
@@ -99,7 +99,7 @@ def _causes(before: Run, after: Run, who: str, seen: set[str]) -> list[Event]:
 
 
 def _chain(after: Run, who: str, attribution: Attribution) -> list[Event]:
-    """From the ideas that were shown to be causes, and from no others, to this resident."""
+    """Return the chain of events to this resident, starting only from ideas shown to be causes."""
     subjects = [idea.subject_in(after.setup) for idea in attribution.causes]
     chain = _causes(attribution.without, after, who, {who})
     roots = [e for e in after.evening.events if e.kind in _ROOTS and e.subject in subjects]

@@ -1,4 +1,4 @@
-"""The small acts that every rule is made of: begin, walk, wake, pay, record."""
+"""The basic actions that the rules are built from: begin, walk, wake, pay and record."""
 
 import math
 from heapq import heappush
@@ -27,7 +27,7 @@ from labkit.evening.rules.state import (
 
 
 def begin(evening: Evening, person: Person, activity: Activity, until: int | None) -> None:
-    """Start an activity the minute the last one ends. Without ``until`` it lasts until a wake."""
+    """End the current activity and start another. Without ``until``, it lasts until ``wake``."""
     now = evening.now
     person.minutes[person.activity] += now - person.since
     if evening.keeps_records and now > person.since:
@@ -38,7 +38,7 @@ def begin(evening: Evening, person: Person, activity: Activity, until: int | Non
 
 
 def trip_minutes(evening: Evening, person: Person, start: Place, end: Place) -> int:
-    """Residents plan by the usual time. Under luck, a trip outside takes more or less."""
+    """Return a trip's actual minutes. In a random run, the outside part differs from the plan."""
     minutes = person.trips[start][end]
     if evening.luck and (outside := start.outside_minutes + end.outside_minutes):
         draw = evening.luck.normal("trip", person.resident.id, start.name, end.name)
@@ -69,7 +69,7 @@ def wake_household(evening: Evening, household: Household, *, cause: int | None)
 
 
 def review_queue(evening: Evening, outlet: Outlet, minute: int) -> None:
-    """Have an outlet look at its queue, after everybody has moved in that minute."""
+    """Schedule an outlet to serve its queue in that minute, after every resident has acted."""
     heappush(evening.agenda, minute * TURNS + outlet.turn)
 
 
@@ -81,7 +81,7 @@ def pay(
     purpose: Purpose,
     person: Person | None = None,
 ) -> None:
-    """Move money. Balances always add up to zero: outside accounts owe what they bring in."""
+    """Transfer money. Balances always sum to zero, because outside accounts can go negative."""
     ledger = evening.ledger
     ledger.balances[payer] -= cents
     ledger.balances[payee] += cents
@@ -92,7 +92,7 @@ def pay(
 
 
 def supply_obstacle(evening: Evening, load: Load, takings_cents: int = 0) -> Reason | None:
-    """What keeps an operation from having its inputs, room for its outputs and its bill paid."""
+    """Return why the utilities or the shared funds cannot cover this load, or None if they can."""
     if reason := evening.supplies.obstacle(load):
         return reason
     if load.charge_cents > takings_cents + evening.spare_funds_cents:

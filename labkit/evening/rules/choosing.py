@@ -25,7 +25,7 @@ NEVER = 10**9
 
 
 def carry_on(evening: Evening, person: Person) -> None:
-    """Finish the errand in hand; else see to dinner; else pass the time."""
+    """Continue the current errand. If there is none, get dinner, or else pass the time."""
     if person.shift:
         drop_missed_shift(evening, person, person.shift)
     if person.outlet:
@@ -77,7 +77,7 @@ def _name(option: Option) -> str:
 def _record_choice(
     evening: Evening, person: Person, best: Option | None, options: list[Option]
 ) -> None:
-    """Log a change of mind, with every option that was passed over and why."""
+    """Log the choice if it has changed, with every rejected option and the reason for it."""
     choice = _name(best) if best else NOTHING
     if choice == person.choice and (best or person.prompt_event is None):
         return
@@ -94,7 +94,7 @@ def _record_choice(
     dinner_by, outlet, _ = best
     if outlet is None:
         cause = person.household.dinner_event
-    else:  # a first choice of something new is down to its being there
+    else:  # if the first choice is something newly built, its building is the cause
         cause = None if person.tried else _what_is_new(evening, person, outlet)
     record(
         evening, person, Kind.CHOSE, cause=cause, subject=choice, until=dinner_by, rejected=rejected
@@ -102,14 +102,14 @@ def _record_choice(
 
 
 def _what_is_new(evening: Evening, person: Person, outlet: Outlet) -> int | None:
-    """A service itself. At a shop, later hours if the visit needs them, and else the footpath."""
+    """Return the event that built the service, the later hours (if needed) or the footpath."""
     over_at = evening.now + person.trips[person.place][outlet.place] + outlet.visit_minutes
     is_as_usual = outlet.room is None and over_at <= (outlet.staffed_from or outlet.close)
     return outlet.footpath_event if is_as_usual else outlet.built_event
 
 
 def pass_time(evening: Evening, person: Person) -> None:
-    """Diners go to the courtyard while it lasts, others go home, and staff leave in time."""
+    """Send fed residents to the courtyard while it is open, the rest home, and staff to work."""
     now, here, place, until = evening.now, person.place, person.household.home, None
     if person.fed_at and now + person.trips[here][evening.courtyard] < evening.gathering_ends:
         place, until = evening.courtyard, evening.gathering_ends

@@ -78,7 +78,7 @@ def cook(evening: Evening, person: Person) -> None:
 
 
 def _think_again(evening: Evening, person: Person) -> None:
-    """Dinner is not coming as planned, so everybody who counted on it chooses anew."""
+    """Make the household choose again, because dinner at home is not going as planned."""
     person.household.dinner_event = person.last_event
     begin(evening, person, WAIT, None)
     wake(evening, person)
@@ -93,7 +93,7 @@ def dish_up(evening: Evening, person: Person) -> None:
 
 
 def collect_waste(evening: Evening) -> None:
-    """Empty the bins if the fee can be paid. Households that full bins stopped may then cook."""
+    """Empty the bins if the fee can be paid. Households blocked by full bins may then cook."""
     fee_cents = evening.scenario.collection.fee_cents
     if fee_cents > evening.spare_funds_cents:
         record(evening, None, Kind.NOT_COLLECTED, reason=Reason.NO_SHARED_FUNDS)

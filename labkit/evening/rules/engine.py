@@ -1,4 +1,4 @@
-"""Time: jump from one thing on the agenda to the next."""
+"""The event loop, which jumps from one scheduled entry of the agenda to the next."""
 
 from heapq import heappop
 
@@ -27,14 +27,14 @@ from labkit.evening.rules.state import (
 
 
 def run_until(evening: Evening, minute: int) -> None:
-    """Play everything up to and including ``minute``. At 22:00 things end, but none begins."""
+    """Simulate up to and including ``minute``. At 22:00 activities can end, but none begins."""
     agenda, actors, limit = evening.agenda, evening.actors, (minute + 1) * TURNS
     while agenda and agenda[0] < limit:
         entry = heappop(agenda)
         evening.now = now = entry // TURNS
         actor = actors[entry % TURNS]
         if isinstance(actor, Person):
-            if actor.until != now:  # woken since this was entered
+            if actor.until != now:  # a stale entry: the person was woken after it was scheduled
                 continue
             if actor.activity is not WALK and actor.activity is not WAIT:
                 finish(evening, actor)

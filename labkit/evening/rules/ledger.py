@@ -24,7 +24,7 @@ class Purpose(StrEnum):
     COLLECTION = "collection"
 
 
-# The commonest have plain names, since on Python 3.11 reaching a member through its class is slow.
+# Aliases for the commonest members, since on Python 3.11 access through the enum class is slow.
 OUTSIDE_WAGES, FOOD, UTILITIES = Purpose.OUTSIDE_WAGES, Purpose.FOOD, Purpose.UTILITIES
 
 

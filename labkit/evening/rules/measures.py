@@ -1,4 +1,4 @@
-"""The measures that a comparison reports, each apart, with what it does and does not mean."""
+"""The measures that a comparison reports separately, with their meanings and caveats."""
 
 from labkit.core.units import clock, money
 from labkit.evening.definitions.scenario import Scenario
@@ -57,7 +57,7 @@ def show(
 
 
 def caveats(scenario: Scenario) -> list[str]:
-    """What the figures must not be taken for."""
+    """List the caveats that keep a reader from misreading the results."""
     gathering = scenario.courtyard
     return [
         f"“Get their evening” means at least {gathering.goal_minutes} minutes in the courtyard, "

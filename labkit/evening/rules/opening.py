@@ -1,4 +1,4 @@
-"""16:00: build the design, pay for it, and put everybody where they start."""
+"""Starts the evening at 16:00: builds the design, pays for it and places the residents."""
 
 from functools import lru_cache
 from heapq import heappush
@@ -25,7 +25,7 @@ from labkit.evening.rules.state import TURNS, WAIT, WORK, Evening, Household, Ou
 
 
 def open_evening(setup: Setup, luck: Luck | None, *, keeps_records: bool = True) -> Evening:
-    """Without ``luck`` the evening is as authored, and the setup's seed decides only ties."""
+    """Create the state at 16:00. Without ``luck`` nothing varies, and the seed only breaks ties."""
     require_affordable(setup)
     scenario, design, cooking = setup.figures, setup.design, setup.figures.cooking
     evening = Evening(
@@ -64,7 +64,7 @@ def open_evening(setup: Setup, luck: Luck | None, *, keeps_records: bool = True)
     return evening
 
 
-# Both arms, and every design of a sweep, play a run one after another with the same draws.
+# Cached because both arms, and every design of a sweep, use the same run's draws in succession.
 @lru_cache(maxsize=2)
 def _ties(luck: Luck, ids: tuple[str, ...]) -> dict[str, float]:
     return {who: luck.uniform("tie", who) for who in ids}
@@ -101,7 +101,7 @@ def _move_in(evening: Evening, setup: Setup) -> dict[str, Person]:
 def _take_turns(evening: Evening, ties: dict[str, float]) -> None:
     """Shoppers move first in a minute, so that housemates know what is being fetched.
 
-    Luck orders the rest, so that ties do not always favour the same household.
+    The order is otherwise random, so that ties do not always favour the same household.
     """
     order = sorted(evening.people, key=lambda each: ties[each.resident.id] - each.is_shopper)
     evening.actors += order

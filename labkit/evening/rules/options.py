@@ -6,7 +6,7 @@ from labkit.evening.definitions.hours import END, START
 from labkit.evening.rules.shifts import must_leave_at
 from labkit.evening.rules.state import BLOCKED, NO_DINNER, UNCOOKED, WORK, Evening, Outlet, Person
 
-# When dinner would be over, where it would come from (None is home), and what rules it out.
+# An option is (when dinner would end, the outlet or None for home, any reason that rules it out).
 Option = tuple[int | None, Outlet | None, Reason | None]
 
 _AWAITING_SHOPPER: Option = (None, None, Reason.AWAITING_SHOPPER)
@@ -88,7 +88,7 @@ def is_staff_meal(person: Person, outlet: Outlet, minute: int) -> bool:
 
 
 def _when_free(evening: Evening, person: Person) -> tuple[Place, int]:
-    """Where and when somebody's work, and any shift after it, lets them go."""
+    """Return where and when a person becomes free, after their work and any later shift."""
     if person.post and person.post.close > (person.work_end or START):
         return person.post.place, person.post.close
     if person.work_end is None:
@@ -115,7 +115,7 @@ def _must_stand_in(evening: Evening, person: Person) -> bool:
 
 
 def _shopper_is_out(evening: Evening, shopper: Person) -> bool:
-    """Has the shopper dined out, or are they kept until too late to have dinner made by 22:00?"""
+    """Has the shopper dined out, or will work keep them too late to finish dinner by 22:00?"""
     if shopper.dined_out:
         return True
     if shopper.activity is not WORK and shopper.shift is None:

@@ -1,4 +1,4 @@
-"""What an evening has come to so far, for each resident and in total."""
+"""The results of an evening so far, for each resident and in total."""
 
 from dataclasses import dataclass
 
@@ -117,7 +117,7 @@ def totals_of(evening: Evening) -> Totals:
     reached = fed = travel = queueing = labour = courtyard = 0
     for person in evening.people:
         minutes, own = person.minutes, person.courtyard_minutes
-        if person.activity is not REST:  # what they are doing counts too
+        if person.activity is not REST:  # include the activity that is still in progress
             minutes, own = _minutes(evening, person), courtyard_minutes(evening, person)
         reached += own >= goal
         fed += person.fed_at is not None

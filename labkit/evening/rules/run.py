@@ -1,4 +1,4 @@
-"""One setup being played, forwards or back."""
+"""Plays one setup, and can seek forwards or backwards in time."""
 
 from labkit.evening.definitions.design import Design
 from labkit.evening.definitions.hours import END, START
@@ -29,7 +29,7 @@ class Run:
             run_until(self.evening, minute)
 
     def with_design(self, design: Design) -> "Run":
-        """The whole evening on the same luck under another design, played only once."""
+        """Play the whole evening with another design and the same draws. The result is cached."""
         if design not in self._variants:
             self._variants[design] = Run(self.setup.replace(design=design), END)
         return self._variants[design]

@@ -28,7 +28,7 @@ def visit(evening: Evening, person: Person, outlet: Outlet) -> None:
     begin(evening, person, QUEUE, None)
     if evening.keeps_records:
         record(evening, person, Kind.QUEUED, subject=outlet.place.name)
-    if outlet.serving < outlet.places and outlet.open <= evening.now:  # else one is due anyway
+    if outlet.serving < outlet.places and outlet.open <= evening.now:  # or a review is due anyway
         review_queue(evening, outlet, evening.now)
 
 

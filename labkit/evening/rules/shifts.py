@@ -34,7 +34,7 @@ def report_for_shift(evening: Evening, person: Person, post: Outlet) -> None:
 
 
 def drop_missed_shift(evening: Evening, person: Person, post: Outlet) -> None:
-    """Nobody sets off for a shift that will be over when they arrive."""
+    """Cancel the person's shift if it would be over by the time they arrived."""
     if evening.now + person.trips[person.place][post.place] >= post.close:
         _release(evening, person, post)
         post.vacancy_event = record(evening, person, Kind.MISSED_SHIFT, subject=post.place.name)

@@ -1,4 +1,4 @@
-"""The state of an evening in progress. The rules that change it are in ``rules``."""
+"""The state of an evening in progress. The other modules in this package change it."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -63,7 +63,7 @@ class Outlet:
     stock: int
     price_cents: int
     account: str
-    needs: Needs | None  # an outside shop draws nothing from the block
+    needs: Needs | None  # None for an outside shop, which uses none of the block's utilities
     turn: int = 0
     staffed_from: int | None = None
     shift_start: int = START
@@ -93,7 +93,7 @@ class Household:
 
 @dataclass(slots=True)
 class Span:
-    """A stretch of one resident's time. A walk's place is where it leads."""
+    """One stretch of a resident's time. For a walk, ``place`` is the destination."""
 
     activity: Activity
     start: int
@@ -135,7 +135,7 @@ class Person:
 
 @dataclass(slots=True, eq=False)
 class Evening:
-    """Without ``keeps_records``: no events, timelines or transfers, but the same final totals."""
+    """An evening's state. Without ``keeps_records`` it logs nothing, but has the same totals."""
 
     scenario: Scenario
     luck: Luck | None
@@ -167,12 +167,12 @@ class Evening:
         return self.ledger.balances[SHARED_FUNDS] - self.promised_wages_cents
 
     def minutes_of_gathering(self, since: int, until: int) -> int:
-        """How much of a stay in the courtyard counts."""
+        """Return how many minutes of a stay in the courtyard come after the gathering begins."""
         start = since if since > self.gathering_begins else self.gathering_begins
         return until - start if until > start else 0
 
     def break_cycles(self) -> None:
-        """Undo the circular references of an evening that is done with, so it is freed at once."""
+        """Break a finished evening's reference cycles, so that its memory is freed at once."""
         for household in self.households:
             household.members, household.fetcher = [], None
             del household.shopper
