@@ -1,4 +1,4 @@
-"""What a program may read of the two inhabitants. Each stays up to date, and cannot be changed."""
+"""Read-only views of the tinkerer and Pip, which always show the current state."""
 
 from collections.abc import Callable
 

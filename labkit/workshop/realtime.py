@@ -1,4 +1,4 @@
-"""A workshop that keeps real time, saves itself in a home, and follows the files around it."""
+"""A workshop that runs in real time, autosaves, and reloads its content and state files."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -21,14 +21,14 @@ from labkit.workshop.rules.state import World
 from labkit.workshop.workshop import Workshop
 
 AUTOSAVE_MS, STATE_FILE_SECONDS = 30_000, 5
-SUSPENDED_SECONDS = 60  # the steady clock stands still while a computer sleeps
-CLOCK_SLACK_SECONDS = 600  # a clock that is put right by hand may be this far off
+SUSPENDED_SECONDS = 60  # the monotonic clock stops while a computer sleeps
+CLOCK_SLACK_SECONDS = 600  # a clock that is corrected by hand may be this far off
 
 Clock = Callable[[], float]
 
 
 class RealtimeWorkshop(Workshop):
-    """The only clock is here, so time counts once however many views there are, seen or not.
+    """This class owns the only clock, so time passes once however many views there are.
 
     Every input is saved at once. Two windows on one home therefore share one workshop: each locks
     the autosaves, and loads the other's save, before it does anything.
@@ -64,7 +64,7 @@ class RealtimeWorkshop(Workshop):
 
     @property
     def world(self) -> World:
-        """As of the last tick or input, for views."""
+        """The state as of the last tick or input, for views to read."""
         return self._world
 
     def tick(self) -> World:
@@ -83,7 +83,7 @@ class RealtimeWorkshop(Workshop):
         return world
 
     def tune(self, changes: Mapping[FieldPath, object]) -> None:
-        """Write figures into the content folder, and play on with them."""
+        """Write parameters into the content folder, and continue with the new values."""
         with self.autosaves.locked():
             self.use(tune(self.folder, changes))
 
@@ -113,7 +113,7 @@ class RealtimeWorkshop(Workshop):
         self.on_change()
 
     def reopen(self, number: int) -> None:
-        """Go on with an earlier save. The present one stays."""
+        """Switch to an earlier save. The current one is kept."""
         with self.autosaves.locked():
             self._present()
             self._save()
@@ -129,7 +129,7 @@ class RealtimeWorkshop(Workshop):
             changes.clear()
 
     def close(self) -> None:
-        """An unwatched workshop is not saved again, so that its absence is capped only once."""
+        """Save only if watched or not at normal speed, so that an absence is capped only once."""
         self.on_change = lambda: None
         with self.autosaves.locked():
             if self._present().views or self.speed != 1:
@@ -178,7 +178,7 @@ class RealtimeWorkshop(Workshop):
             self.on_change()
 
     def _really_passed(self, jump_seconds: float) -> float:
-        """How much of a jump of the wall clock counts. Undoing a jump back does not."""
+        """Return the real seconds in a wall-clock jump, less any that undo a backward jump."""
         if jump_seconds < -SUSPENDED_SECONDS:
             self._set_back_seconds -= jump_seconds
         elif jump_seconds > max(SUSPENDED_SECONDS, self._set_back_seconds - CLOCK_SLACK_SECONDS):
@@ -223,7 +223,7 @@ class RealtimeWorkshop(Workshop):
                 self.problems["notice"] = notice
 
     def _exchange_state(self) -> None:
-        """Take in another program's edit; then tell Pip's state, when it changes or has aged."""
+        """Apply another program's edit, then write Pip's state if it has changed or is stale."""
         is_ours = True
         if self._state_path.exists():
             seed, is_ours = state_file.read_seed(self._state_path)
@@ -238,7 +238,7 @@ class RealtimeWorkshop(Workshop):
 
     @contextmanager
     def _reporting(self, topic: str) -> Iterator[None]:
-        """A problem stays listed until the same thing succeeds. The workshop goes on."""
+        """Record an error in ``problems`` instead of raising it, and clear it on success."""
         try:
             yield
             self.problems.pop(topic, None)

@@ -1,4 +1,4 @@
-"""The workshop, as a program uses it."""
+"""The workshop's Python API."""
 
 import time
 import warnings
@@ -70,7 +70,7 @@ class Workshop:
         return shop
 
     def save(self, path: PathLike, *, now: float | None = None) -> None:
-        """It refuses to replace a damaged or newer save, or one that changed since it saw it."""
+        """Save to ``path``, unless it holds a damaged or newer save or was changed elsewhere."""
         target = as_path(path)
         file = self._files.setdefault(target.resolve(), SaveFile(target, SavedWorkshop))
         file.write(self._saved(self._present(), _unix(now)), replace_unseen=True)
@@ -86,7 +86,7 @@ class Workshop:
             state_file.apply_seed(world, seed)
 
     def use(self, content: Content | PathLike) -> None:
-        """Change the figures while it runs."""
+        """Switch the running workshop to new content."""
         checked = content_of(content)
         with self._changing() as world:
             change_content(world, checked)
@@ -100,7 +100,7 @@ class Workshop:
             self._play(length)
 
     def go_away(self, seconds: float) -> None:
-        """An absence, which counts for at most eight hours. It sets ``finished_while_away``."""
+        """Simulate an absence, by default of 8 hours at most, and set ``finished_while_away``."""
         length = from_zero("seconds", seconds, 1e18)
         with self._changing():
             self._be_away(length)
@@ -133,7 +133,7 @@ class Workshop:
             transfers.put_away(world, item)
 
     def buy(self, kind: str) -> str:
-        """Returns the new item's ID."""
+        """Buy an item from the shop, and return its ID."""
         with self._inside() as world:
             return transfers.buy(world, kind)
 
@@ -164,7 +164,7 @@ class Workshop:
             mind.hear(world, world.content.room.places.visitor)
 
     def visitor_speaks(self) -> None:
-        """If nobody is there, somebody known comes in to do it."""
+        """Make the visitor speak. If there is no visitor, a known one enters first."""
         with self._changing() as world:
             world.visitor, world.visitor_spoke_at = world.visitor or Visitor.KNOWN, world.now
             mind.hear(world, world.content.room.places.visitor)
@@ -174,7 +174,7 @@ class Workshop:
             world.visitor = None
 
     def open_view(self) -> None:
-        """While somebody watches, Pip's naps are short."""
+        """Register an open view. Pip's naps are shorter while a view is open."""
         with self._changing() as world:
             mind.be_watched(world)
 
@@ -227,12 +227,12 @@ class Workshop:
 
     @property
     def working_share(self) -> float:
-        """The share of the long run in which he works, computed from the content."""
+        """The long-run share of time that the tinkerer works, computed from the content."""
         return self._present().content.tinkerer.working_share()
 
     @property
     def timeline(self) -> pl.DataFrame:
-        """Each one's latest states since this was made or loaded, in seconds."""
+        """The tinkerer's and Pip's recent states, with their start and end in seconds."""
         rows, now = [], self._present().now
         for who, changes in zip(("tinkerer", "familiar"), self._changes, strict=True):
             ends = [*(at for at, _ in changes), now][1:]

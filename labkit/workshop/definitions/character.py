@@ -1,4 +1,4 @@
-"""Who the tinkerer is: his states, what he does in them, and what moves him."""
+"""The tinkerer's definition: his states, what he does in them, and his moods."""
 
 from typing import Annotated, Literal, Self
 
@@ -102,26 +102,26 @@ class Character(Authored):
 
     @property
     def pastimes_change_pace(self) -> bool:
-        """Can one of them bring on a mood in which he works at another pace?"""
+        """Can any pastime put him in a mood that changes his working pace?"""
         pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
         moods = {self.feelings[each.feeling].mood for each in pastimes if each.feeling}
         return len({self.pace.get(mood, 1) for mood in (Mood.CALM, *moods)}) > 1
 
     def stretch(self, state: str, reluctance: float) -> float:
-        """What a state's weight and length are multiplied by."""
+        """Return the factor by which reluctance multiplies a state's weight and duration."""
         return reluctance if self.states[state].procrastinates else 1
 
     def weights_after(self, state: str, reluctance: float) -> dict[str, float]:
-        """In the order of names, so that the order in a file decides nothing."""
+        """Return the next states' weights, sorted by name so that file order has no effect."""
         weights = sorted(self.states[state].next.items())
         return {name: each * self.stretch(name, reluctance) for name, each in weights if each}
 
     def working_share(self, reluctance: float = 1) -> float:
-        """In the long run: how often each state comes, times how long it lasts."""
+        """Return the long-run share of time spent working, from the Markov chain of states."""
         names = list(self.states)
         rows = (self.weights_after(name, reluctance) for name in names)
         chain = np.array([[row.get(name, 0) for name in names] for row in rows])
-        # Staying put half the time leaves the limit as it is, and lets a strict cycle reach it.
+        # Self-loops keep the stationary distribution, and make a periodic chain converge to it.
         chain = chain / chain.sum(axis=1, keepdims=True) + np.eye(len(names))
         for _ in range(60):
             chain = chain @ chain

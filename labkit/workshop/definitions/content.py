@@ -1,4 +1,4 @@
-"""Every figure of the workshop: the shipped files, overlaid by a folder of one's own."""
+"""The workshop's content: the shipped files, with the user's own files merged over them."""
 
 import re
 from collections.abc import Mapping
@@ -121,7 +121,7 @@ class Content(Tunable):
 
     @classmethod
     def load(cls, folder: PathLike) -> "Content":
-        """The shipped content, under a folder's ``workshop`` and ``tools``, or under one file."""
+        """Load the shipped content, overridden by a content folder or a single content file."""
         path = content_path(folder)
         return overlaid(path, own_documents(path))
 
@@ -148,7 +148,7 @@ def own_documents(folder: Path) -> dict[str, Any]:
 
 
 def parts_within(whole: object, source: str) -> dict[str, Any]:
-    """One file may hold all of the content: a table for each file of a folder."""
+    """Split a single content file into its parts. It has one table for each file of a folder."""
     if not isinstance(whole, dict) or whole.get("version", 1) != 1:
         raise InputError(source, "is not version 1 of labkit's content in one file.")
     for key, table in whole.items():
@@ -176,12 +176,12 @@ def overlaid(folder: Path, documents: Mapping[str, Fields]) -> Content:
 
 
 def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -> Authored:
-    """One part from a user's file, which is laid over ``base``, or else over the shipped one."""
+    """Build one part by merging a user's file over ``base``, or else over the shipped file."""
     usual = shipped_document(part)
     if base and part == "tinkerer":  # a file may still build on any shipped state
         base = {**base, "states": usual["states"] | base["states"]}
     beneath = {} if own.get("whole") is True else base or usual
-    fields = merged(beneath, own, lambda path: path[-1] == "next")  # weights are given whole
+    fields = merged(beneath, own, lambda path: path[-1] == "next")  # weights are never merged
     fields.pop("whole", None)
     if part == "tinkerer":
         fields = _without_unused_states(fields, own)
@@ -191,20 +191,20 @@ def part_from(part: str, own: Fields, source: str, base: Fields | None = None) -
 
 
 def _without_unused_states(fields: dict[str, Any], own: Fields) -> dict[str, Any]:
-    """Keep a user's own states, and the shipped ones that anything leads to."""
+    """Keep the user's own states, and the shipped states reachable from them or from the start."""
     states = fields.get("states")
     if not isinstance(states, dict):
         return fields
     used = [str(fields.get("start")), *own.get("states", ())]
     for name in used:
         if not isinstance(states.get(name), dict) or not isinstance(states[name].get("next"), dict):
-            return fields  # with every state there, the refusal can point to the nearest
+            return fields  # keep every state, so that the error can suggest the nearest name
         used += [each for each in states[name]["next"] if each not in used]
     return fields | {"states": {name: each for name, each in states.items() if name in used}}
 
 
 def _without_removed_items(fields: dict[str, Any], known: Fields) -> dict[str, Any]:
-    """A known item that is removed can be neither owned at the start nor bought."""
+    """Keep a known item that is set to ``false``, but as neither owned nor for sale."""
     items = fields.get("items")
     if not isinstance(items, dict):
         return fields

@@ -1,4 +1,4 @@
-"""Who the familiar is: the timing of its mind, its flight and its look."""
+"""The familiar's definition: the timing of its states, its flight and its appearance."""
 
 from enum import StrEnum
 from typing import Annotated, Self

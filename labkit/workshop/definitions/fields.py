@@ -1,4 +1,4 @@
-"""Kinds of field that the workshop's content shares."""
+"""Field types that are shared by the workshop's content files."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -43,7 +43,7 @@ def _in_the_room(point: "Point") -> "Point":
 
 Point = tuple[float, float, float]
 RoomPoint = Annotated[tuple[Number, Number, Number], AfterValidator(_in_the_room)]
-# The least and the most seconds, or only one figure.
+# A range of seconds as (minimum, maximum), or a single fixed value.
 Span = Annotated[tuple[float, ...], BeforeValidator(_span)]
 Seconds = Annotated[Number, Field(ge=0.1, le=MAX_SECONDS)]
 Speed = Annotated[Number, Field(ge=0.05, le=10)]

@@ -1,4 +1,4 @@
-"""The kinds of item, what work on them takes, and what the shop asks."""
+"""The kinds of item, with their work times and shop prices."""
 
 from enum import StrEnum
 from operator import not_

@@ -42,7 +42,7 @@ FIELDS = {
     "shop_sells": (),
     "secret_item": (),
 }
-# A game's own table may well have "For sale" or "Secret", meaning something else.
+# These columns are not called "For sale" or "Secret", which may mean something else in a game.
 ATTRIBUTES = {field: field for field in FIELDS if field != "kind"} | {
     "shop_sells": "for_sale",
     "secret_item": "secret",
@@ -51,7 +51,7 @@ ATTRIBUTES = {field: field for field in FIELDS if field != "kind"} | {
 
 @dataclass(frozen=True, slots=True)
 class ItemList:
-    """``doubts`` are the notices about what may not have been meant."""
+    """A parsed item list. ``doubts`` are the notices that point to possible mistakes in it."""
 
     goods: Goods
     notices: list[str]
@@ -69,7 +69,7 @@ def find_item_columns(file: File, chosen: Mapping[str, str | None]) -> Columns:
 
 
 def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
-    """The list replaces the kinds in ``goods``. One that it names keeps what has no column."""
+    """Replace the kinds in ``goods`` with the list. Known kinds keep fields that have no column."""
     label = "name" if "name" in columns.positions and "kind" not in columns.positions else "kind"
     rows = columns.records((label, "price"), _is_remark, MAX_KINDS, "items", source)
     faults = []
@@ -108,13 +108,13 @@ def _key(label: str) -> str:
 
 
 def _is_remark(columns: Columns, row: Row) -> bool:
-    """A row of totals has no shape, though an item that is called Count may."""
+    """Is this row a note or a total? An item named like a total is told apart by having a shape."""
     return columns.is_aside(row) or (is_total(row) and not columns.cell(row, "shape").isalpha())
 
 
 def _readers(columns: Columns, rows: list[Row]) -> Readers:
     def column(field: str) -> list[str]:
-        # A workbook's numbers have a decimal point, but never a last zero: 1.000 there is text.
+        # A workbook's numbers use a decimal point and no trailing zero, so 1.000 must be text.
         found = [columns.cell(row, field) for row in rows]
         is_text = not columns.sheet.title or any(re.search(r"\.\d\d0\b", cell) for cell in found)
         return found if is_text else [*found, "0.5"]
@@ -141,7 +141,7 @@ def _readers(columns: Columns, rows: list[Row]) -> Readers:
 def _kind(
     columns: Columns, row: Row, label: str, readers: Readers, known: ItemKind | None
 ) -> ItemKind:
-    """An empty cell is the usual value."""
+    """Build an item kind from one row. An empty cell means the default value."""
     spelt = columns.cell(row, label)
     title = spelt.replace("_", " ")
     fields: dict[str, object] = dict(known) if known else {"name": title[:1].upper() + title[1:]}
@@ -171,7 +171,7 @@ def extra_header(header: str) -> str:
 def _extras(
     columns: Columns, rows: list[Row], kinds: Collection[ItemKind]
 ) -> list[dict[str, str]] | None:
-    """Each item's cells in the unused columns, and those that it had. None if that is too much."""
+    """Return each item's unused cells, merged with its earlier extras, or None if too large."""
     positions: dict[str, int] = {}
     for at in columns.unused:
         header = extra_header(columns.cell_at(columns.header, at))
@@ -188,7 +188,7 @@ def _extras(
 
 
 def _gaps(columns: Columns, rows: list[Row]) -> Iterator[str]:
-    """An empty cell may well be meant. A NaN or an n/a more often comes of a broken formula."""
+    """Warn of missing columns, and of cells such as NaN or n/a, which suggest a broken formula."""
     for field in ("reluctance", *TIMES):
         if field not in columns.positions and columns.ignored:
             unused = ", ".join(map(quote, columns.ignored[:12]))

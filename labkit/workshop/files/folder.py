@@ -1,4 +1,4 @@
-"""A user's own content folder: start it, notice its changes, and write figures into it."""
+"""A user's content folder: create it, detect its changes, and write parameters into it."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -50,7 +50,7 @@ def stamp_of(folder: Path) -> list[tuple[Path, int, int]]:
 
 
 def tune(folder: Path, changes: Mapping[FieldPath, object]) -> Content:
-    """Write figures, each by its file and keys, if they are sound together. Comments stay."""
+    """Write values, each named by its file and keys, if they are valid together. Keep comments."""
     if folder.is_file():
         raise LabError(f"{folder} is played as it is. Tune it on the bench, or in an editor.")
     documents, texts = own_documents(folder), dict[str, str]()
@@ -62,7 +62,7 @@ def tune(folder: Path, changes: Mapping[FieldPath, object]) -> Content:
         usual = shipped_document(part)
         for key in keys:
             usual = usual.get(key, {})
-            # Weights are given whole, so a file that had none takes over the shipped ones.
+            # Weights are never merged, so a file that has none starts from the shipped ones.
             table = table.setdefault(key, usual if key == "next" else {})
         table[last] = value
         texts[part] = tomlkit.dumps(document)
@@ -80,6 +80,6 @@ def _text(path: Path) -> str:
 def write_content(path: Path, data: bytes) -> None:
     if path.resolve().is_relative_to(shipped("content")):
         raise LabError("The shipped content is never written. Run `labkit content init DIR`.")
-    with suppress(OSError):  # the write says what is wrong
+    with suppress(OSError):  # if this fails, the write below reports the error
         path.parent.mkdir(parents=True, exist_ok=True)
     write_output(path, data, overwrite=True)

@@ -13,7 +13,7 @@ Value = str | float | None
 
 
 def items_table(goods: Goods) -> pl.DataFrame:
-    """In the words and digits that a person would type."""
+    """Return the items as a table of text, written as a person would type it."""
     header, rows = _table(goods)
     typed = [list(map(_as_typed, row)) for row in rows]
     return pl.DataFrame(typed, schema=dict.fromkeys(header, pl.String), orient="row")
@@ -54,6 +54,6 @@ def _as_typed(value: Value) -> str | None:
 
 
 def _as_number(cell: Value) -> Value:
-    """A number, only where it reads back as the same text: not 007, and not 1.50."""
+    """Convert a cell to a number only if it reads back as the same text, unlike 007 or 1.50."""
     is_number = re.fullmatch(r"0|-?[1-9]\d{0,8}|-?(0|[1-9]\d{0,8})\.\d{0,3}[1-9]", str(cell))
     return float(str(cell)) if is_number else cell

@@ -1,4 +1,4 @@
-"""A workshop on disk: its whole state with its content, and the time at which it was so."""
+"""The workshop's save format: its whole state, its content and the time of saving."""
 
 import math
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ class SavedWorkshop(Saved):
     @field_validator("workshop", "yard", mode="before")
     @classmethod
     def _is_whole(cls, data: object, info: ValidationInfo) -> object:
-        """The state's defaults are for a new workshop. In a save they would hide a loss."""
+        """Refuse a save with a missing field, since a default would hide the loss of data."""
         for name in _missing(YardState if info.field_name == "yard" else World, data):
             raise ValueError(f"{name} is missing")
         return data

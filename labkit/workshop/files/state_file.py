@@ -67,7 +67,7 @@ def apply_seed(world: World, seed: Seed) -> None:
 
 
 def write_state(path: Path, pip: PipNow) -> None:
-    """Other programs' blocks in the file are kept."""
+    """Write Pip's state to the file, keeping any blocks that other programs put there."""
     x, y, z = (round(each, 2) for each in pip.position)
     within = (min(max(x, -5), 5), min(max(y, 0), 3), min(max(z, -2), 2))
     seed = Seed(name=pip.name, state=pip.state, position=within, mood_mirror=pip.mood_mirror)

@@ -6,7 +6,7 @@ from labkit.workshop.definitions.content import Content
 from labkit.workshop.model import familiar, tinkerer
 from labkit.workshop.rules.version import RULES
 
-# The tinkerer works with tools, so a change of either set of rules counts.
+# The tinkerer works with tools, so a change to either set of rules raises the version.
 RULES_VERSION = RULES.version + YARD_RULES.version - 1
 
 

@@ -1,4 +1,4 @@
-"""The model ``familiar``: somebody opens the room at any moment, and only watches."""
+"""The ``familiar`` model: a viewer opens the room at a random moment and only watches."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -38,7 +38,7 @@ def arrival_ms(params: FamiliarParams, luck: Luck) -> int:
 
 
 def _changes(params: FamiliarParams, luck: Luck, for_ms: int) -> Iterator[Change]:
-    """Pip's state as the viewer comes, and each change of it, in seconds since then."""
+    """Yield (seconds since the viewer arrived, Pip's state), on arrival and at each change."""
     world, arrives = new_world(params.content, seed_of(luck)), arrival_ms(params, luck)
     world.is_drawn = False
     for _ in play_events(world, arrives):
@@ -72,7 +72,7 @@ def _tell_lull(params: FamiliarParams, luck: Luck) -> list[str]:
 
 
 def _spells(params: FamiliarParams, luck: Luck) -> list[tuple[float, PipState, float]]:
-    """When each state begins, and for how long the viewer sees it."""
+    """List each state that the viewer sees as (start, state, length), in seconds."""
     changes = list(_changes(params, luck, milliseconds(60 * params.minutes)))
     spans = pairwise([*changes, (60 * params.minutes, changes[-1][1])])
     return [(start, state, round(end - start, 3)) for (start, state), (end, _) in spans]

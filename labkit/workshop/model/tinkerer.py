@@ -1,4 +1,4 @@
-"""The model ``tinkerer``: how long a player waits, and what one who seldom looks in gets."""
+"""The ``tinkerer`` model: how long a commission takes, and how many are finished in a day."""
 
 from collections.abc import Iterator
 from itertools import count, cycle, islice
@@ -63,7 +63,7 @@ class TinkererParams(ContentParams):
 
 
 def _workshop(params: TinkererParams, kinds: list[ItemKind], luck: Luck) -> World:
-    """A new one, in which these kinds can be had for nothing, each by its number."""
+    """Make a new workshop whose item kinds are ``kinds``, keyed by their position in the list."""
     plain: dict[str, object] = {"owned": False, "rack": "gear_rack", "secret": None}
     plain |= {"reluctance": params.reluctance} if params.reluctance else {}
     numbered = {str(n): kind.model_copy(update=plain) for n, kind in enumerate(kinds)}
@@ -81,7 +81,7 @@ def _fill_queue(world: World, kinds: Iterator[str], task: str) -> None:
 
 
 def _waiting(params: TinkererParams, luck: Luck) -> Iterator[World]:
-    """Fill the queue of a new workshop, and yield after each happening until the last is done."""
+    """Fill a new workshop's queue, and yield after each event until the queue is empty."""
     world = _workshop(params, [params.kind], luck)
     _fill_queue(world, cycle("0"), params.task)
     yield world
@@ -111,7 +111,7 @@ def _tell_wait(params: TinkererParams, luck: Luck) -> list[str]:
 
 
 def commissions_per_day(params: TinkererParams, luck: Luck) -> float:
-    """At each visit, take home what is done and fill the queue: with every kind in turn."""
+    """Simulate a player who, at each visit, collects finished items and refills the queue."""
     goods, doings = params.content.items, count()
     kinds = [params.kind] if params.item or not goods.items else list(goods.items.values())
     world = _workshop(params, kinds, luck)

@@ -1,4 +1,4 @@
-"""Time: jump from one thing that is due to the next. Live play and catch-up both use this."""
+"""The event loop, which jumps from one due event to the next, in live play and in catch-up."""
 
 from collections.abc import Callable, Iterator
 
@@ -10,9 +10,9 @@ Due = tuple[int | None, Rule]
 
 
 def play_events(world: World, until: int) -> Iterator[None]:
-    """Play up to and including ``until``, pausing after each thing that happens.
+    """Simulate up to and including ``until``, yielding after each event.
 
-    Only whole-number sums grow between events, so the size of the steps changes no result.
+    Only integer counters change between events, so the step size cannot affect the result.
     """
     pip = world.pip
     while True:
@@ -32,7 +32,7 @@ def play_events(world: World, until: int) -> Iterator[None]:
 def play_tinkerer_events(world: World, until: int) -> Iterator[None]:
     """A faster ``play_events`` that skips Pip, and any pastimes that cannot affect the work.
 
-    This is for the bench. The world is not fit to be shown afterwards.
+    This is for experiments. It leaves the world in a state that must not be displayed.
     """
     last = None if world.content.tinkerer.pastimes_change_pace else -1
     while _play_first(world, _tinkerer_due(world)[:last], until):

@@ -44,7 +44,7 @@ def position(route: Sequence[Waypoint], at: int, flight: Flight) -> Point:
 
 
 class Route(list[Waypoint]):
-    """A route being laid out, from where Pip is."""
+    """A route under construction, which starts at Pip's current position."""
 
     def distance_to(self, point: Point) -> float:
         return math.hypot(point[0] - self[-1].x, point[2] - self[-1].z)
@@ -58,7 +58,7 @@ class Route(list[Waypoint]):
         self.reach(point, self[-1].at + milliseconds(seconds), afloat)
 
     def dart(self, point: Point, flight: Flight) -> None:
-        """A zip, and the rest of the way fast."""
+        """Fly to a point, at zip speed for a short burst and then at investigating speed."""
         here, zip_length = self[-1], flight.zip_speed * flight.zip_seconds
         if (distance := self.distance_to(point)) < zip_length + 0.1:
             self.fly(point, flight.zip_speed)
@@ -69,7 +69,7 @@ class Route(list[Waypoint]):
         self.fly(point, flight.investigate_speed)
 
     def loop(self, shape: Callable[[float], Point], speed: float, until: int) -> None:
-        """Go round and round a shape, which is a function of an angle."""
+        """Repeat a closed path until ``until``. ``shape`` maps an angle to a point on it."""
         for step in count(1):
             if self[-1].at >= until:
                 return

@@ -1,4 +1,4 @@
-"""Pip's small mind: lazy, curious, loyal and a little mischievous."""
+"""Pip's state machine: when Pip changes state, and how Pip reacts to events."""
 
 from labkit.workshop.definitions.familiar import PipState
 from labkit.workshop.definitions.fields import Mood, Point, draw_ms
@@ -40,14 +40,14 @@ def notice(world: World, source: Point) -> None:
 
 
 def follow_tinkerer(world: World) -> None:
-    """He has set off for another spot, so a Pip who is on the way to him changes course."""
+    """Recompute Pip's route if the tinkerer moves while Pip is on the way to him."""
     pip = world.pip
     if pip.state is PipState.BORED and world.now < (pip.since + pip.until) // 2:
         lay_route(world)
 
 
 def reconsider(world: World) -> None:
-    """Enter or leave a special state if what calls for one has changed."""
+    """Enter or leave a special state if the condition that triggers it has changed."""
     pip, cause = world.pip, _cause(world)
     if cause is pip.cause:
         return

@@ -1,4 +1,4 @@
-"""A new workshop, and new content for one that is running."""
+"""Create a new workshop, or change the content of a running one."""
 
 from labkit.core.errors import InputError
 from labkit.tools.rules.new_game import adopt, new_yard, unknown_names
@@ -29,7 +29,7 @@ def new_world(content: Content, seed: int) -> World:
 
 
 def change_content(world: World, content: Content) -> None:
-    """Figures apply at once. A kind that is gone keeps its definition for the items of it."""
+    """Apply new content at once. A removed kind keeps its definition while items of it exist."""
     markers = (each.marker or 0 for each in world.items.values())
     if (highest := max(markers, default=0)) >= len(content.room.markers):
         raise InputError("room.toml", f"markers: an item stands on marker {highest + 1}. Move it.")

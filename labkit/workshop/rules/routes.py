@@ -52,7 +52,7 @@ def _investigate(world: World, route: Route) -> None:
 
 
 def _go_home(world: World, route: Route) -> None:
-    """To the tinkerer, a while beside him, then to the fire: slowly, unless that is too slow."""
+    """Fly to the tinkerer, pause, then fly to the nest, hurrying only if time is short."""
     pip, nest = world.pip, world.content.room.places.nest
     speed, left = world.content.familiar.flight.wander_speed, pip.until - world.now
     side = _beside_tinkerer(world)

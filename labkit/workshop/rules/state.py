@@ -73,7 +73,7 @@ class Tinkerer:
     state: str
     stint: Stint
     confidence: float
-    spell: int = 0  # these two count his decisions, and key his luck
+    spell: int = 0  # these two count his decisions, and are the keys of his random draws
     stints: int = 0
     since: int = 0
     until: int = 0
@@ -85,7 +85,7 @@ class Tinkerer:
 
 
 class Waypoint(NamedTuple):
-    """``afloat`` is how much of the lazy rise and fall is added to ``y``, from 0 to 1."""
+    """A timed point on a route. ``afloat``, from 0 to 1, scales the bobbing added to ``y``."""
 
     at: int
     x: float
@@ -98,11 +98,11 @@ class Waypoint(NamedTuple):
 class Pip:
     route: tuple[Waypoint, ...]
     state: PipState = PipState.SLEEPING
-    episode: int = 0  # keys its luck
+    episode: int = 0  # counts Pip's states, and is the key of its random draws
     since: int = 0
     until: int = 0
     curious_about: Point | None = None
-    cause: PipState | None = None  # the special state that things call for
+    cause: PipState | None = None  # the special state that current conditions call for
     knocks_at: int | None = None
     mood_mirror: Mood = Mood.CALM
     echoes: list[tuple[int, Mood]] = field(default_factory=list)
@@ -124,13 +124,13 @@ class World:
     finished: int = 0
     destroyed: list[str] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
-    friendship_parts: int = 0  # a millisecond's worth at one a minute
+    friendship_parts: int = 0  # friendship times MINUTE_MS, so that it stays a whole number
     visitor: Visitor | None = None
     visitor_spoke_at: int | None = None
     scroll_fell_at: int | None = None
-    bench_ms: int = 0  # worked since his tools last wore
+    bench_ms: int = 0  # time worked since his tools last took wear
     views: int = 0
-    is_drawn: Annotated[bool, Field(exclude=True)] = True  # the bench needs no routes
+    is_drawn: Annotated[bool, Field(exclude=True)] = True  # experiments need no routes
     yard: Annotated[YardState, Field(exclude=True)] = field(default_factory=YardState)
 
     @property
@@ -150,7 +150,7 @@ class World:
         return [item.tool for item in self.items.values() if item.tool]
 
     def kind_of(self, item_id: str) -> ItemKind:
-        """To him, every tool is an ordinary item."""
+        """Return an item's kind. A tool gets a default kind with the tool's name."""
         item = self.items[item_id]
         if item.tool:
             return ItemKind.model_construct(name=self.yard.name_of(item.tool), price=0)

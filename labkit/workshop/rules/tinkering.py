@@ -1,4 +1,4 @@
-"""The tinkerer's own pace: spells, pastimes, work and moods. Nothing of Pip's reaches here."""
+"""The tinkerer's behaviour: spells, pastimes, work and moods. Pip never affects it."""
 
 import math
 
@@ -67,14 +67,14 @@ def position(world: World) -> Point:
 
 
 def pace(world: World) -> int:
-    """Microseconds of work in each millisecond. It is never more than real time."""
+    """Return the microseconds of work that he does per millisecond, which is at most 1,000."""
     if not (world.queue and world.habit.works):
         return 0
     return round(1000 * world.content.tinkerer.pace.get(world.tinkerer.mood, 1) * bench_pace(world))
 
 
 def finishes_at(world: World) -> int | None:
-    """When the head of the queue would be done, if he went on as he is."""
+    """Return when the first commission in the queue would be done at his current pace."""
     if not (rate := pace(world)):
         return None
     head = world.queue[0]

@@ -30,7 +30,7 @@ def bench_tools(world: World) -> list[Tool | None]:
 
 
 def bench_pace(world: World) -> float:
-    """1 while his tools are sound, falling to the slowest as they break."""
+    """Return a pace factor: 1 while his tools are sound, falling to ``slowest`` as they wear."""
     bench = world.content.tinkerer.bench
     conditions = [min(1, (t.condition if t else 0) / bench.sound_above) for t in bench_tools(world)]
     soundness = sum(conditions) / len(conditions) if conditions else 1
@@ -60,7 +60,7 @@ def bring_from_yard(world: World, tool: Tool) -> None:
 
 
 def refund_for(world: World, tool: Tool) -> int:
-    """The coins refunded for a tool, which are never more than the market's offer for it as new."""
+    """Return the coins refunded for destroying a tool: a fixed share of its worth."""
     return int(tool.worth * world.content.items.refund)
 
 

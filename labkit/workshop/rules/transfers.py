@@ -1,6 +1,6 @@
-"""Items on the move: to the basket, home from the tray, onto the court, out of the shop.
+"""Moving items: into the queue, off the tray, onto the court and out of the shop.
 
-Each checks first and changes afterwards, so a refusal leaves everything where it was.
+Each function validates before it changes anything, so a refusal leaves the state as it was.
 """
 
 from itertools import count
