@@ -1,6 +1,6 @@
-"""The model ``tools``: a beginner buys a tool and uses it at one task, again and again.
+"""The ``tools`` model: a beginner buys a tool and uses it repeatedly on one task.
 
-Whether they have the skill, the tier and the help for that task is left aside.
+The model ignores whether they have the skill, the tool tier and the helpers for that task.
 """
 
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ class _Sums:
 
 
 class _Player:
-    """Has what it takes to pay, and counts what is paid: tools, repairs and fuel."""
+    """A player with unlimited funds, who adds up the cost of tools, repairs and fuel."""
 
     def __init__(self, params: ToolParams, luck: Luck) -> None:
         self._params, self._task, self.sums = params, params.job, _Sums()
@@ -112,14 +112,14 @@ class _Player:
         sums.work += figures[Stat.POWER]
 
     def wear_out(self, tool: Tool) -> _Sums:
-        """Returns the sums, and starts them afresh."""
+        """Use the tool until it is spent, then return the totals and reset them."""
         while self.can_use(tool):
             self.use(tool)
         sums, self.sums = self.sums, _Sums()
         return sums
 
     def repair(self, tool: Tool, key: str) -> None:
-        """With the cheapest tool that will do it, whose wear is part of the cost."""
+        """Repair with the easiest suitable tool to get, and count that tool's wear as a cost."""
         yard, content = self.yard, self.yard.content
         method, helper = content.repairs[key], None
         takes = smithy.repair_job(tool, method).takes
@@ -157,7 +157,7 @@ def first_life(params: ToolParams, luck: Luck) -> dict[str, float]:
 
 
 def cost_after_breaking(params: ToolParams, luck: Luck, repair: str | None) -> float:
-    """Coins for each use of a second life: the repaired tool's, or else a new one's."""
+    """Return the coins per use after a tool breaks and is repaired, or else replaced."""
     player = _Player(params, luck)
     player.wear_out(tool := player.buy())
     if repair:
@@ -173,7 +173,7 @@ def _second_life(params: ToolParams, luck: Luck) -> dict[str, float]:
 
 
 def mastery(params: ToolParams, luck: Luck) -> dict[str, float]:
-    """With a new tool whenever one breaks."""
+    """Measure the hours and coins needed to master a skill, replacing each tool that breaks."""
     player, content = _Player(params, luck), params.definitions
     skill, tool = content.actions[params.job.action], player.buy()
     if not params.job.experience:
@@ -199,5 +199,5 @@ PARTS = (
 
 
 def tools_model(content: Tunable) -> Model:
-    """``content`` holds the yard's definitions as its part ``tools``."""
+    """Build the model from content whose ``tools`` part holds the yard's definitions."""
     return ToolParams(content=content).as_model(RULES.version, *PARTS)

@@ -1,4 +1,4 @@
-"""The yard, as a program uses it."""
+"""The yard's Python API."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -28,7 +28,7 @@ class Looks(Authored):
 
 
 class Yard:
-    """Make one with ``new``, or take a workshop's ``yard``, which is saved with it."""
+    """A yard of tools. Make one with ``new``, or use a workshop's ``yard``, which it saves."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Yard:
 
     @contextmanager
     def _acting(self) -> Iterator[YardState]:
-        """An action brings its own news. A refused one leaves even that as it was."""
+        """Clear the news for a new action, and restore the old news if the action fails."""
         with self._changing() as yard:
             earlier, yard.news = yard.news, []
             try:
@@ -68,7 +68,7 @@ class Yard:
             hotbar.switch_mode(yard, yard.tool(tool), mode)
 
     def use(self, task: str, *, tool: str | None = None) -> using.Use:
-        """One use of the tool in hand, or of the one named."""
+        """Use the tool in hand, or the named tool, once on a task."""
         with self._acting() as yard:
             chosen = hotbar.held(yard) if tool is None else yard.tool(tool)
             if chosen is None:
@@ -76,7 +76,7 @@ class Yard:
             return using.use(yard, chosen, task)
 
     def rest(self) -> None:
-        """Until the next morning, with all stamina back."""
+        """Rest until the next morning, which restores all stamina."""
         with self._acting() as yard:
             progress.rest(yard)
 
@@ -161,7 +161,7 @@ class Yard:
         return advice.suggest_tool(self._present(), task)
 
     def explain(self, tool: str, stat: str, *, task: str | None = None) -> Figure:
-        """A figure's base and each modifier, at a task or else in the tool's present mode."""
+        """Return a stat's base and modifiers, for a task or else for the tool's current mode."""
         yard = self._present()
         own, at = (
             yard.tool(tool),
@@ -207,7 +207,7 @@ class Yard:
 
     @property
     def news(self) -> list[str]:
-        """What else the last action brought about."""
+        """Messages about the effects of the last action."""
         return list(self._present().news)
 
     @property

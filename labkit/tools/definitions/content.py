@@ -1,4 +1,4 @@
-"""All of the yard's definitions: the shipped files, overlaid by a folder of one's own."""
+"""The yard's content: the shipped files, with the user's own files merged over them."""
 
 from functools import cache
 from pathlib import Path
@@ -38,7 +38,7 @@ class Content(Tables):
 
 
 def documents_in(folder: Path) -> list[tuple[str, Any]]:
-    """The files in ``folder/tools``, or the table ``tools`` of one file with all the content."""
+    """Read the files in ``folder/tools``, or the ``tools`` table of a single content file."""
     if not folder.is_file():
         return [(str(p), read_document(p)) for p in sorted(folder.glob("tools/[!.]*.toml"))]
     whole, source = read_document(folder), str(folder)
@@ -57,7 +57,7 @@ def overlaid(documents: list[tuple[str, Any]]) -> Content:
 
 
 def _with_documents(own: list[tuple[str, Any]]) -> Content:
-    """Any file may hold any table. An entry's stated fields replace those that it had."""
+    """Merge the user's files over the shipped ones, field by field. Any file may hold any table."""
     tables: dict[str, dict[str, Any]] = {}
     origins: dict[FaultPath, str] = {}
     # A shipped entry can be at fault only through a change in one of the user's files.
@@ -87,5 +87,5 @@ def _with_documents(own: list[tuple[str, Any]]) -> Content:
 
 
 def _is_field(path: tuple[str, ...]) -> bool:
-    """``rules`` and ``start`` hold fields. The other tables hold entries, which hold fields."""
+    """Is this the path of a field? Only ``rules`` and ``start`` hold fields directly."""
     return len(path) == (2 if path[0] in ("rules", "start") else 3)

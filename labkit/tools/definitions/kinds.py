@@ -1,4 +1,4 @@
-"""What a designer writes: tools, modifiers, tasks and exchanges, and the things that carry them."""
+"""The schemas of the yard's content: tools, modifiers, tasks, exchanges and related tables."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -106,7 +106,7 @@ class ToolKind(Authored):
     sockets: Annotated[Whole, Field(ge=0, le=6)] = 0
     fuel: Goods = Field(default_factory=dict)
     modifiers: tuple[Modifier, ...] = ()
-    protects: Modifier | None = None  # from the hotbar, whichever tool is in hand
+    protects: Modifier | None = None  # applies from the hotbar, whichever tool is in hand
     grows: Growth | None = None
     adapts: Switch = False
     improvised: Switch = False
@@ -128,11 +128,11 @@ class Task(Authored):
     experience: Count = 5
     after: tuple[Key, ...] = ()
     tags: tuple[Key, ...] = ()
-    takes: Goods = Field(default_factory=dict)  # when it is begun
+    takes: Goods = Field(default_factory=dict)  # consumed when the task is begun
     yields: Goods = Field(default_factory=dict)
     restores: Count = 0
     prepares: Preparation | None = None
-    creative: Switch = False  # its yield follows quality
+    creative: Switch = False  # if set, the yield scales with quality
     once: Switch = False
     hidden: Switch = False
     riddle: Text | None = None
@@ -255,7 +255,7 @@ class Tables(Authored):
     quests: dict[Key, Quest]
 
     def value_of(self, goods: Mapping[str, int]) -> int:
-        """What they would cost at the market's prices."""
+        """Return what these goods would cost at the market's prices."""
         return sum(n * (1 if key == COINS else self.goods[key].price) for key, n in goods.items())
 
     def stuff_of(self, kind: str, material: str | None) -> dict[str, int]:
@@ -265,6 +265,6 @@ class Tables(Authored):
         return self.tools[kind].price + self.value_of(self.stuff_of(kind, material))
 
     def listed(self, goods: Mapping[str, int]) -> str:
-        """2 timber, 15 coins."""
+        """Describe goods as text, such as "2 timber, 15 coins"."""
         names = (key if key == COINS else self.goods[key].name.lower() for key in goods)
         return ", ".join(f"{n:,} {name}" for name, n in zip(names, goods.values(), strict=True))

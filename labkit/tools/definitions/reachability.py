@@ -9,12 +9,12 @@ ANY_LEVEL = 100
 
 
 class _Reach:
-    """Amounts are left aside: what can be had once can, with patience, be had enough."""
+    """What a player can obtain. Amounts are ignored, as anything obtainable can be got again."""
 
     def __init__(self, content: Tables) -> None:
         self.content = content
         self.goods, self.tasks = set(content.start.goods), set[str]()
-        self.tools: dict[str, int] = {}  # with the best tier
+        self.tools: dict[str, int] = {}  # the best tier of each kind
         self.levels = dict.fromkeys(content.skills, 0)
         self.receive(*content.start.tools)
 

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from labkit.core.errors import Fault, FaultPath, quote, suggest
 from labkit.tools.definitions.kinds import COINS, Deed, Gift, Modifier, Tables
 
-# Where it stands, the names given there, and those that exist.
+# A reference is (its path in the content, the names used there, the names that exist).
 Reference = tuple[FaultPath, Iterable[str | None], Collection[str]]
 
 

@@ -26,7 +26,7 @@ _DEEDS = {
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Suggestion:
-    """``tool`` is None if none of those owned can do it now. ``reason`` then says what would."""
+    """The best tool for a task. If none can do it, ``tool`` is None and ``reason`` explains."""
 
     tool: str | None
     reason: str
@@ -104,7 +104,7 @@ def _how_to_earn(yard: YardState) -> str:
 
 
 def next_task(yard: YardState) -> str | None:
-    """The task that the quest waits for, or the first of those that must come before it."""
+    """Return the current quest's next task, or the first unfinished task that it depends on."""
     current = progress.current_quest(yard)
     goals = progress.open_goals(yard, current[1]) if current else []
     if not goals or goals[0] not in yard.content.tasks:

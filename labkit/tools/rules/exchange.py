@@ -10,7 +10,7 @@ MARKET, LAND, BENCH, QUESTS = "market", "land", "bench", "quests"
 
 
 class MissingError(LabError):
-    """An action was refused, and changed nothing. ``needs`` is all that it lacked."""
+    """An action was refused and changed nothing. ``needs`` lists everything that was missing."""
 
     def __init__(self, what: str, *needs: str) -> None:
         super().__init__(what, *needs)

@@ -14,7 +14,7 @@ STAGES = 60
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Forecast:
-    """``low`` to ``high`` holds about 95 lives in 100. Costs are coins for each use."""
+    """A tool's remaining uses, with a 95% range (``low``, ``high``). Costs are coins per use."""
 
     uses: float
     low: int
@@ -53,7 +53,7 @@ def require_suited(yard: YardState, tool: Tool, task: Task) -> None:
 
 
 def forecast(yard: YardState, tool: Tool, task: Task) -> Forecast:
-    """Follow the mean wear in stages, since skill and growth change it along the way."""
+    """Predict the remaining uses from mean wear, in stages, as skill and growth change the rate."""
     require_suited(yard, tool, task)
     (trial, copy), rules = scratch_copy(yard, tool), yard.content.rules
     left, uses, rate = tool.durability / POINT, 0.0, 1.0
@@ -83,7 +83,7 @@ def forecast(yard: YardState, tool: Tool, task: Task) -> Forecast:
 def _costs(
     yard: YardState, tool: Tool, rate: float
 ) -> tuple[str | None, float | None, float | None]:
-    """Once it has broken: the cheapest repair that there is a tool for, against a new one."""
+    """Return the cheapest available repair, its cost per use, and a new tool's cost per use."""
     content, kind, broken = yard.content, yard.kind_of(tool), replace(tool, durability=0)
     repairs = {}
     for key, method in content.repairs.items():

@@ -56,7 +56,7 @@ def name_of_key(key: str) -> str:
 
 
 def rebind(yard: YardState, command: str, key: str) -> None:
-    """A command has one key and one button. If another had this one, the two swap."""
+    """Bind a key or button to a command. If another command has it, the two swap bindings."""
     one_of(COMMANDS, command, "command")
     key = next((each for each in KEYS if name_of_key(each) == key), key)
     if key not in KEYS + BUTTONS:

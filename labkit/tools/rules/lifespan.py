@@ -1,4 +1,4 @@
-"""A forecast put to the test: use new tools until they break, by the rules of play."""
+"""Checks a forecast by simulation: new tools are used under the game's rules until they break."""
 
 from dataclasses import dataclass, replace
 from statistics import fmean, quantiles
@@ -35,7 +35,7 @@ def lifespan_of(
     predicted = forecast(yard, tool, task).uses
     if predicted * runs > MAX_USES:
         raise LabError(f"That is more than {MAX_USES:,} uses. Ask for fewer runs.")
-    # Luck decides only how much each use takes, so the nth use has the same figures in every life.
+    # Only the wear of each use is random, so the nth use has the same stats in every life.
     lives, figures = [], list[dict[Stat, float]]()
     for run in range(runs):
         trial, copy = scratch_copy(yard, replace(tool, id=f"life {run}"))

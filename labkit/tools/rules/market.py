@@ -1,4 +1,4 @@
-"""Buying and selling. Nothing sells for more than went into it, so no round trip can gain."""
+"""Buying and selling. Nothing sells for more than it cost, so reselling never makes a profit."""
 
 from labkit.core.arguments import look_up
 from labkit.core.errors import LabError

@@ -11,7 +11,7 @@ MAX_LOAN_DAYS, LESSON_MINUTES = 14, 60
 
 
 def rent_for(neighbour: Neighbour, tool: Tool, days: int) -> int:
-    """Nobody pays more for a day than a tenth of what the tool is worth."""
+    """Return the rent for a loan. A day's rent is capped at a tenth of the tool's worth."""
     return days * min(neighbour.rent, round(tool.worth / 10))
 
 

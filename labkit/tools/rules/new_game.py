@@ -1,4 +1,4 @@
-"""A new yard, and whether a yard makes sense with some content."""
+"""Create a new yard, and check that a yard's state is consistent with its content."""
 
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +24,7 @@ def all_tools(yard: YardState, elsewhere: Iterable[Tool]) -> list[Tool]:
 
 
 def unknown_names(yard: YardState, content: Content, elsewhere: Iterable[Tool]) -> Iterator[str]:
-    """What is owned or under way that this content does not define."""
+    """Yield a fault for each name that the yard uses but this content does not define."""
     tools = all_tools(yard, elsewhere)
     used: dict[str, Iterable[str | None]] = {
         "tools": (each.kind for each in tools),

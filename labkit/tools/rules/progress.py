@@ -1,4 +1,4 @@
-"""What follows any action: experience, time, loans that come home, and quests."""
+"""The effects that follow any action: experience, time, returned loans and quests."""
 
 from labkit.tools.definitions.kinds import COINS, Quest
 from labkit.tools.rules import toolbox
@@ -24,7 +24,7 @@ def gain(yard: YardState, skill: str, experience: float) -> None:
 
 
 def spend_minutes(yard: YardState, minutes: float) -> None:
-    """The yard's clock moves only when something is done. Stored tools are never looked at."""
+    """Advance the yard's clock, and end the preparations, help and loans that have expired."""
     yard.now += max(1, round(60 * minutes))
     yard.prepared = {key: until for key, until in yard.prepared.items() if until > yard.now}
     yard.helpers = {key: until for key, until in yard.helpers.items() if until > yard.now}

@@ -22,7 +22,7 @@ BEST_CRAFTSMANSHIP = 3
 
 
 def best_for(yard: YardState, action: str, besides: Tool | None = None) -> Tool | None:
-    """The usable tool that does the finest work. No tool works on itself."""
+    """Return the usable tool with the best quality, other than ``besides``, the one worked on."""
     able = (
         tool
         for tool in toolbox.candidates(yard, action, besides)
@@ -65,7 +65,7 @@ def _carry_out(
 
 
 def material_for(yard: YardState, kind: str, material: str | None) -> str | None:
-    """The first material, unless another is chosen; and none for a tool that takes none."""
+    """Return the chosen material, by default the first, or None if the tool takes no material."""
     tool = yard.content.tools[kind]
     if material is None:
         return next(iter(yard.content.materials)) if tool.stuff else None
@@ -137,7 +137,7 @@ def repair_job(tool: Tool, method: Repair) -> Repair:
 
 
 def repaired(yard: YardState, tool: Tool, method: Repair) -> tuple[int, int]:
-    """A tool's durability and maximum after a repair, unless the repair would gain nothing."""
+    """Return a tool's durability and maximum after a repair. Refuse one that gains nothing."""
     toolbox.require_repairable(yard, tool)
     durability, maximum = toolbox.after_repair(tool, method.restores, method.costs)
     if durability <= tool.durability:

@@ -23,7 +23,7 @@ class Tool:
     mode: str
     durability: int
     maximum: int
-    worth: int  # what went into it, in coins. It never sells for more.
+    worth: int  # its cost in coins, which is the most that it can sell for
     made_at: int
     craftsmanship: float = 1
     level: int = 1
@@ -52,7 +52,7 @@ class Loan:
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    """For a tool that has been handed to somebody outside the yard."""
+    """The record of a tool that has been handed to somebody outside the yard."""
 
     keeper: str
     name: str
@@ -61,17 +61,17 @@ class Receipt:
 
 @dataclass(slots=True)
 class YardState:
-    """A tool is in ``tools`` or in a loan, or has been handed to somebody outside the yard."""
+    """The yard's state. Each tool is in exactly one of ``tools``, ``loans`` and ``away``."""
 
     seed: int = 0
     now: int = 0
     stamina: int = 0
     tools: dict[str, Tool] = field(default_factory=dict)
-    made: dict[str, int] = field(default_factory=dict)  # by kind, so that no ID returns
+    made: dict[str, int] = field(default_factory=dict)  # by kind, so that no ID is reused
     hotbar: list[str | None] = field(default_factory=lambda: [None] * HOTBAR_SLOTS)
     slot: int = 0
     keys: dict[str, str] = field(default_factory=dict)
-    # What each account holds of each good. Outside accounts owe what they have brought in.
+    # Each account's balance of each good. Outside accounts go negative as they supply goods.
     books: dict[str, dict[str, int]] = field(default_factory=lambda: {YOU: {}})
     experience: dict[str, float] = field(default_factory=dict)
     progress: dict[str, float] = field(default_factory=dict)

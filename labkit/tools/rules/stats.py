@@ -39,7 +39,7 @@ class Figure:
 
 
 def figures_of(yard: YardState, tool: Tool, action: str, task: Task | None) -> dict[Stat, Figure]:
-    """What a tool does in one of its actions, at a task or at the bench."""
+    """Return a tool's stats for one action, at a task or (if ``task`` is None) at the bench."""
     content, skill = yard.content, yard.content.actions[action]
     factors: dict[Stat, list[tuple[str, float]]] = {stat: [] for stat in _STATS}
     setting = (None, action, skill, *(task.tags if task else ()))

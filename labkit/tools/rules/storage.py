@@ -1,4 +1,4 @@
-"""Finding tools."""
+"""Search the yard's stored tools, and list them as a data frame."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ _NUMBERS = {"durability": pl.Float64, "maximum": pl.Float64, "level": pl.Int64, 
 
 
 def search(yard: YardState, text: str) -> list[Tool]:
-    """Each word must be in a tool's name, kind, type, category, material, actions or additions."""
+    """Find the tools that match every word, by name, kind, material, actions, gems and so on."""
     words = str(text).casefold().split()
 
     def about(tool: Tool) -> str:

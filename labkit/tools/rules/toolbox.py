@@ -1,4 +1,4 @@
-"""A tool's life: made, put away, worn, restored, handed over."""
+"""A tool's life cycle: making, storing, wearing and repairing it."""
 
 from labkit.core.errors import LabError
 from labkit.core.luck import Luck
@@ -86,7 +86,7 @@ def note(yard: YardState, tool: Tool, story: str) -> None:
 
 
 def wear(yard: YardState, tool: Tool, points: float) -> float:
-    """One use, which takes this much durability on average. Returns what it took."""
+    """Apply one use, which costs ``points`` of durability on average. Return the actual cost."""
     draw = Luck(yard.seed).uniform("wear", tool.id, tool.uses)
     spread = 1 + yard.content.rules.wear_spread * (2 * draw - 1)
     taken = min(tool.durability, max(1, round(POINT * points * spread)))

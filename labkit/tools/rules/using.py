@@ -40,7 +40,7 @@ def is_over(yard: YardState, key: str) -> bool:
 
 
 def lacks(yard: YardState, tool: Tool, action: str) -> list[str]:
-    """What keeps a tool from an action that it has, wherever it is used."""
+    """List what is missing (skill, hands or a repair) before a tool can perform an action."""
     kind = yard.kind_of(tool)
     needs = [
         lack_of_skill(yard, yard.content.actions[action], kind.level),
@@ -57,7 +57,7 @@ def lack_of_hands(yard: YardState, hands: int) -> str | None:
 
 
 def check(yard: YardState, tool: Tool, key: str) -> dict[Stat, Figure]:
-    """Refuse a use, with all that it lacks, or return its figures."""
+    """Return the stats for one use, or raise an error that says what is missing."""
     content, task = yard.content, look_up(yard.content.tasks, key, "task")
     kind, name = yard.kind_of(tool), yard.name_of(tool)
     if is_over(yard, key):
@@ -114,7 +114,7 @@ def use(yard: YardState, tool: Tool, key: str) -> Use:
 def swing(
     yard: YardState, tool: Tool, task: Task, figures: dict[Stat, float]
 ) -> tuple[float, float]:
-    """What a use does to the tool and to its user. Returns the wear and the minutes."""
+    """Apply one use's wear, experience and time. Return the wear and the minutes."""
     worn = strain(yard, tool, figures[Stat.WEAR])
     progress.learn(yard, yard.content.actions[task.action], task.experience)
     minutes = yard.content.rules.use_minutes / figures[Stat.SPEED]
@@ -123,7 +123,7 @@ def swing(
 
 
 def grow(yard: YardState, tool: Tool) -> None:
-    """A living tool that has taken its last step becomes another."""
+    """Turn a growing tool into its next kind once it has completed its last growth step."""
     growth, name = yard.kind_of(tool).grows, yard.name_of(tool)
     if growth and growth.into and tool.uses >= growth.every * (growth.steps + 1):
         tool.kind, grown = growth.into, yard.content.tools[growth.into]
@@ -150,7 +150,7 @@ def strain(yard: YardState, tool: Tool, points: float) -> float:
 
 
 def _finish(yard: YardState, key: str, figures: dict[Stat, float]) -> dict[str, int]:
-    """A fraction of a good is a chance of one more."""
+    """Finish a task and return its yield. A fractional amount is the chance of one more."""
     task, luck = yard.content.tasks[key], Luck(yard.seed, yard.tally.get(key, 0))
     factor = figures[Stat.YIELD] * (figures[Stat.QUALITY] if task.creative else 1)
     amounts = {g: int(n * factor + luck.uniform("yield", key, g)) for g, n in task.yields.items()}
