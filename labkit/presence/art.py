@@ -1,4 +1,4 @@
-"""Build the pet's sheet from its text. ``make art`` runs this."""
+"""Build the pet's sprite sheet from its text sources. ``make art`` runs this."""
 
 import json
 import re
@@ -41,7 +41,7 @@ class Drawing:
             self._parts[name] = Part(int(x), int(y), rows)
 
     def frame(self, layers: list[str]) -> tuple[Image.Image, dict[str, int]]:
-        """A frame's picture, and where its screen is."""
+        """Return a frame's picture and the rectangle of the pet's screen within it."""
         picture = Image.new("RGBA", (self.width, self.height))
         screen = dict.fromkeys("xywh", 0)
         for name, part in self._placed(layers, 0, 0):

@@ -1,4 +1,4 @@
-"""The parts of Aseprite's JSON that a pet needs. Whatever else an export holds is passed over."""
+"""The parts of Aseprite's JSON export that a pet needs. Other fields are ignored."""
 
 from typing import Annotated, Literal
 
@@ -38,7 +38,7 @@ class Frame(_Exported):
 
     @property
     def box(self) -> Rectangle:
-        """Where it is in the picture. Inner Padding makes ``frame`` larger by that on each side."""
+        """The frame's rectangle in the picture, without Aseprite's Inner Padding."""
         outer, inner = self.frame, self.sprite_source_size or self.frame
         padding, odd = divmod(outer.w - inner.w, 2)
         if padding <= 0 or odd or outer.h - inner.h != 2 * padding:
@@ -54,7 +54,7 @@ class Tag(_Exported):
     repeat: Annotated[int, Field(ge=0, le=65_535)] = 0
 
     def order(self) -> list[int]:
-        """The frames of one playing. To Aseprite, each way of a ping-pong is one repeat."""
+        """List the frames in playing order. Each pass of a ping-pong counts as one repeat."""
         there = list(range(self.first, self.last + 1))
         if self.direction.endswith("reverse"):
             there.reverse()

@@ -1,4 +1,4 @@
-"""A question from code: at a pet if one is open, else with ``input()``."""
+"""Ask the user a question through the pet if one is open, or else with ``input()``."""
 
 import queue
 import time
@@ -21,9 +21,9 @@ def ask_at(
     pet_due_at: float,
     in_kernel: bool = False,
 ) -> str:
-    """Until ``pet_due_at``, on the monotonic clock, a pet that is still loading is waited for.
+    """Ask a question, waiting for a loading pet until ``pet_due_at`` on the monotonic clock.
 
-    In a kernel, a question outlasts its pet: a page that was reloaded cannot take ``input()``.
+    In a kernel, the question stays open if its pet closes: a reloaded page cannot use ``input()``.
     """
     if isinstance(choices, str) or not isinstance(choices, Iterable):
         raise LabError(f'choices is a list, such as ["Yes", "No"], not {quote(choices)}.')
@@ -44,7 +44,7 @@ def ask_at(
         withdraw()
     if not answers.empty():
         return answers.get()
-    if timeout is not None:  # input() could not keep to it
+    if timeout is not None:  # input() cannot time out
         return _by_default(default, "No pet is open to take the question.")
     try:
         return _typed(title, options)

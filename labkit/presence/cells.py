@@ -1,4 +1,4 @@
-"""A notebook's cells as a source. Nothing of their text, prompts or errors is passed on."""
+"""Reports a notebook's cells to presence, without any of their text, prompts or errors."""
 
 import builtins
 import os
@@ -16,7 +16,7 @@ LINGER_SECONDS = 0.15  # longer than the gap between two cells that were queued 
 
 
 def _last_shown_error() -> BaseException | None:
-    """``%run`` and ``%%capture`` show an error, and then tell the shell that the cell went well."""
+    """Return the last error shown. ``%run`` and ``%%capture`` report success even after one."""
     return getattr(sys, "last_value", None)
 
 

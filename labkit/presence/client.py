@@ -19,7 +19,7 @@ REFUSAL_SECONDS = 5  # Windows takes 2 s to say that a port is closed
 
 
 class GoneError(LabError):
-    """Nothing listens there, or something other than the program that left the address."""
+    """Nothing listens at the address, or the listener is not the program that published it."""
 
 
 class SilentError(LabError):
@@ -27,11 +27,11 @@ class SilentError(LabError):
 
 
 class RefusedError(LabError):
-    """The program is there, and will not do this."""
+    """The program is running, but it rejected the request."""
 
 
 async def require_listening(address: Address) -> None:
-    """Tell a program that has gone from a busy one, whose port is open though it cannot answer."""
+    """Raise GoneError if the port is closed. A busy program's port is still open."""
     url = urlsplit(address.url)
     try:
         connecting = TCPClient().connect(str(url.hostname), url.port or 0)
@@ -43,7 +43,7 @@ async def require_listening(address: Address) -> None:
 
 
 async def send(address: Address, request: Request, *, seconds: float = 0) -> dict[str, object]:
-    """Without ``seconds``, wait for as long as the connection stays open."""
+    """Send a request and return the reply. If ``seconds`` is 0, there is no timeout."""
     with closing(SimpleAsyncHTTPClient(force_instance=True)) as client:
         try:
             response = await client.fetch(

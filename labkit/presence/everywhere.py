@@ -22,11 +22,11 @@ from labkit.presence.run_files import Address, RunFolder
 from labkit.presence.work import new_id
 
 SCAN_SECONDS = 0.25
-SWEEP_GAP_SECONDS = 0.2  # a sweep has a new beat for every chunk
+SWEEP_GAP_SECONDS = 0.2  # limits polling, as a sweep's state changes with every chunk
 
 
 class Everywhere:
-    """One program's presence together with that of every other, while ``follow`` runs."""
+    """Combines this program's presence with that of all the others, while ``follow`` runs."""
 
     def __init__(self, own: Presence, name: str) -> None:
         self._own, self._name, self._folder = own, name, RunFolder(own.home)
@@ -81,12 +81,12 @@ class Everywhere:
         except client.GoneError:
             self._folder.clear(name)
             self._see_off(name)
-        except LabError:  # another version, perhaps: leave its file, and try again much later
+        except LabError:  # perhaps another version of labkit: keep its file, and retry much later
             self._see_off(name)
             await asyncio.sleep(MAX_WAIT_MS / 1000)
 
     def _see_off(self, name: str) -> None:
-        """Keep how a program's work ended, and what it said. One that vanishes part-way is lost."""
+        """Keep a departed program's outcomes and last expression. Mark unfinished work as lost."""
         self.unheard.discard(name)
         with suppress(KeyError):
             last, now = self.others[name][1], self._own.clock()
@@ -102,7 +102,7 @@ class Everywhere:
             self._changed()
 
     async def answer(self, request: Answer) -> None:
-        """Take an answer to whichever program asked."""
+        """Send an answer to the program that asked the question."""
         for address, seen in self.others.copy().values():
             question = seen.pending_owner_item
             if question and question.question_id == request.question_id:

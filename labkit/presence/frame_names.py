@@ -1,6 +1,6 @@
-"""Export options that leave Aseprite's tags pointing at the wrong frames.
+"""Detects export options that leave Aseprite's tags pointing at the wrong frames.
 
-Only the frames' names show them. By default those are ``title (layer) #tag number.aseprite``.
+Only the frame names reveal them. The default name is ``title (layer) #tag number.aseprite``.
 """
 
 import re
@@ -55,7 +55,7 @@ def _split_tags(names: list[_Name], tags: Sequence[Tag]) -> str | None:
 
 
 def _several(runs: list[list[_Name]], tags: Sequence[Tag]) -> str | None:
-    """Each sprite counts its frames and its tags from 0, so no tag reaches past the longest."""
+    """Detect several sprites in one sheet: each numbers its frames and tags from the start."""
     restart = len(runs) > 1 and len({run[0].number or 0 for run in runs}) == 1
     if restart and max(tag.last for tag in tags) < max(map(len, runs)):
         return (

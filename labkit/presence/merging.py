@@ -1,4 +1,4 @@
-"""Several programs' presence as one state, to go through the same projection."""
+"""Merges several programs' presence into one state, which is projected like a single one."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -49,7 +49,7 @@ def merged(own: State, name: str, others: Mapping[str, State]) -> State:
 
 
 def _only_waits(program: str, activity: Activity, starts: Mapping[str, datetime]) -> bool:
-    """Is it the cell or command that started a sweep, rather than one that came later?"""
+    """Is this the cell or command that started a running sweep, and so is only waiting for it?"""
     return activity.label.startswith(RUNNING) and any(
         leader.startswith(f"{program}-") and (activity.since or start) <= start
         for leader, start in starts.items()

@@ -1,4 +1,4 @@
-"""What one program is doing, saying and asking. It is derived as it happens, and never stored."""
+"""What one program is doing, saying and asking. It is kept in memory and never saved."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -23,7 +23,7 @@ class NotPendingError(LabError):
 
 
 class Presence:
-    """Any thread may use it. ``listeners`` are called after every change, and must be quick."""
+    """One program's thread-safe presence. ``listeners`` run after each change, so must be quick."""
 
     def __init__(self, home: Home, clock: Clock = lambda: datetime.now(UTC)) -> None:
         self.home, self.clock, self.id = home, clock, new_id()
@@ -50,14 +50,14 @@ class Presence:
             self._changed()
 
     def retire(self) -> None:
-        """The program is ending as it should, so its sources' activities end with it."""
+        """Clear the sources' activities and accept no more, as the program is ending normally."""
         with self._lock:
             self._has_retired = True
             self._activities.clear()
         self._changed()
 
     def keep(self, source: object, label: str, kind: Kind, *, going_on: bool) -> None:
-        """Report one activity, from the first call that says it is going on."""
+        """Show an activity while ``going_on`` is true, timed from the first call that said so."""
         if going_on != (source in self._activities):
             self.report(source, [Activity(label=label, kind=kind, since=self.clock())] * going_on)
 

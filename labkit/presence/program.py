@@ -1,4 +1,4 @@
-"""The presence of this very program, for notebooks and scripts. It starts when first used."""
+"""The current program's presence, for notebooks and scripts. It starts when first used."""
 
 import atexit
 import sys
@@ -86,7 +86,7 @@ def ask(
 ) -> str:
     """Wait for an answer at the pet: one of ``choices``, or any text if there are none.
 
-    With no pet open it uses ``input()``. ``default`` is for when no answer can be had.
+    With no pet open it uses ``input()``. If no answer can be obtained, it returns ``default``.
     """
     program = this_program()
     return ask_at(
@@ -106,10 +106,10 @@ def _is_kernel() -> bool:
 
 
 def add_source(read: Reader, *, every: float = 1) -> Source:
-    """Show the activities that ``read`` returns. It is called every so many seconds."""
+    """Show the activities that ``read`` returns, calling it every ``every`` seconds."""
     return Source(this_program().station.presence, read, every)
 
 
 def set_quiet_hours(hours: str | None, *, zone: str | None = None) -> None:
-    """Keep lines and cues back between two times, such as "22:00-07:00". None ends that."""
+    """Silence the pet between two times, such as "22:00-07:00". None turns quiet hours off."""
     this_program().presence.set_quiet_hours(hours, zone)

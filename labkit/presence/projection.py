@@ -33,7 +33,7 @@ _RANK = {kind: rank for rank, kind in enumerate(MOOD_OF)}
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """All that is known at ``now``. What has expired may still be in it."""
+    """The whole presence state at ``now``. It may still contain entries that have expired."""
 
     now: datetime
     activities: tuple[Activity, ...] = ()
@@ -46,7 +46,7 @@ class State:
     deadlines: tuple[datetime, ...] = ()
 
     def seconds_to_change(self) -> float:
-        """How long until time alone could change what is shown."""
+        """Return the seconds until the snapshot could change merely because time has passed."""
         moments = [
             *self.deadlines,
             *(beat.at + BEAT_LASTS for beat in self.beats),
@@ -68,7 +68,7 @@ def is_fresh_failure(outcome: Outcome, now: datetime) -> bool:
 
 
 def project(state: State, read: Read) -> Snapshot:
-    """The cursor is a digest of the rest, so it moves only for what this reader asked to see."""
+    """Build a reader's snapshot. Its cursor is a hash, so it changes only with the snapshot."""
     now, is_quiet = state.now, bool(state.quiet and state.quiet.is_now)
     activities = sorted(state.activities, key=lambda a: (_RANK[a.kind], a.since or now))
     first = activities[0] if activities else None

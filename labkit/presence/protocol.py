@@ -1,4 +1,4 @@
-"""What readers send, and what they are sent. Names are camelCase on the wire."""
+"""The protocol's requests and replies. Field names are camelCase in the JSON."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -109,7 +109,7 @@ class Snapshot(_Sent):
     quiet_hours: Quiet | None = None
 
     def on_the_wire(self) -> dict[str, object]:
-        """What is absent is left out, but for an unknown start, which is null."""
+        """Return the JSON fields. None values are omitted, except ``since``, which is null."""
         fields = self.model_dump(mode="json", by_alias=True, exclude_none=True)
         for each in (fields, *fields.get("activities", ())):
             each.setdefault("since", None)
@@ -162,7 +162,7 @@ def request_of(data: object) -> Request:
 
 
 def read_of_everything(**more: object) -> Read:
-    """The request of a pet, which opts into all there is."""
+    """Build the request that a pet sends, which asks for every optional part."""
     flags = dict.fromkeys(("includeBeats", "includeActivities", "includeFace", "includePet"), True)
     fields = {"op": "presence", "schemaVersion": SCHEMA_VERSION, **flags, **more}
     return Read.from_data(fields, source="request")

@@ -1,4 +1,4 @@
-"""The hours in which the pet keeps its lines and cues to itself."""
+"""Quiet hours, during which the pet shows no speech or cues."""
 
 import re
 from contextlib import suppress
@@ -43,7 +43,7 @@ class QuietHours(Saved):
 
 
 class QuietSetting:
-    """One file for all of a person's programs, read again whenever it has changed."""
+    """The quiet-hours file that all of a person's programs share. It is reread when it changes."""
 
     def __init__(self, home: Home) -> None:
         self._path = home.folder.absolute() / "quiet-hours.json"
@@ -57,7 +57,7 @@ class QuietSetting:
             return None
         if stamp != self._stamp:
             self._stamp, self._hours = stamp, QuietHours()
-            with suppress(SaveError):  # setting them again says what is wrong with the file
+            with suppress(SaveError):  # the error is reported when the hours are next set
                 self._hours = SaveFile(self._path, QuietHours).read()
         return self._hours.at(now)
 

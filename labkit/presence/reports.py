@@ -23,7 +23,7 @@ ENDINGS = {"finished": "finished in", "failed": "failed after", "stopped": "was 
 
 
 def duration(seconds: float) -> str:
-    """8 s, 2 min 5 s, 1 h 20 min."""
+    """Format a duration like "8 s", "2 min 5 s" or "1 h 20 min"."""
     minutes, rest = divmod(max(0, round(seconds)), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
@@ -32,7 +32,7 @@ def duration(seconds: float) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Each program's snapshot, and all of them as one."""
+    """Each program's snapshot, and ``whole``, which merges them all."""
 
     now: datetime
     snapshots: list[Snapshot]
@@ -82,7 +82,7 @@ async def look(home: Home) -> Report:
         except client.GoneError:
             folder.clear(name)
         except LabError:
-            pass  # it speaks another version
+            pass  # it uses another version of the protocol
 
     await asyncio.gather(*map(visit, folder.names()))
     own = Presence(home).state()
@@ -92,7 +92,7 @@ async def look(home: Home) -> Report:
 
 
 async def watch(home: Home) -> AsyncIterator[Report]:
-    """Yield at each change, and once a second for the sake of the durations."""
+    """Yield a report at each change, and once a second to keep the durations current."""
     name, changed = new_id(), asyncio.Event()
     everywhere, request = Everywhere(Presence(home), name), read_of_everything()
     everywhere.listeners.append(changed.set)

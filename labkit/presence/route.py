@@ -1,4 +1,4 @@
-"""``POST /operator``: an operator behind a bearer token."""
+"""The HTTP handler for ``POST /operator``, which requires a bearer token."""
 
 import asyncio
 from hmac import compare_digest
@@ -18,7 +18,7 @@ class OperatorRoute(RequestHandler):
         self._task: asyncio.Task[object] | None = None
 
     def check_xsrf_cookie(self) -> None:
-        """No other site can know the token, so it does this job too."""
+        """Skip the XSRF check: no other site can know the bearer token, so it is enough."""
 
     def on_connection_close(self) -> None:
         if self._task:

@@ -1,6 +1,6 @@
 """The folder through which one person's programs find each other.
 
-A program that answers leaves ``NAME.json``. One that follows the others keeps touching
+A program with an endpoint writes ``NAME.json``. One that follows the others keeps touching
 ``NAME.reader``, and also ``NAME.pet`` while a pet is open on it.
 """
 
@@ -50,7 +50,7 @@ class RunFolder:
         return [path.stem for path in self._files(".json")]
 
     def address_of(self, name: str) -> Address | None:
-        """None for a file that holds no address on this computer. That file is cleared."""
+        """Read a program's address. If it is not a valid local one, delete it and return None."""
         try:
             return Address.model_validate_json(read_bytes(self.path / f"{name}.json"))
         except (LabError, ValidationError):
@@ -68,7 +68,7 @@ class RunFolder:
             (self.path / f"{name}.{sign}").touch(0o600)
 
     def signed(self, sign: Sign) -> set[str]:
-        """Who has signed lately. A program that is frozen or dead drops out by itself."""
+        """Return the programs that touched this file lately, so not frozen or dead ones."""
         names = set()
         for path in self._files(f".{sign}"):
             with suppress(OSError):

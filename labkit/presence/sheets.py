@@ -24,7 +24,7 @@ PARTS = ("face_", "mini")  # drawn over the pet or beside it, and never played a
 
 @dataclass(frozen=True, slots=True)
 class Cel:
-    """Where a frame is in the picture, where that goes in the pet's box, and for how long."""
+    """One frame: its rectangle in the picture, its offset in the pet's box, and its duration."""
 
     source: tuple[int, int, int, int]
     offset: tuple[int, int]
@@ -60,7 +60,7 @@ def standard_animations() -> tuple[str, ...]:
 
 
 def load_sheet(path: PathLike | None = None) -> Sheet:
-    """``path`` is either file of an export. The other is looked for beside it."""
+    """Load an export, given its JSON or its PNG. The other file must be in the same folder."""
     if path is not None and not isinstance(path, str | Path):
         raise LabError(f"sheet is the path of an Aseprite JSON export, not {quote(path)}.")
     file = own_sheet_path() if path is None else as_path(path)
@@ -101,7 +101,7 @@ def _meta(document: dict[str, object], source: str) -> dict[str, object]:
 
 
 def _named(entries: object, what: str, key: str, source: str) -> list[tuple[str, object]]:
-    """Each entry, with what an error should call it."""
+    """Pair each entry with the name that an error message should use for it."""
     pairs: Iterable[tuple[object, object]]
     if isinstance(entries, dict):
         pairs = entries.items()
@@ -143,7 +143,7 @@ def _sheet(document: dict[str, object], source: str, picture: File) -> Sheet:
 
 
 def _frame_names(frames: Any) -> list[str]:  # noqa: ANN401
-    """Of frames that have been checked."""
+    """Return the names of frames that have already been validated."""
     return list(frames) if isinstance(frames, dict) else [str(f.get("filename")) for f in frames]
 
 

@@ -1,4 +1,4 @@
-"""Other programs' activities, read on a thread of their own so that they can stall nothing."""
+"""Polls user-supplied activity sources, each on its own thread so that it blocks nothing."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""A program's endpoint: on loopback, and on a thread of its own, so that it answers meanwhile."""
+"""A program's loopback endpoint. It has its own thread, so it answers while the program works."""
 
 import asyncio
 import logging
@@ -86,7 +86,7 @@ class Station(AbstractContextManager["Station"]):
         self._following = self._following or self.run(self.everywhere.follow())
 
     def flush(self) -> None:
-        """Return when waiting readers have been sent the last change. A C call may come next."""
+        """Wait briefly until readers have the last change, in case a C call then holds the GIL."""
         if self.own.waiting or self.all.waiting:
             sent = threading.Event()
             # Readers are woken in the loop's next round, and reply in the one after.
@@ -94,7 +94,7 @@ class Station(AbstractContextManager["Station"]):
             sent.wait(FLUSH_SECONDS)
 
     def close(self) -> None:
-        """Stay until every reader has seen how this program's work ended, or for a moment."""
+        """Shut down, after waiting briefly for every reader to see how the work ended."""
         if not self._thread.is_alive():
             return
         self.presence.retire()

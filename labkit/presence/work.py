@@ -1,4 +1,4 @@
-"""The work of one program: its cells or its command, and the workers that they lead."""
+"""Tracks one program's work: its running cells or command, and their workers."""
 
 import secrets
 import threading
@@ -46,7 +46,7 @@ class WorkerGroup:
 
 
 class Work:
-    """A turn is known by a noun, such as "cell". One of each noun runs at a time."""
+    """Tracks turns: periods of work named by a noun, such as "cell", one per noun at a time."""
 
     def __init__(self, clock: Clock, changed: Callable[[], None]) -> None:
         self._clock, self._changed, self._lock = clock, changed, threading.RLock()
@@ -58,7 +58,7 @@ class Work:
         self._leading_since: datetime | None = None
 
     def begin(self, noun: str) -> bool:
-        """Start a turn, or take up one that lingers. Is it a new one?"""
+        """Start a turn, or resume one that is lingering. Return whether it is new."""
         with self._lock:
             now = self._settle()
             if turn := self._turns.get(noun):
@@ -70,7 +70,7 @@ class Work:
         return True
 
     def end(self, noun: str, result: Result, *, linger_seconds: float = 0) -> None:
-        """While a turn lingers it still shows as running, so that a row of cells is one turn."""
+        """End a turn. It shows as running while it lingers, so consecutive cells form one turn."""
         with self._lock:
             now = self._settle()
             if not (turn := self._turns.get(noun)):
