@@ -1,4 +1,4 @@
-"""Accounts in a group. The shared password admits a person, and their own protects their name."""
+"""Accounts in a group. The shared password admits a person; their own protects their name."""
 
 import re
 import secrets
@@ -37,19 +37,19 @@ class Accounts:
         self._failures: dict[str, list[float]] = {}
 
     def is_shared(self, password: str) -> bool:
-        """It is read off a board, so capitals, spaces and hyphens do not count."""
+        """Check the shared password, ignoring case, spaces and hyphens, as people copy it."""
         typed, right = (re.sub(r"[\s-]", "", each).casefold() for each in (password, self._shared))
         return bool(typed) and compare_digest(typed.encode(), right.encode())
 
     def salt_of(self, name: str) -> str | None:
-        """A name that is taken again after a reset has another salt."""
+        """Return an account's salt, which changes if the name is reset and taken again."""
         try:
             return self._file(name).read().salt
         except SaveError:
             return None
 
     def admit(self, typed_name: str, own_password: str, *, is_new: bool) -> str:
-        """Returns the name in its one spelling. The first to give a name has it from then on."""
+        """Check or create an account, and return its normalised name."""
         name = " ".join(unicodedata.normalize("NFKC", typed_name).casefold().split())
         if not (name and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
             raise LabError(f"Give a name of up to {MAX_NAME_LENGTH} letters.")

@@ -1,4 +1,4 @@
-"""Serve ipywidgets from Panel with no outside request. All of Panel's private parts are here.
+"""Serve ipywidgets from Panel with no external requests, using Panel's private APIs.
 
 Import this before any widget is made, and never in a notebook: it takes over the kernel.
 """
@@ -33,10 +33,10 @@ _receive_text = panel_widgets.PanelSessionWebsocket.receive
 
 
 def widget_script(package: str) -> bytes:
-    """A script that would come from a CDN, from the copy that its package installs."""
+    """Read a widget's script from its installed package, so that no CDN is needed."""
     folders = (Path(each, "nbextensions", package) for each in [str(SHARE), *jupyter_path()])
     script = next(path for each in folders if (path := each / "index.js").exists()).read_bytes()
-    # anywidget gives up for good on a widget that takes two seconds, as on a slow computer.
+    # anywidget gives up on a widget that takes 2 s to load, so allow slow computers 60 s.
     return script.replace(b"AbortSignal.timeout(2e3)", b"AbortSignal.timeout(6e4)")
 
 
@@ -70,10 +70,10 @@ class _OtherHalf(anywidget.AnyWidget):
 
 
 def pane(view: widgets.Widget, **listeners: Callable[[], None]) -> WidgetPane:
-    """Show an ipywidgets tree across the page, which says when it is ``ready`` and ``left``."""
+    """Show an ipywidgets tree. ``listeners`` handle the page's ``ready`` and ``left`` events."""
     other_half = _OtherHalf()
     other_half.on_msg(lambda _widget, said, _buffers: listeners.get(said["page"], lambda: None)())
-    whole = widgets.Box([view, other_half], layout={"overflow": "visible"})  # or nothing sticks
+    whole = widgets.Box([view, other_half], layout={"overflow": "visible"})  # for sticky positions
     return WidgetPane(whole, sizing_mode="stretch_width", margin=0)
 
 
@@ -88,7 +88,7 @@ def _receive(socket: Any, data: str | bytes) -> None:
     parts = [*map(BytesWrap, socket.serialize(json.loads(message))), *buffers]
 
     async def dispatch() -> None:
-        # Only this way in sends "idle", without which the browser holds back its next change.
+        # Only this entry point sends "idle", which the browser awaits before its next change.
         await socket.parent.dispatch_shell(parts)
 
     socket._document.add_next_tick_callback(dispatch)
@@ -103,10 +103,10 @@ def free_widgets(document: Document) -> None:
                 get_comm_manager().comms.pop(widget.comm.comm_id, None)  # the process's own list
             widget.close()
     if kernel := pn.state._ipykernels.pop(document, None):
-        kernel.comm_manager.comms.clear()  # the latest kernel is kept by a class
+        kernel.comm_manager.comms.clear()  # a class attribute keeps the latest kernel alive
 
 
-# Somebody who leaves during playback is no cause for a warning.
+# Do not log a warning when a visitor leaves during playback.
 logging.getLogger("bokeh.server.views.ws").addFilter(
     lambda record: "connection was closed" not in record.getMessage()
 )

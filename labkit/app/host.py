@@ -37,12 +37,12 @@ class PanelHost:
     def call(self, callback: Callback) -> None:
         if state.curdoc is self._document:
             callback()
-        else:  # an answer given at the pet comes by a route of its own
+        else:  # an answer given at the pet arrives through a separate HTTP route
             self._post(callback)
 
     def every(self, seconds: float, callback: Callback) -> Callback:
         def tick() -> None:
-            # A page that was cut off lingers for half a minute, and must not play on and save.
+            # A disconnected page lingers for half a minute, and must not keep playing and saving.
             if self._held is None and not self._closed and is_connected(self._document):
                 with set_curdoc(self._document):
                     callback()
@@ -55,7 +55,7 @@ class PanelHost:
         return cancel
 
     def run(self, job: jobs.Job) -> Callback:
-        # Where there is one person, their station watches all work in the process.
+        # With a single user, the station already observes all the work in the process.
         return jobs.start(job, self._post, *[self.presence.work.worker_group] * self.is_shared)
 
     def _post(self, callback: Callback) -> None:
@@ -74,7 +74,7 @@ class PanelHost:
         self._on_close.append(callback)
 
     def log_out(self) -> None:
-        """From now on the page can do nothing, whether or not its browser leaves as told."""
+        """Disable the page, whether or not its browser follows the redirect to log out."""
         self.close()
         show_logged_out(self._document)
 

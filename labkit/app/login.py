@@ -27,7 +27,7 @@ LOGGED_OUT = "You are logged out. What you did until now is saved."
 
 @dataclass(frozen=True, slots=True)
 class Login:
-    """``options`` are for Panel's server. ``notice`` is for whoever starts it."""
+    """A group's log-in. ``options`` go to Panel's server, and ``notice`` is shown at start-up."""
 
     options: dict[str, Any]
     sessions: Sessions
@@ -52,7 +52,7 @@ class _LoggedOut(RequestHandler):
 
 
 class _Provider(BasicAuthProvider):
-    """Panel's check of each request, which here also needs a log-in that has not ended."""
+    """Extends Panel's check of each request to require a session that has not been ended."""
 
     def __init__(self, sessions: Sessions, login: tuple[Any, ...], goodbye: str) -> None:
         self._sessions, self._login, self._goodbye = sessions, login, goodbye
@@ -73,7 +73,7 @@ class _Provider(BasicAuthProvider):
 
 
 class _OAuthProvider(OAuthProvider, _Provider):
-    """Panel's asks the next class in line for the user, and then refreshes their tokens."""
+    """Panel's OAuthProvider gets the user from ``_Provider``, then refreshes their tokens."""
 
 
 def login_for(way: str, folder: Path) -> Login:
@@ -87,7 +87,7 @@ def login_for(way: str, folder: Path) -> Login:
     if way == PASSWORD:
         chosen = os.environ.get("LABKIT_PASSWORD", "").strip()
         shared = chosen or _kept_secret(folder / "password", _sayable_password)
-        # So that a new password logs everybody out.
+        # Mix the password into the secret, so that changing it logs everybody out.
         secret = hmac.new(secret.encode(), shared.encode(), "sha256").hexdigest()
         accounts = Accounts(folder, shared)
         sessions = Sessions(folder, secret, accounts.salt_of)
@@ -103,7 +103,7 @@ def login_for(way: str, folder: Path) -> Login:
 
 
 def _kept_secret(path: Path, make: Callable[[], str]) -> str:
-    """Made once, for its owner only, so that a restart logs nobody out."""
+    """Read a secret from a private file, creating it once, so that a restart logs nobody out."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (path.exists() and path.read_text().strip()):
         path.touch(0o600)

@@ -1,4 +1,4 @@
-"""Return what closed pages held to the system."""
+"""Return the memory of closed pages to the operating system."""
 
 import ctypes
 import gc

@@ -30,7 +30,7 @@ def oauth_login(provider: str, sessions: Sessions) -> type[RequestHandler]:
 
 
 def _may_carry_a_link(handler: RequestHandler) -> bool:
-    """A provider would see a fragment and then lose it, and a query overflows the state cookie."""
+    """Might the URL hold a design link? OAuth would lose it, or overflow its state cookie."""
     page = handler.get_argument("next", "").partition("?")[0]
     is_a_browser = "text/html" in handler.request.headers.get("Accept", "")
     return is_a_browser and page.endswith("/evening") and not handler.get_argument("kept", "")

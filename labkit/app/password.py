@@ -52,7 +52,7 @@ class PasswordLogin(BasicLoginHandler):
         self._accounts, self._sessions, self._throttle = accounts, sessions, throttle
 
     def get(self) -> None:
-        # Only a page of the lab may follow, and by a relative address, for the sake of proxies.
+        # Redirect only to a page of the lab, and by a relative address so that proxies work.
         wanted = self.get_argument("next", "").partition("?")
         self.write(login_form(f"./{wanted[0].rpartition('/')[2]}{wanted[1]}{wanted[2]}"))
 
@@ -75,10 +75,10 @@ class PasswordLogin(BasicLoginHandler):
             self.redirect(target, status=HTTPStatus.SEE_OTHER)
 
     def _check_shared(self, password: str) -> None:
-        """Nothing here awaits, so guesses that arrive together are counted one by one.
+        """Check the shared password. It never awaits, so concurrent guesses are all counted.
 
-        A browser that has known the password is counted apart from others at its address. That
-        is the socket's address, since a guesser could make up the headers that a proxy adds.
+        A browser that has given the right password is throttled by its cookie, and any other by
+        its socket's address, since a guesser could forge the headers that a proxy adds.
         """
         device = self.get_signed_cookie(DEVICE_COOKIE, max_age_days=DEVICE_DAYS)
         connection: Any = self.request.connection

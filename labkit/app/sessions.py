@@ -1,4 +1,4 @@
-"""Who is logged in. A signed cookie cannot be taken back, so it counts only while its key lasts."""
+"""Log-in sessions. A signed cookie cannot be revoked, so it is valid only while its key exists."""
 
 import hmac
 import secrets
@@ -17,9 +17,9 @@ COOKIE = "labkit-session"
 
 
 class Sessions:
-    """One random key for each name, from its first log-in until it logs out anywhere.
+    """Keeps one random key for each name, from its first log-in until it logs out anywhere.
 
-    ``salt_of`` tells an account from an earlier one of the same name, or gives None for no account.
+    ``salt_of`` returns an account's salt, or None. It tells apart accounts that reuse a name.
     """
 
     def __init__(self, folder: Path, secret: str, salt_of: Callable[[str], str | None]) -> None:
@@ -28,7 +28,7 @@ class Sessions:
         self.on_change: list[Callable[[], None]] = []
 
     def log_in(self, handler: RequestHandler, name: str) -> None:
-        """Goes with Panel's own cookie, which gives the name."""
+        """Set the session cookie. Panel's own cookie, which holds the name, is needed too."""
         if not self._key(name):
             self._keys[name] = secrets.token_hex(32)
             with suppress(OSError):  # on a full disk, it lasts until the server stops
@@ -51,7 +51,7 @@ class Sessions:
         return self.name_in({key: each.value for key, each in handler.cookies.items()})
 
     def name_in(self, cookies: Mapping[str, str]) -> str | None:
-        """Whose cookies these are, if their log-in has not ended."""
+        """Return the name that these cookies belong to, or None if the session has ended."""
         name, proof = (
             decode_signed_value(self._secret, key, cookies.get(key), config.oauth_expiry)
             for key in ("user", COOKIE)

@@ -1,4 +1,4 @@
-"""Keep every page on the server's one loop."""
+"""Keeps the work of every page on the server's single event loop."""
 
 import socket
 from collections.abc import Callable
@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 class InlineExecutor(ThreadPoolExecutor):
     """As a loop's default executor, it makes ``asyncio.to_thread`` run on the loop itself.
 
-    That is how Bokeh 3.10 builds pages and runs callbacks. But all pages share ipywidgets'
+    Bokeh 3.10 builds pages and runs callbacks with ``to_thread``. But pages share ipywidgets'
     registry and Panel's stand-in kernel, and one visitor's pages share a home, all without locks.
     """
 
@@ -23,7 +23,7 @@ class InlineExecutor(ThreadPoolExecutor):
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Future[Result]:
-        if function in (socket.getaddrinfo, socket.getnameinfo):  # as of an OAuth provider
+        if function in (socket.getaddrinfo, socket.getnameinfo):  # DNS look-ups, as for OAuth
             return super().submit(function, *args, **kwargs)
         future = Future[Result]()
         try:

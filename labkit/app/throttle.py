@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-BURST, SECONDS_PER_GUESS = 30, 2  # a whole class may misread the board at once
+BURST, SECONDS_PER_GUESS = 30, 2  # a whole class may mistype the password at once
 
 
 class Throttle:
-    """Refused attempts are not counted, so the wait is never longer than one guess's interval."""
+    """Limits wrong guesses. Refused attempts do not count, so a wait is at most one interval."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now = now

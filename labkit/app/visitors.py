@@ -1,4 +1,4 @@
-"""Whose page this is: the one person who started the server, or one of a group."""
+"""Identifies a page's visitor: the person who started the server, or a member of a group."""
 
 import re
 import secrets
@@ -32,14 +32,14 @@ class Visitor:
 
 class Visitors(Protocol):
     def find(self, name: str) -> Visitor | None:
-        """One who has a page open."""
+        """Return the visitor with this name, if they have a page open."""
 
     def enter(self, name: str) -> tuple[Visitor, Callable[[], None]]:
-        """For a new page. Call the function when it has closed."""
+        """Register a new page. Return its visitor and a function to call when it closes."""
 
 
 class Alone:
-    """Every window is the same person's, and the pet follows their other programs too."""
+    """Single-user mode: all windows are one person's, and the pet follows their other programs."""
 
     def __init__(self, station: Station, content: Path | None) -> None:
         operator = Operator(station.presence, station.everywhere)
@@ -85,7 +85,7 @@ class Group:
         return visitor, leave
 
     def _home_of(self, name: str) -> Home:
-        """Each starts with a copy of the server's content, since their forms write to it."""
+        """Return a visitor's home, with its own copy of the content, which their forms edit."""
         home = Home(self._folder / folder_name(name))
         if self._content and not (own := home.folder / "content").exists():
             own.mkdir(parents=True)
