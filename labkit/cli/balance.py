@@ -54,7 +54,7 @@ def balance(
         ready = file.promises
         tell(str(path), filter(None, [file.checked and f"Checking {file.checked}.", file.doubt]))
         if mend and all(subject.model.read(subject.params, mend) is None for _, subject in ready):
-            number_at(ready[0][1], mend)  # for its refusal
+            number_at(ready[0][1], mend)  # raises the error that explains the bad name
         for promise, subject in ready:
             is_large = promise.model in BUILT_IN and promise.runs >= RUNS_WORTH_A_POOL
             executor = pool if pool.size > 1 and (workers or is_large) else None

@@ -1,4 +1,4 @@
-"""``labkit content``: start or check a folder of one's own figures."""
+"""``labkit content``: create or check a user's own content folder."""
 
 from pathlib import Path
 from typing import Annotated

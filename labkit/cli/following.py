@@ -1,4 +1,4 @@
-"""What long commands share: their own command line, and a word to the pet."""
+"""Helpers for long commands: rebuild the command line, and report the command to the pet."""
 
 import shlex
 import sys

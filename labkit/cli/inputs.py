@@ -25,7 +25,7 @@ def encoded(file: "File", encoding: str | None) -> "File":
 
 
 def tell(source: str, notices: Iterable[str]) -> None:
-    """Notices go to standard error, so that output stays fit for a pipe."""
+    """Print notices to standard error, so that standard output can be piped."""
     for notice in notices:
         typer.echo(f"{source}: {notice}", err=True)
 

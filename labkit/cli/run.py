@@ -1,4 +1,4 @@
-"""``labkit run``: any command, shown by the pet."""
+"""``labkit run``: run any command and show its status at the pet."""
 
 import errno
 import os
@@ -49,7 +49,7 @@ def run(
 
 @contextmanager
 def _signals_held(*, held: bool) -> Iterator[None]:
-    """Hold signals before any thread starts, so that they all wait to be asked for."""
+    """Block signals before any thread starts, so that only ``sigwait`` receives them."""
     if not held:
         yield
         return
@@ -59,7 +59,7 @@ def _signals_held(*, held: bool) -> Iterator[None]:
     try:
         yield
     finally:
-        while signal.sigtimedwait(signals, 0):  # meant for a command that has ended
+        while signal.sigtimedwait(signals, 0):  # discard signals meant for the ended command
             pass
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
@@ -91,9 +91,9 @@ def _spawn(command: list[str], environment: dict[str, str]) -> int:
 
 
 class _Bystander:
-    """A process that dies of any signal to the whole group, such as Ctrl+C or ``kill %1``.
+    """A helper process whose death reveals a signal sent to the whole group, such as Ctrl+C.
 
-    The command has had such a signal already, and to many programs a second means "at once".
+    Such a signal is not forwarded: the command has had it, and a second often forces an exit.
     """
 
     def __init__(self) -> None:
@@ -114,7 +114,7 @@ class _Bystander:
 
 
 def _wait(command: list[str], environment: dict[str, str]) -> int:
-    """Where a signal's sender cannot be known, an interrupt at a terminal is taken for a key."""
+    """Run the command without ``sigtimedwait``. A terminal's interrupts are not forwarded."""
     with subprocess.Popen(command, env=environment, close_fds=False) as child:
         keys = FROM_THE_KEYBOARD if os.name == "nt" or any(map(os.isatty, range(3))) else set()
         for each in PASSED_ON:
@@ -123,7 +123,7 @@ def _wait(command: list[str], environment: dict[str, str]) -> int:
 
 
 def _die_of(number: int) -> None:
-    """End as the command did, which is how a shell knows to leave its loop."""
+    """Exit by the same signal as the command, so that a calling shell stops its loop."""
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

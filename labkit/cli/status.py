@@ -27,7 +27,7 @@ def status(
 
 
 async def _watch(*, as_json: bool) -> None:
-    """A header that keeps itself up to date; or, into a pipe, a line for each change."""
+    """Show a live status in a terminal, or print a line for each change to a pipe or as JSON."""
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
