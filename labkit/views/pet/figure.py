@@ -14,7 +14,7 @@ STYLE = (shipped("widgets") / "pet/pet.css").read_text(encoding="utf-8")
 
 
 class Figure(anywidget.AnyWidget):
-    """With a ``route`` it polls that, on the page's own server, and sits in a header."""
+    """The pet. Given a ``route``, it polls that on the page's own server and sits in a header."""
 
     _esm = bundle(shipped("widgets") / "pet.js")
     css = traitlets.Unicode(STYLE).tag(sync=True)

@@ -1,4 +1,4 @@
-"""Every animation of a sheet, and a place to try one's own."""
+"""Shows every animation of a sprite sheet, and lets users preview their own sheet."""
 
 import anywidget
 import traitlets

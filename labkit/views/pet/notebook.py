@@ -32,7 +32,7 @@ class Pet(Figure):
         self.on_msg(lambda _widget, request, _buffers: self._station.run(self._perform(request)))
 
     async def _push_until_polled(self) -> None:
-        """Where the browser has no proxy to poll through, presence goes as widget messages."""
+        """Send presence as widget messages until the browser polls, which needs a proxy."""
         operator, cursor = self._station.all, self.snapshot["cursor"]
         while self.comm and not operator.has_served_a_pet:
             seen = await operator.read(read_of_everything(cursor=cursor, waitMs=MAX_WAIT_MS))

@@ -9,5 +9,5 @@ __all__ = ["RoomView", "room"]
 
 
 def room(*, home: Home | None = None, content: PathLike | None = None) -> RoomView:
-    """The living room in a notebook cell. ``content`` is your own folder of figures."""
+    """Show the tinkerer's room in a notebook cell. ``content`` is your own content folder."""
     return RoomView(JupyterHost(), Home(home or Home.default()), content)

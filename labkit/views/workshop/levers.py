@@ -1,4 +1,4 @@
-"""The designer's levers: time, absence, visitors and mood."""
+"""The designer's controls for time, absence, visitors and mood."""
 
 from functools import partial
 

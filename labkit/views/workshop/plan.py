@@ -1,4 +1,4 @@
-"""What the browser is handed: the next unprompted minutes, as tracks of timed entries.
+"""The plan sent to the browser: timed tracks of the next minutes, assuming no user input.
 
 widgets/room/plan.d.ts describes the same shapes.
 """
@@ -50,7 +50,7 @@ def _tracks(future: World, until: int) -> dict[str, list[Json]]:
     finished = None
     for _ in chain([None], play_events(future, until)):
         entries = _entries(future)
-        if finished != future.finished:  # unprompted, nothing else moves an item
+        if finished != future.finished:  # without input, only finished work moves an item
             finished, entries["things"] = future.finished, _things(future)
         for name, entry in entries.items():
             if latest.get(name) != entry:
@@ -120,7 +120,7 @@ def _item(world: World, key: str, item: Item) -> Json:
 
 
 def _tools(world: World) -> list[Json]:
-    """Those that can be handed in from the room: the hotbar's, and his own."""
+    """List the tools that can be handed in from the room: the hotbar's and the tinkerer's."""
     carried = (world.yard.tools[each] for each in world.yard.hotbar if each)
     tools = [*carried, *filter(None, tooling.bench_tools(world))]
     return [_item(world, t.id, Item(t.kind, Place.YARD, level=t.level, tool=t)) for t in tools]

@@ -1,4 +1,4 @@
-"""The room's canvas. The browser animates a plan, and reports who is looking and what is done."""
+"""The room's canvas. The browser animates a plan, and reports visibility and user actions."""
 
 from collections.abc import Callable
 from typing import Any

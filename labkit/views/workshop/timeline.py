@@ -14,7 +14,7 @@ from labkit.views.kit.host import Host
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World
 
-REDRAW_SECONDS = 10  # a chart costs the room a few frames
+REDRAW_SECONDS = 10  # drawing a chart makes the room drop a few frames
 WINDOWS = {"10 minutes": 10, "Hour": 60, "8 hours": 480}
 
 _PIP = {
@@ -71,7 +71,7 @@ class Timeline(Box):
         super().__init__("lab-card", box("lab-row", heading, self._window), self._chart)
 
     def show(self, world: World) -> None:
-        """Soon after a leap in time, and otherwise now and then."""
+        """Redraw the chart at once after a jump in time, and otherwise only at intervals."""
         if world.now == self._drawn_now:
             return
         waited = self._host.now() - self._drawn_at

@@ -53,7 +53,7 @@ class RoomView(Framed):
 
     @property
     def workshop(self) -> Workshop:
-        """The very workshop on screen: what a program does to it shows at once, and is saved."""
+        """The workshop being shown. Changes made to it from code appear at once and are saved."""
         return self._shop
 
     def _do(self, deed: dict[str, Any]) -> None:
@@ -76,7 +76,7 @@ class RoomView(Framed):
             (self._shop.open_view if is_seen else self._shop.close_view)()
         else:
             self._shop.tick()
-            self._replan()  # another copy has come into view, and needs the time
+            self._replan()  # another copy of the view has appeared, and needs a current plan
 
     def _forget_notice(self) -> None:
         self._shop.problems.pop("notice", None)

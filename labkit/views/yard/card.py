@@ -1,4 +1,4 @@
-"""A tool's card: what it is, each figure with its reasons, and how long it will last."""
+"""A tool's card: what it is, each stat with its modifiers, and how long it will last."""
 
 from labkit.core.units import format_number
 from labkit.tools.definitions.kinds import Stat, Task

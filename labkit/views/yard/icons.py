@@ -1,4 +1,4 @@
-"""Each shape of tool, about 50 across and centred on 0, 0."""
+"""The icon for each shape of tool, about 50 units wide and centred on (0, 0)."""
 
 from functools import lru_cache
 

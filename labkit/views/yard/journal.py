@@ -1,4 +1,4 @@
-"""The tabs that are only read: skills and quests."""
+"""The read-only tabs: Skills and Quests."""
 
 from labkit.tools.rules import progress
 from labkit.tools.rules.state import YardState

@@ -10,7 +10,7 @@ from labkit.tools.rules.state import Tool, YardState
 from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.yard.play import Play
 
-# Each is given the values of the choices before it.
+# A function that lists a dropdown's options, given the values of the dropdowns before it.
 Choices = Callable[..., Sequence[tuple[str, Any]]]
 
 
@@ -53,7 +53,7 @@ def named(table: Mapping[str, Any], keys: Iterable[str] | None = None) -> list[t
 
 
 def effect_of(modifier: Modifier | None) -> str:
-    """power × 1.25, wear × 0.7."""
+    """Describe a modifier as text, such as "power × 1.25, wear × 0.7"."""
     if modifier is None:
         return ""
     times = ", ".join(f"{stat} × {factor:g}" for stat, factor in modifier.times.items())

@@ -1,4 +1,4 @@
-"""Drawings as lists of parts. A colour of ``OWN`` is filled in by whatever is being drawn."""
+"""Drawings as lists of parts. ``OWN`` is a placeholder for the drawn object's own colour."""
 
 from collections.abc import Iterable
 

@@ -14,7 +14,7 @@ SWING_SECONDS, FRAME_SECONDS = 0.35, 1 / 24
 
 
 class YardPicture(Box):
-    """It is drawn after each action, for the length of a swing, and never while hidden."""
+    """The yard's picture. It is redrawn after an action and during a swing, unless hidden."""
 
     def __init__(self, play: Play) -> None:
         self._play, self._scenery, self._life = play, Canvas(), Canvas()

@@ -41,7 +41,7 @@ class Play:
 
     @property
     def tool(self) -> Tool | None:
-        """The one whose card is shown: picked in storage, or else in hand."""
+        """The tool whose card is shown: the one picked in storage, or else the one in hand."""
         return self.state.tools.get(self._inspected or "") or hotbar.held(self.state)
 
     def action(self, change: Callable[[], object]) -> Callback:
@@ -83,7 +83,7 @@ class Play:
         self.yard.switch_mode(suggestion.tool, self.state.content.tasks[self.task].action)
 
     def show_me(self) -> None:
-        """Go to what the quest asks for, with the right tool in hand if there is one."""
+        """Pick the quest's next task and, unless it is a riddle, hold the suggested tool."""
         if task := advice.next_task(self.state):
             self.pick(task)
             if not self.state.content.tasks[task].riddle:
@@ -94,7 +94,7 @@ class Play:
             self.hold(tool)
 
     def obey(self, command: str) -> None:
-        """One of the commands that a key can be bound to."""
+        """Carry out one of the commands that a key can be bound to."""
         state, tasks = self.state, sorted(self.tasks, key=lambda k: self.state.content.tasks[k].at)
         if command.startswith("slot "):
             self.choose_slot(int(command.removeprefix("slot ")) - 1)

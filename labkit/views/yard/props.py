@@ -1,4 +1,4 @@
-"""Each shape of task, standing on 0, 0 and about 70 across."""
+"""The drawing for each shape of task, about 70 units wide with its base at (0, 0)."""
 
 from functools import lru_cache
 
@@ -156,7 +156,7 @@ _PROPS: dict[str, list[Part]] = {
     "well": [*_RING, shard(SLATE, -34, -18, -20, -36, 36, -26, 24, -12)],
 }
 
-# What a task that is done once looks like afterwards.
+# How a one-off task looks after it is done.
 _DONE: dict[str, list[Part]] = {
     "fence": [rod(BARK, 5, -38, -25, 38, -25), rod(BARK, 5, -38, -11, 38, -11), *_POSTS],
     "bridge": [

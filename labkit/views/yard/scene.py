@@ -76,7 +76,7 @@ def slot_at(point: Point) -> int | None:
 
 
 def scenery(play: Play) -> Sketch:
-    """All that stands still, from the farthest to the nearest."""
+    """Draw everything that does not move, from back to front."""
     yard, sketch = play.state, Sketch()
     sketch.stamp(ground(), (0, 0), 1)
     x, y = spot(yard.content.tasks[play.task].at)
@@ -124,7 +124,7 @@ def _meter(sketch: Sketch, at: Point, width: float, share: float, *, is_wear: bo
 
 
 def life(play: Play, swing: float) -> Sketch:
-    """The player, the marks and the words. ``swing`` runs from 0 to 1 through a use."""
+    """Draw the player, markers and labels. ``swing`` runs from 0 to 1 during a use."""
     yard, sketch = play.state, Sketch()
     task = yard.content.tasks[play.task]
     x, y = spot(task.at)

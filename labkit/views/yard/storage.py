@@ -63,7 +63,7 @@ class ToolsTab(Box):
         return self._play.tool
 
     def _on(self, deed: Callable[..., object]) -> Callable[..., object]:
-        """On the tool whose card is on screen, whatever has been picked or taken since."""
+        """Bind an action to the tool whose card is on screen, even if the selection has changed."""
         return lambda *values: deed(self._shown, *values)
 
     def _make_offers(self) -> list[Offer]:

@@ -1,4 +1,4 @@
-"""The yard, with what to do next above it and everything else beside it."""
+"""The yard's screen: the picture, with the next step above it and the tabs beside it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -98,7 +98,7 @@ class YardView(Framed):
 
     @property
     def yard(self) -> Yard:
-        """The very yard on screen: what a program does to it shows at once, and is saved."""
+        """The yard being shown. Changes made to it from code appear at once and are saved."""
         return self._play.yard
 
     @property

@@ -1,4 +1,4 @@
-"""From tiles east, south and up to pixels on the canvas."""
+"""Projects positions in tiles (east, south, up) to pixels on the canvas."""
 
 import math
 from collections.abc import Sequence
@@ -58,14 +58,14 @@ class Lens:
         )
 
     def nearness(self, x: float, y: float) -> float:
-        """Larger is closer to the viewer. For a direction: positive if it faces them."""
+        """Return how near a point is to the viewer. A direction facing them is positive."""
         return x * self._sin + y * self._cos
 
     def rightness(self, x: float, y: float) -> float:
         return x * self._cos - y * self._sin
 
     def ground_at(self, point: Point, z: float = 0) -> Point:
-        """The spot at height ``z`` that a pixel shows."""
+        """Return the position at height ``z`` that appears at this pixel."""
         right = (point[0] - self._left) / self.scale
         near = ((point[1] - self._top) / self.scale + z * RISE) / TILT
         return right * self._cos + near * self._sin, near * self._cos - right * self._sin

@@ -30,7 +30,7 @@ class Group(Enum):
     ELSEWHERE = auto()  # in or above a room, on a floor that is not in view
 
 
-# Up to this many residents are all drawn. Of more, each group shows a few and says its number.
+# Up to this many residents are all drawn. With more, each group shows a few and a count.
 ALL_SHOWN = 30
 _FEW = {
     Group.WORK: (24, "at work"),
@@ -163,14 +163,14 @@ class Crowd:
         minutes = (person.until or person.since + 1) - person.since
         share = min(max((self._moment - person.since) / minutes, 0), 0.99)
         (x, y), (next_x, next_y) = along(route, share), along(route, share + 0.01)
-        # A step aside each, so that those who walk together can be told apart.
+        # Offset each walker a little, so that those who walk together can be told apart.
         aside = GOLDEN_ANGLE * person.turn
         spot = (x + 0.45 * math.cos(aside), y + 0.45 * math.sin(aside), 0)
         pose = Pose.CARRY if person.carrying else Pose.WALK
         return Figure(person, spot, pose, (next_x - x, next_y - y))
 
     def _beyond(self, place: Place) -> list[Point]:
-        """The way on from the gate to a place outside it."""
+        """Return the route from the gate to a place outside it."""
         site = self._site
         if place is self._run.evening.gate:
             return [(site.gate.x, site.road_y)]

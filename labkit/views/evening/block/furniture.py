@@ -1,4 +1,4 @@
-"""Small things, each drawn standing on its painter's spot."""
+"""Furniture and other small objects, each drawn at its painter's position."""
 
 from labkit.views.evening.block import palette
 from labkit.views.evening.block.painter import SIDES, Painter

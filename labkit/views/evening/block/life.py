@@ -18,7 +18,7 @@ SUNSET = 18 * 60 + 30
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """A point in the evening, between minutes, and the real seconds that drive small motions."""
+    """A fractional minute of the evening, and the real seconds that drive small animations."""
 
     minute: float
     seconds: float = 0
@@ -27,7 +27,7 @@ class Moment:
 def draw_life(
     site: Site, lens: Lens, run: Run, *, floor: int, moment: Moment, picked: str | None
 ) -> tuple[Sketch, dict[str, Point]]:
-    """The picture, and where on it each resident can be tapped."""
+    """Return the sketch, and the point at which each resident can be tapped."""
     paint = Painter(Sketch(), lens, Frame())
     _light(paint, site, run, moment)
     crowd = Crowd(site, run, floor, moment.minute, picked)

@@ -1,4 +1,4 @@
-"""Draw solid things in a room's own terms: across, towards the door, and up."""
+"""Draw solid objects in a room's local coordinates: across, towards the door, and up."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class Painter:
         return self.lens.project(*self.frame.spot(across, forward, up))
 
     def sees(self, side: Point) -> bool:
-        """Does a face that looks this way show?"""
+        """Is a face that points in this direction visible to the viewer?"""
         return self.lens.nearness(*self.frame.direction(*side)) > 0.01
 
     def face(self, corners: Iterable[Spot], colour: Colour) -> None:
@@ -91,7 +91,7 @@ class Painter:
     def panel(
         self, size: Spot, side: Point, area: tuple[float, float, float, float], colour: Colour
     ) -> None:
-        """A door or a window on one side of a box, if that side shows: left, foot, right, head."""
+        """Draw a door or window on a box's side, if visible. ``area``: left, foot, right, top."""
         if self.sees(side):
             x, y = side[0] * size[0] / 2, side[1] * size[1] / 2
             along_x, along_y = abs(side[1]), abs(side[0])

@@ -36,7 +36,7 @@ _DOING = {
 
 
 class Picture(Box):
-    """Scenery is repainted only when it changes; people on every frame; nothing while hidden."""
+    """Repaints scenery only when it changes, people on every frame, and nothing while hidden."""
 
     def __init__(
         self,

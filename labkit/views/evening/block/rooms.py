@@ -110,5 +110,5 @@ def ground_storey(paint: Painter, service: Service | None) -> None:
 
 
 def roof(paint: Painter) -> None:
-    """Over a room with no home on the floor in view."""
+    """Draw the roof of a room that has no home on the floor in view."""
     paint.box((ROOM_WIDTH + 0.4, ROOM_DEPTH + 0.4, 0.2), palette.TERRACOTTA)

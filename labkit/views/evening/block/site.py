@@ -40,11 +40,11 @@ class Site:
         self.trees = self._plant_trees()
 
     def _room(self, node: str) -> Frame:
-        """A room faces the first step of the way to the courtyard, squared to the compass."""
+        """Place a room facing its route to the courtyard, rounded to a compass direction."""
         x, y = self.places[node]
         to_x, to_y = self.places[self.scenario.layout.routes_from(node)[COURTYARD].places[1]]
         yard_x, yard_y = self.places[COURTYARD]
-        # A step that runs diagonally is settled by where the courtyard lies.
+        # If the first step is diagonal, the courtyard's direction breaks the tie.
         east, south = to_x - x + (yard_x - x) / 100, to_y - y + (yard_y - y) / 100
         if abs(east) > abs(south):
             return Frame(x, y, 0, (math.copysign(1, east), 0))
@@ -52,7 +52,7 @@ class Site:
 
     @property
     def extent(self) -> list[Spot]:
-        """What should be in view at first."""
+        """The points that the initial view must include."""
         frames = [*self.rooms.values(), *self.shops.values(), self.courtyard, self.work]
         corners = [(x, y, z) for x in (-3.2, 3.2) for y in (-2.8, 2.8) for z in (0, 2.6)]
         return [frame.spot(*corner) for frame in frames for corner in corners]
@@ -81,7 +81,7 @@ class Site:
         return None
 
     def _plant_trees(self) -> list[tuple[Frame, float]]:
-        """Wherever there is room, each with a number from 0 to 1 that sets its look."""
+        """Place trees wherever there is room, each with a number from 0 to 1 for its look."""
         left, top, right, bottom = self.bounds
         ways = [[self.places[a], self.places[b]] for a, b, _ in self.scenario.layout.paths]
         ways += [*map(self.road_to, self.shops), self.footpath()]

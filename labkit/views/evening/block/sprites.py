@@ -83,7 +83,7 @@ def _hold(sketch: Sketch, pose: Pose) -> None:
 
 @lru_cache(maxsize=4096)
 def head(look: Look) -> Sketch:
-    """Centred on 0, 0."""
+    """Draw a head centred on (0, 0)."""
     sketch = Sketch()
     behind = [
         None,
