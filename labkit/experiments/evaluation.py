@@ -1,7 +1,8 @@
 """The one loop that runs a model, checks its output and records its failures."""
 
 import traceback
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from labkit.experiments.model import Model
 from labkit.experiments.observation import Observation
 
 Point = tuple[object, Luck]
+
+# Lets a screen's worker say which run it is in, in case that run never returns.
+BEFORE_A_RUN = ContextVar[Callable[[Model, object, Luck], None] | None]("before", default=None)
 
 _OWN_FOLDERS = (Path(__file__).parents[1], Path(traceback.__file__).parent)
 
@@ -27,7 +31,7 @@ def evaluate(
     model: Model, points: Iterable[Point], names: Collection[str] | None = None
 ) -> Iterator[Observation | Failure]:
     """Run a model at each point. All must report ``names``, or else what the first one did."""
-    expected = None if names is None else set(names)
+    expected, announce = None if names is None else set(names), BEFORE_A_RUN.get()
     last: tuple[object, Luck, Observation] | None = None
     for params, luck in points:
         if isinstance(params, Failure):
@@ -35,6 +39,8 @@ def evaluate(
         elif last and last[0] is params and last[1] == luck and isinstance(params, Authored):
             yield last[2]  # a built-in model against itself
         else:
+            if announce:
+                announce(model, params, luck)
             try:
                 seen = model.observe(params, luck)
                 if expected is None:
@@ -71,3 +77,17 @@ def describe_failure(error: BaseException, params: object = None) -> str:
 
 def _is_library(path: Path) -> bool:
     return "site-packages" in path.parts or any(map(path.is_relative_to, _OWN_FOLDERS))
+
+
+def replay(model: Model, arms: Iterable[object], luck: Luck) -> tuple[list[Observation], list[str]]:
+    """One run of each arm, and the story of the last."""
+    runs = []
+    for params in arms:
+        seen = next(evaluate(model, [(params, luck)]))
+        if isinstance(seen, Failure):
+            raise LabError(f"The replay failed: {seen.reason}.")
+        runs.append(seen)
+    try:
+        return runs, model.tell(params, luck)
+    except Exception as error:  # noqa: BLE001 (a model may raise anything)
+        raise LabError(f"The model's story failed: {describe_failure(error)}.") from None

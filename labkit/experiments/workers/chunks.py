@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 
 from labkit.core.errors import LabError
 from labkit.core.worker_observers import WorkerObserver, observers
+from labkit.experiments.workers.cluster import give_dask_its_own_generator
 from labkit.experiments.workers.monitor import Monitor, workers_of
 
 MAX_ATTEMPTS = 4
@@ -98,6 +99,7 @@ def _unpickle_and_call(work: bytes, task: object) -> object:
 
 
 def _signed(work: Callable[[Task], Result], task: Task) -> tuple[str, Result]:
+    give_dask_its_own_generator()
     return f"{socket.gethostname()}:{os.getpid()}", work(task)
 
 
@@ -111,6 +113,12 @@ def run_chunks(
     tell = (lambda _event: None) if listener is None else listener
     with observers() as watching:
         yield from _hand_out_all(_Portable(work), tasks, executor, tell, watching)
+
+
+def run_once(work: Callable[[], Result], executor: Executor | None) -> Result:
+    """One small piece of work, on a worker if there is one."""
+    (result,) = run_chunks(lambda _task: work(), [None], executor)
+    return result
 
 
 def _hand_out_all(

@@ -1,6 +1,8 @@
 """A Dask cluster as an executor."""
 
 import pickle
+import random
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
@@ -13,6 +15,12 @@ from labkit.core.errors import LabError
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 CONNECT_SECONDS = 5
+DASK_MODULES_THAT_DRAW = (
+    "dask.sizeof",
+    "distributed.comm.core",
+    "distributed.scheduler",
+    "distributed.utils_comm",
+)
 
 
 @contextmanager
@@ -83,6 +91,13 @@ def busy_dask_workers(client: Any) -> set[str]:  # noqa: ANN401
         return set()
     ours = ("_unseal_and_call", "_signed")
     return {worker for worker, keys in held.items() if any(str(k).startswith(ours) for k in keys)}
+
+
+def give_dask_its_own_generator() -> None:
+    """Dask draws from ``random`` on its own threads, which would disturb a model that does too."""
+    for name in DASK_MODULES_THAT_DRAW:
+        if getattr(module := sys.modules.get(name), "random", None) is random:
+            vars(module)["random"] = random.Random()
 
 
 def _unseal_and_call(sealed: bytes) -> object:

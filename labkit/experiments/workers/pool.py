@@ -1,49 +1,56 @@
-"""A pool of local processes that outlives the death of a worker."""
+"""A pool of local processes, each of which can die, or be stopped, without harming the others."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from labkit.experiments.workers.machine import usable_cores
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 MAX_WORKERS_ON_WINDOWS = 61
+STATUS_BYTES = 400
+
+_status: Any = None  # in a worker: the memory in which it tells the pool what it is doing
 
 
-_desk: tuple[Any, int] | None = None  # in a worker: the pool's board, and its own place on it
+class Status(NamedTuple):
+    """What a worker last said that it was doing, and for how long."""
+
+    seconds: float
+    text: str
 
 
-def _start_worker(board: Any, taken: Any, gives_way: bool) -> None:  # noqa: ANN401
-    global _desk  # noqa: PLW0603
+class WorkerDiedError(BrokenExecutor):
+    """Its only argument is the worker's last status, which may be empty."""
+
+
+def set_status(text: str) -> None:
+    """In a worker, leave a note that can be read even if the process then hangs or dies."""
+    if _status is not None:
+        _status.value = f"{time.monotonic()} {text}".encode(errors="replace")[: STATUS_BYTES - 1]
+
+
+def _start_worker(status: Any, gives_way: bool) -> None:  # noqa: ANN401
+    """Leave Ctrl+C to the coordinator, and do not outlive it if it is killed."""
+    global _status  # noqa: PLW0603
+    _status = status
     if gives_way and hasattr(os, "nice"):
         os.nice(10)
-    with taken.get_lock():
-        _desk = (board, taken.value)
-        taken.value += 1
-    _serve_parent_only()
-
-
-def _at_the_desk(call: Callable[[], Result]) -> Result:
-    """Show on the board that this worker is working."""
-    assert _desk
-    board, place = _desk
-    board[place] = os.getpid()
-    try:
-        return call()
-    finally:
-        board[place] = 0
-
-
-def _serve_parent_only() -> None:
-    """Leave Ctrl+C to the coordinator, and do not outlive it if it is killed."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():
@@ -67,6 +74,45 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+class _Worker:
+    """One process. ``owner`` is whoever it is working for, and None while it is idle."""
+
+    def __init__(self, *, gives_way: bool) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        self.owner: object = None
+        self._status: Any = spawn.RawArray("c", STATUS_BYTES)
+        self._process = ProcessPoolExecutor(1, spawn, _start_worker, (self._status, gives_way))
+        with _interrupts_held():
+            started = self._process.submit(os.getpid)
+        self.pid, self.is_alive = started.result(), True
+
+    @property
+    def status(self) -> Status:
+        since, _, text = self._status.value.decode(errors="ignore").partition(" ")
+        with suppress(ValueError):  # it has said nothing, or is saying something just now
+            return Status(time.monotonic() - float(since), text)
+        return Status(0, "")
+
+    def run(self, call: Callable[[], Result]) -> Result:
+        self._status.value = b""
+        try:
+            return self._process.submit(call).result()
+        except BrokenExecutor:
+            if not self.is_alive:  # it was stopped on purpose
+                raise
+            self.is_alive = False
+            raise WorkerDiedError(self.status.text) from None
+
+    def kill(self) -> None:
+        self.is_alive = False
+        for process in multiprocessing.active_children():
+            if process.pid == self.pid:
+                process.kill()
+
+    def close(self) -> None:
+        self._process.shutdown()
+
+
 class Pool(Executor):
     """Spawned processes that start when first needed, and start again if one is killed."""
 
@@ -75,32 +121,58 @@ class Pool(Executor):
         self.size, self._gives_way = workers or usable_cores(), gives_way
         if sys.platform == "win32":
             self.size = min(self.size, MAX_WORKERS_ON_WINDOWS)
-        self._lock = threading.Lock()
-        self._pool: ProcessPoolExecutor | None = None
-        self._board: Any = ()
+        self._threads = ThreadPoolExecutor(self.size, "labkit-pool")  # each waits for one worker
+        self._lock, self._workers = threading.Lock(), list[_Worker]()
 
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
-        call = partial(fn, *args, **kwargs)
+        return self.submit_for(self, partial(fn, *args, **kwargs))
+
+    def submit_for(self, owner: object, call: Callable[[], Result]) -> Future[Result]:
+        """``statuses`` and ``kill`` can pick out the workers of one owner."""
+        return self._threads.submit(self._run, owner, call)
+
+    def _run(self, owner: object, call: Callable[[], Result]) -> Result:
+        worker = self._hire(owner)
+        try:
+            return worker.run(call)
+        finally:
+            worker.owner = None
+
+    def _hire(self, owner: object) -> _Worker:
         with self._lock:
-            if self._pool:
-                with suppress(BrokenExecutor), _interrupts_held():
-                    return self._pool.submit(_at_the_desk, call)
-            spawn = multiprocessing.get_context("spawn")
-            self._board = spawn.RawArray("q", self.size)
-            shared = (self._board, spawn.Value("i"), self._gives_way)
-            self._pool = ProcessPoolExecutor(self.size, spawn, _start_worker, shared)
-            with _interrupts_held():
-                return self._pool.submit(_at_the_desk, call)
+            living = {process.pid for process in multiprocessing.active_children()}
+            self._workers = [each for each in self._workers if each.is_alive and each.pid in living]
+            if worker := next((each for each in self._workers if each.owner is None), None):
+                worker.owner = owner
+                return worker
+        worker = _Worker(gives_way=self._gives_way)
+        with self._lock:
+            worker.owner = owner
+            self._workers.append(worker)
+        return worker
+
+    def statuses(self, owner: object) -> list[Status]:
+        return [each.status for each in self._workers if each.owner is owner]
+
+    def kill(self, owner: object = None) -> None:
+        """End the workers that are working for ``owner``, or else all. New ones take over."""
+        with self._lock:
+            for worker in self._workers:
+                if owner is None or worker.owner is owner:
+                    worker.kill()
 
     def busy_workers(self) -> set[str]:
-        alive = {process.pid for process in multiprocessing.active_children()}
-        return {str(pid) for pid in self._board if pid in alive}
+        return {str(each.pid) for each in self._workers if each.owner is not None}
 
     def count_losses(self) -> int:
-        return 0  # a death breaks the futures, which tell of it themselves
+        return 0  # a death breaks the future, which tells of it itself
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        if self._pool:
-            self._pool.shutdown(wait, cancel_futures=cancel_futures)
+        """Without ``wait``, work that has begun is cut off."""
+        if not wait:
+            self.kill()
+        self._threads.shutdown(wait, cancel_futures=cancel_futures)
+        for worker in self._workers:
+            worker.close()

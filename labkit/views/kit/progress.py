@@ -6,22 +6,29 @@ from functools import partial
 from typing import TypeVar
 
 from labkit.core.errors import LabError
+from labkit.experiments.workers.pool import Status
 from labkit.views.kit.controls import Box, button, html, meter, reveal, tag
 from labkit.views.kit.host import Callback, Host
 from labkit.views.kit.jobs import Job
 
 Step = TypeVar("Step")
+SLOW_SECONDS = 1
 
 
 class Progress(Box):
-    """Starting a job cancels the one before. What a stopped job has shown stays on screen."""
+    """Starting a job cancels the one before. What a stopped job has shown stays on screen.
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    With ``may_hang``, its jobs run a user's model, and a slow run is named below the bar.
+    """
+
+    def __init__(self, host: Host, *, may_hang: bool = False) -> None:
+        self._host, self._may_hang = host, may_hang
+        self._share, self._slow_run = 0.0, ""
         self._cancel: Callback | None = None
         self._bar = html("lab-grow")
         self._restart: Callback = lambda: None
-        self._stop = button("Stop", lambda: host.call(lambda: self.stop("Stopped.")))
+        self._on_done: Callback = lambda: None
+        self._stop = button("Stop", lambda: host.call(self._stop_by_hand))
         self._again = button("Run again", lambda: host.call(self._restart))
         super().__init__("lab-row", self._bar, self._stop, self._again)
         self.stop()
@@ -33,7 +40,10 @@ class Progress(Box):
         on_step: Callable[[Step], float],
         on_done: Callback = lambda: None,
     ) -> None:
-        """``on_step`` shows a step, and returns the share of the work that is done."""
+        """``on_step`` shows a step, and returns the share of the work that is done.
+
+        ``on_done`` is called when the job finishes, fails or is stopped by hand.
+        """
 
         def end(error: LabError | None) -> None:
             self.stop(str(error or ""))
@@ -41,13 +51,28 @@ class Progress(Box):
 
         self.stop()
         self._show(0)
-        self._restart = partial(self.start, steps, on_step, on_done)
-        self._cancel = self._host.run(Job(steps, lambda step: self._show(on_step(step)), end))
+        self._restart, self._on_done = partial(self.start, steps, on_step, on_done), on_done
+        watch = self._show_slow_run if self._may_hang else None
+        self._cancel = self._host.run(Job(steps, lambda e: self._show(on_step(e)), end, watch))
 
-    def _show(self, share: float) -> None:
-        self._bar.value = meter(share)
+    @property
+    def is_running(self) -> bool:
+        return self._cancel is not None
+
+    def _show(self, share: float, note: str = "") -> None:
+        self._share, self._slow_run = share, note
+        self._bar.value = meter(share) + (tag("p", note, "lab-faint") if note else "")
         reveal(self, shown=True)
         reveal(self._stop, shown=True)
+
+    def _show_slow_run(self, status: Status) -> None:
+        note = f"{status.seconds:.0f} s so far in {status.text}."
+        self._show(self._share, note if status.seconds >= SLOW_SECONDS else "")
+
+    def _stop_by_hand(self) -> None:
+        if self._cancel:
+            self.stop(f"Stopped. {self._slow_run.replace(' so far', ' had gone by', 1)}".strip())
+            self._on_done()
 
     def stop(self, message: str = "") -> None:
         if self._cancel:
