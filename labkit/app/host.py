@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 from bokeh.document import Document
 from panel.io.state import set_curdoc, state
@@ -34,7 +35,7 @@ class PanelHost:
     def now(self) -> float:
         return time.monotonic()
 
-    def call(self, callback: Callback) -> None:
+    def call(self, callback: Callable[[], object]) -> None:
         if state.curdoc is self._document:
             callback()
         else:  # an answer given at the pet arrives through a separate HTTP route
@@ -58,7 +59,7 @@ class PanelHost:
         # With a single user, the station already observes all the work in the process.
         return jobs.start(job, self._post, *[self.presence.work.worker_group] * self.is_shared)
 
-    def _post(self, callback: Callback) -> None:
+    def _post(self, callback: Callable[[], object]) -> None:
         def in_document() -> None:
             if not self._closed:
                 with set_curdoc(self._document):

@@ -19,6 +19,7 @@ from labkit.experiments.effects import Level, effects_table
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Measure, Model
 from labkit.experiments.paired import ARMS, Matched
+from labkit.experiments.results import Presentable
 from labkit.experiments.workers.chunks import chunk_size_for
 from labkit.workshop.definitions.content import Content
 
@@ -50,7 +51,9 @@ def show(value: float, unit: str) -> str:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Answer:
+class Answer(Presentable):
+    PRESENTER = "labkit.views.balance.answering:present_answer"
+
     question: Question
     _matched: Matched
 

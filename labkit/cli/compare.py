@@ -11,7 +11,6 @@ import typer
 from labkit.cli.following import command_line, shown_at_the_pet
 from labkit.cli.inputs import Encoding, exists, residents_in, scenario_named, service_named, tell
 from labkit.core.errors import LabError, quote
-from labkit.storage.atomic import write_output
 from labkit.storage.home import Home
 
 if TYPE_CHECKING:
@@ -87,9 +86,9 @@ def compare(
     with shown_at_the_pet("comparison") if runs else nullcontext():
         result = evening.compare(design, scenario=place, residents=roster, seed=seed, runs=runs)
     if report:
-        from labkit.views.reports import comparison_page
+        from labkit.views.evening.answers import present_comparison
 
-        write_output(report, comparison_page(result, command_line()).encode(), overwrite=True)
+        present_comparison(result).write(report, command_line())
         typer.echo(f"Wrote {report}", err=True)
     if as_json:
         tell("Note", setup_notes(runs_of(result)[1].setup))

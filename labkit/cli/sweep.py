@@ -10,7 +10,6 @@ import typer
 
 from labkit.cli.following import command_line, shown_at_the_pet
 from labkit.core.errors import LabError
-from labkit.storage.atomic import write_output
 from labkit.storage.home import Home
 
 
@@ -69,7 +68,9 @@ def sweep(
         swept = read_sweep(out, model, base, checked.budget).confirm(executor=executor)
     typer.echo(swept)
     if report:
-        from labkit.views.reports import sweep_page
+        from labkit.views.evening.answers import present_designs
+        from labkit.views.explorer.answers.designs import present_sweep
 
-        write_output(report, sweep_page(swept, command_line()).encode(), overwrite=True)
+        present = present_designs if checked.model == "evening" else present_sweep
+        present(swept).write(report, command_line())
         typer.echo(f"Wrote {report}", err=True)

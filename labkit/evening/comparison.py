@@ -21,10 +21,13 @@ from labkit.evening.report.why import Why, explain
 from labkit.evening.rules.run import Run
 from labkit.experiments.matching import matched
 from labkit.experiments.paired import Matched
+from labkit.experiments.results import Presentable
 
 
-class Comparison:
+class Comparison(Presentable):
     """Two finished evenings. Each frame has a column ``arm``: ``original`` or ``changed``."""
+
+    PRESENTER = "labkit.views.evening.answers:present_comparison"
 
     def __init__(self, original: Run, changed: Run, many: Matched | None = None) -> None:
         self._original, self._changed, self._many = original, changed, many

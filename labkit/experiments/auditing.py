@@ -22,7 +22,7 @@ from labkit.experiments.model import Model
 from labkit.experiments.observation import Observation
 from labkit.experiments.parameters import are_equal
 from labkit.experiments.sums import difference
-from labkit.experiments.workers.chunks import LARGEST_CHUNK, chunk_size_for, run_chunks
+from labkit.experiments.workers.chunks import LARGEST_CHUNK, chunk_size_for, run_once
 
 RUNS = 4
 RUNS_TO_FIND_A_READ = 12
@@ -194,12 +194,10 @@ def audit_arms(
     if isinstance(lucks, int):
         lucks = [Luck(lucks, run) for run in range(RUNS_TO_FIND_A_READ)]
     runnable = [each for each in arms if not isinstance(each, Failure)]
-    work = partial(_audit, model.for_workers(), runnable)
     try:
-        (found,) = run_chunks(work, [list(lucks)], executor)
+        return run_once(partial(_audit, model.for_workers(), runnable, list(lucks)), executor)
     except LabError:  # of the workers, which the analysis will meet too, and report
         return Audit()
-    return found
 
 
 def audit(model: object, params: object = None, *, executor: Executor | None = None) -> list[str]:

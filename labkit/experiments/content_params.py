@@ -10,7 +10,7 @@ from labkit.core.authored import Authored
 from labkit.core.luck import Luck
 from labkit.core.tunable import Tunable, figures_of, with_figures
 from labkit.experiments.model import Model
-from labkit.experiments.parameters import Parameter
+from labkit.experiments.parameters import SPAN, Parameter
 
 
 class ContentParams(Authored):
@@ -36,20 +36,18 @@ class ContentParams(Authored):
         """An unchecked copy, quick enough to make in every run."""
         return self.model_copy(update=fields)
 
+    def parameters(self) -> dict[str, Parameter]:
+        """This class's own fields, and then those of the content."""
+        fields = type(self).model_fields.items()
+        own = {name: Parameter.of_field(each) for name, each in fields if name != "content"}
+        return own | {n: e for n, e in content_parameters(self.content).items() if n not in own}
+
     def as_model(self, rules_version: int, *parts: Model) -> Model:
         """With these as its defaults. The first measure of the first part is its outcome."""
-        kind, measures = (
-            type(self),
-            {n: each for part in parts for n, each in part.measures.items()},
-        )
-        own = {n: Parameter.of_field(e) for n, e in kind.model_fields.items() if n != "content"}
-        figures = {
-            name: Parameter(each.value, kind=type(each.value), group=str(each.steps[0]))
-            for name, each in figures_of(self.content).items()
-        }
+        kind, measures = type(self), {n: e for part in parts for n, e in part.measures.items()}
         return Model(
             partial(_play_all, parts),
-            parameters=figures | own,
+            parameters=self.parameters(),
             measures=measures,
             outcome=next(iter(measures)),
             rules_version=rules_version,
@@ -59,6 +57,19 @@ class ContentParams(Authored):
             read=kind.read,
             parts=parts,
         )
+
+
+def content_parameters(content: Tunable) -> dict[str, Parameter]:
+    figures = figures_of(content)
+    return {
+        name: Parameter(
+            each.value,
+            kind=type(each.value),
+            unit=SPAN if f"{name}.least" in figures else "",
+            group=str(each.steps[0]),
+        )
+        for name, each in figures.items()
+    }
 
 
 def seed_of(luck: Luck) -> int:

@@ -20,6 +20,8 @@ from labkit.experiments.parameters import (
     parameters_of,
 )
 
+MAX_STORY_LINES = 30
+
 Values = Mapping[str, Any]
 Ranges = Mapping[str, tuple[float, float]]
 Direction = Literal["higher", "lower"]
@@ -102,6 +104,10 @@ class Model:
     def measure(self, name: str) -> Measure:
         return self.measures.get(name, Measure())
 
+    def label(self, name: str) -> str:
+        """What people call a measure or a parameter."""
+        return (self.measures.get(name) or self.inputs.get(name) or Measure()).label or name
+
     def measuring(self, name: str) -> "Model":
         """The same model, playing only the part that gives this measure."""
         for part in (each for each in self.parts if name in each.measures):
@@ -145,6 +151,13 @@ class Model:
         return observation.checked(
             self.function(fresh_copy(params), luck), self.optional, self.groups
         )
+
+    def tell(self, params: object, luck: Luck) -> list[str]:
+        """The story of one run, if the model has one. A long one loses its middle."""
+        lines = list(self.story(fresh_copy(params), luck)) if self.story else []
+        if (more := len(lines) - MAX_STORY_LINES) > 0:
+            lines[MAX_STORY_LINES - 2 : -1] = [f"… {more + 1:,} more …"]
+        return lines
 
     def require_measures(self, seen: Observation) -> None:
         """A declared name that no run reports is a slip of the pen."""

@@ -13,8 +13,9 @@ from labkit.core.units import format_number
 from labkit.experiments.effects import Effect, caveats, unconfirmed_note
 from labkit.experiments.observation import Observation
 from labkit.experiments.parameters import are_equal
+from labkit.experiments.people import GroupKey
 from labkit.experiments.results import Recorded, frame_of
-from labkit.experiments.statistics import Sample, share_interval, survivors_of_holm
+from labkit.experiments.statistics import Key, Sample, share_interval, survivors_of_holm
 
 ARMS = ("original", "changed")
 _SHARES = [f"{side}{end}" for side in ("gains", "loses") for end in ("", "_low", "_high")]
@@ -24,6 +25,7 @@ _SHARES = [f"{side}{end}" for side in ("gains", "loses") for end in ("", "_low",
 class Matched(Recorded):
     """What matched runs have shown so far. Intervals describe the model's luck, not the world."""
 
+    PRESENTER = "labkit.views.explorer.answers.runs:present_matched"
     COLUMNS = (*ARMS, "difference", "low", "high", "verdict")  # type: ignore[assignment]
 
     @cached_property
@@ -40,8 +42,21 @@ class Matched(Recorded):
     @cached_property
     def effects(self) -> dict[str, Effect]:
         """By measure, for labkit's own sentences and tables."""
-        effects = {name: self._effect(name, samples) for name, samples in self._samples.items()}
-        kept = survivors_of_holm({n: (e.difference, e.is_binary) for n, e in effects.items()})
+        return self._with_holm({n: self._effect(n, each) for n, each in self._samples.items()})
+
+    @cached_property
+    def group_effects(self) -> dict[GroupKey, Effect]:
+        """By column, group and outcome. All of them count as one family for Holm's correction."""
+        samples = self.group_samples
+        return self._with_holm({key: self._effect(key[2], each) for key, each in samples.items()})
+
+    @property
+    def followed_outcomes(self) -> list[str]:
+        """What ``individuals_in`` takes. An empty name stands for an observation's individuals."""
+        return list(self._record.individuals)
+
+    def _with_holm(self, effects: dict[Key, Effect]) -> dict[Key, Effect]:
+        kept = {*survivors_of_holm({n: (e.difference, e.is_binary) for n, e in effects.items()})}
         return {
             name: replace(each, is_confirmed=name in kept or self.model.deterministic)
             for name, each in effects.items()
@@ -59,7 +74,7 @@ class Matched(Recorded):
         """What the audit found, and what to bear in mind about the intervals."""
         differences = {name: each.difference for name, each in self.effects.items()}
         return [
-            *self._findings,
+            *self.findings,
             *caveats(differences, self.count),
             *self._sameness_note(),
             *self._group_notes(),
@@ -111,7 +126,7 @@ class Matched(Recorded):
     def _table(self) -> Table:
         rows = [
             (
-                self.model.measure(name).label or name,
+                self.model.label(name),
                 format_number(each.original.mean),
                 format_number(each.changed.mean),
                 format_number(each.difference.mean, signed=True),

@@ -1,5 +1,6 @@
 """A model's parameters: how each is described, and how a set of them is checked and changed."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
@@ -12,10 +13,11 @@ from pydantic.fields import FieldInfo
 
 from labkit.core.authored import Authored
 from labkit.core.dotted import members_of, nested, split
-from labkit.core.errors import InputError, quote, suggest
+from labkit.core.errors import Fault, InputError, quote, suggest
 from labkit.core.validation import describe_faults, unit_of
 
 SOURCE = "The parameters"
+SPAN = "span"  # the unit of a parameter that is one number, or a range such as 20 to 60
 _IMMUTABLE = frozenset({int, float, bool, str, type(None)})
 
 
@@ -35,9 +37,9 @@ class Parameter:
 
     @classmethod
     def of_field(cls, info: FieldInfo, group: str = "") -> "Parameter":
-        def bound(*names: str) -> Any:  # noqa: ANN401
+        def bounds(*names: str) -> list[Any]:
             stated = (getattr(each, name, None) for each in info.metadata for name in names)
-            return next((value for value in stated if value is not None), None)
+            return [value for value in stated if value is not None]
 
         kind, choices = info.annotation, None
         if get_origin(kind) is Literal:
@@ -48,8 +50,8 @@ class Parameter:
         return cls(
             ... if info.is_required() else info.get_default(call_default_factory=True),
             kind=Annotated[kind, *info.metadata] if info.metadata else kind,
-            low=bound("ge", "gt"),
-            high=bound("le", "lt"),
+            low=max(bounds("ge", "gt"), default=None),
+            high=min(bounds("le", "lt"), default=None),
             choices=choices,
             unit=unit_of(info) or "",
             label=info.title or "",
@@ -58,10 +60,14 @@ class Parameter:
         )
 
     @property
+    def types(self) -> set[object]:
+        """The alternatives that its annotation allows, but for collections."""
+        return set(filter(lambda each: isinstance(each, type), _plain_types(self.kind))) - {Any}
+
+    @property
     def number_type(self) -> type | None:
         """``int`` or ``float``, if it is declared as one of them."""
-        kinds = set(_plain_types(self.kind))
-        return float if float in kinds else int if int in kinds else None
+        return float if float in self.types else int if int in self.types else None
 
     def __getstate__(self) -> dict[str, Any]:
         return members_of(self)  # without the cached checker
@@ -80,10 +86,11 @@ class Parameter:
         try:
             (value,) = self._checker.validate_python((value,))
         except ValidationError as error:
-            fault = describe_faults(BaseModel, error)[0]
-            raise InputError(SOURCE, name + fault.removeprefix("[0]")) from None
+            first = describe_faults(BaseModel, error)[0]
+            assert isinstance(first, Fault)
+            raise InputError(SOURCE, Fault((name, *first.path[1:]), first.message)) from None
         if fault := self._fault_of(value):
-            raise InputError(SOURCE, f"{name}: {quote(value)} {fault}.")
+            raise InputError(SOURCE, Fault((name,), f"{quote(value)} {fault}."))
         return value
 
     def _fault_of(self, value: Any) -> str:  # noqa: ANN401
@@ -129,7 +136,8 @@ def _fields_of(kind: Any) -> dict[str, FieldInfo]:  # noqa: ANN401
 
 
 def field_info(annotation: Any, default: object) -> FieldInfo:  # noqa: ANN401
-    kind = Any if annotation is None or isinstance(annotation, str) else annotation
+    unsaid = type(default) if isinstance(default, Enum) else Any
+    kind = unsaid if annotation is None or isinstance(annotation, str) else annotation
     return FieldInfo.from_annotated_attribute(kind, ... if default is MISSING else default)
 
 
@@ -162,7 +170,7 @@ def build(kind: type, values: Any) -> object:  # noqa: ANN401
     """Check a dictionary against a class. A field may be given by its name or its alias."""
     names = _names(kind)
     if isinstance(values, Mapping):
-        values = nested(values) if any("." in str(key) for key in values) else values
+        values = _over_defaults(kind, values) if any("." in str(k) for k in values) else values
         if unknown := [key for key in values if key not in names]:
             faults = (f"{k}: is not a known field. {suggest(str(k), names)}" for k in unknown)
             raise InputError(kind.__name__, *faults)
@@ -176,6 +184,18 @@ def build(kind: type, values: Any) -> object:  # noqa: ANN401
             return kind(**values)
         except TypeError as error:
             raise InputError(kind.__name__, f"{error}.") from None
+
+
+def _over_defaults(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Nest dotted names. One changes a part of its field's default, and leaves the rest of it."""
+    known, inner = _fields_of(kind) if is_record_class(kind) else {}, defaultdict[str, Any](dict)
+    for name, value in values.items():
+        key, _, rest = name.partition(".")
+        if rest and key not in values and key in known and not known[key].is_required():
+            inner[key][rest] = value
+    usual = {key: known[key].get_default(call_default_factory=True) for key in inner}
+    parts = {k: changed(each, inner[k], f"{k}.") for k, each in usual.items() if members_of(each)}
+    return nested({n: v for n, v in values.items() if n.partition(".")[0] not in parts}) | parts
 
 
 def _names(kind: type) -> list[str]:

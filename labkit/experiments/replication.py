@@ -1,6 +1,8 @@
 """One set of parameters, run many times: what does the model give, and how sure is that?"""
 
+from collections.abc import Generator
 from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,8 +12,9 @@ from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import format_number
 from labkit.experiments.adapters import as_model
-from labkit.experiments.auditing import audit_arms
+from labkit.experiments.auditing import Audit, audit_arms
 from labkit.experiments.effects import Level, caveats
+from labkit.experiments.model import Model
 from labkit.experiments.observation import Observation
 from labkit.experiments.progress import finish
 from labkit.experiments.record import record_runs
@@ -24,6 +27,13 @@ from labkit.experiments.workers.chunks import MAX_RUNS, Listener
 class Replicated(Recorded):
     """Each measure's mean over many runs, with its 95% interval."""
 
+    PRESENTER = "labkit.views.explorer.answers.runs:present_replicated"
+
+    @property
+    def levels(self) -> dict[str, Level]:
+        """By measure, for labkit's own sentences and charts."""
+        return {name: self._level(each) for name, each in self._samples.items()}
+
     def _level(self, samples: tuple[Sample, ...]) -> Level:
         return Level.of(samples[0], is_exact=self.model.deterministic)
 
@@ -35,7 +45,7 @@ class Replicated(Recorded):
         """What the audit found, and what to bear in mind about the intervals."""
         samples = {name: each[0] for name, each in self._samples.items()}
         return [
-            *self._findings,
+            *self.findings,
             *caveats(samples, self.count),
             *self._sameness_note(),
             *self._group_notes(),
@@ -52,12 +62,8 @@ class Replicated(Recorded):
 
     def _table(self) -> Table:
         rows = [
-            (
-                self.model.measure(name).label or name,
-                format_number(each[0].mean),
-                self._level(each).spread(),
-            )
-            for name, each in self._samples.items()
+            (self.model.label(name), format_number(each.sample.mean), each.spread())
+            for name, each in self.levels.items()
         ]
         return Table((f"{self.count:,} runs", "mean", "95% interval"), rows, self.notes)
 
@@ -77,7 +83,20 @@ def replicate(
     arm = adapted.checked(given)
     audit = audit_arms(adapted, [arm], seed, executor)
     audit.warn()
-    records = record_runs(
-        adapted, {"the model": arm}, runs, seed, executor, on_event, audit.chunk_runs
-    )
-    return finish((Replicated(adapted, (arm,), seed, each, audit.notes) for each in records), runs)
+    return finish(replications(adapted, arm, runs, seed, executor, on_event, audit), runs)
+
+
+def replications(
+    model: Model,
+    arm: object,
+    runs: int,
+    seed: int,
+    executor: Executor | None,
+    listener: Listener | None,
+    audit: Audit,
+) -> Generator[Replicated, None, None]:
+    """Yield the result so far after each chunk."""
+    arms = {"the model": arm}
+    records = record_runs(model, arms, runs, seed, executor, listener, audit.chunk_runs)
+    with closing(records):
+        yield from (Replicated(model, (arm,), seed, each, audit.notes) for each in records)

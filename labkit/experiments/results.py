@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 import polars as pl
 
@@ -11,10 +13,11 @@ from labkit.core.errors import LabError, quote, suggest
 from labkit.core.table import Table
 from labkit.experiments.effects import sameness_note
 from labkit.experiments.model import Model
-from labkit.experiments.people import MAX_GROUPS
+from labkit.experiments.people import MAX_GROUPS, GroupKey
 from labkit.experiments.record import Record
 from labkit.experiments.statistics import Sample
 from labkit.experiments.sums import ArmSums
+from labkit.importing.files import PathLike
 
 _NOT_FLOATS = {"step": pl.Int64, "run": pl.Int64}
 _NOT_FLOATS |= dict.fromkeys(("measure", "series", "group", "verdict", "id", "design"), pl.String)  # type: ignore[arg-type]
@@ -25,7 +28,22 @@ def frame_of(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> pl.Dat
     return pl.DataFrame(list(rows), schema=schema, orient="row")
 
 
-class Printed:
+class Presentable:
+    """A result that has a chart and a report."""
+
+    # The function that presents it, as module:name. Views are loaded only when they are needed.
+    PRESENTER: ClassVar[str]
+
+    def chart(self) -> Any:  # noqa: ANN401
+        """The main chart of this result, as an Altair chart."""
+        return resolve_name(self.PRESENTER)(self).chart()
+
+    def report(self, path: PathLike) -> None:
+        """Write one HTML page with the answer, its charts and its table. It fetches nothing."""
+        resolve_name(self.PRESENTER)(self).write(path)
+
+
+class Printed(Presentable):
     """A result that shows as its table, in a terminal and in a notebook."""
 
     def _table(self) -> Table:
@@ -50,7 +68,7 @@ class Recorded(Printed):
     arms: tuple[object, ...]
     seed: int
     _record: Record
-    _findings: tuple[str, ...] = ()  # of the audit
+    findings: tuple[str, ...] = ()  # of the audit
 
     COLUMNS = ("mean", "low", "high")
 
@@ -89,15 +107,21 @@ class Recorded(Printed):
             raise LabError(
                 f"{quote(column)} has over {MAX_GROUPS:,} values. Put them into fewer groups."
             )
-        keys = {key: index for key, index in record.group_keys.items() if key[0] == column}
-        if not keys:
+        rows = [
+            (group, outcome, *self._row(outcome, samples))
+            for (each, group, outcome), samples in self.group_samples.items()
+            if each == column
+        ]
+        if not rows:
             raise self._no_such_group(column)
-        samples = record.groups.samples()
-        rows = (
-            (group, outcome, *self._row(outcome, samples[index]))
-            for (_, group, outcome), index in sorted(keys.items(), key=lambda each: each[0][1])
-        )
         return frame_of(("group", "measure", *self.COLUMNS), rows)
+
+    @cached_property
+    def group_samples(self) -> dict[GroupKey, tuple[Sample, ...]]:
+        """By column, group and outcome, for labkit's own sentences and charts."""
+        record, samples = self._record, self._record.groups.samples()
+        keys = (key for key in record.group_keys if key[0] not in record.crowded)
+        return {key: samples[record.group_keys[key]] for key in sorted(keys, key=lambda k: k[1])}
 
     def _no_such_group(self, column: str) -> LabError:
         record = self._record
@@ -115,16 +139,15 @@ class Recorded(Printed):
 
     def _sameness_note(self) -> Iterator[str]:
         arms = (each for samples in self._samples.values() for each in samples[: len(self.arms)])
-        if not (self._findings or self.model.deterministic):
+        if not (self.findings or self.model.deterministic):
             yield from sameness_note("Every measure", arms)
 
     def _group_notes(self) -> Iterator[str]:
         fewest = defaultdict[str, int](lambda: self.count)
-        samples = self._record.groups.samples()
-        for (column, _, _), index in self._record.group_keys.items():
-            fewest[column] = min(fewest[column], samples[index][0].size)
+        for (column, _, _), samples in self.group_samples.items():
+            fewest[column] = min(fewest[column], samples[0].size)
         for column, runs in fewest.items():
-            if runs < self.count and column not in self._record.crowded:
+            if runs < self.count:
                 yield (
                     f"In some runs, a group of {column} has nobody in it. Those runs are left out "
                     f"of that group's figures, which rest on as few as {runs:,} of {self.count:,}."

@@ -1,10 +1,11 @@
 """Which assumptions decide the answer: Sobol's indices of an output, or of a difference."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from html import escape
+from types import MappingProxyType
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,7 @@ from labkit.experiments.observation import Array
 from labkit.experiments.parameters import are_equal
 from labkit.experiments.progress import follow
 from labkit.experiments.ranges import Range
+from labkit.experiments.results import Presentable
 from labkit.experiments.sums import ROUNDING, difference
 from labkit.experiments.workers.chunks import Listener, run_chunks
 
@@ -31,10 +33,14 @@ EQUAL_ARMS = (
 )
 
 
-class Sensitivity(pl.DataFrame):
+class Sensitivity(Presentable, pl.DataFrame):
     """A frame with a row for each assumption, and ``notes`` on how far to trust it."""
 
+    PRESENTER = "labkit.views.explorer.answers.assumptions:present_sensitivity"
+
     notes: Sequence[str] = ()
+    subject = "the answer"  # what was analysed, in words
+    ranges: Ranges = MappingProxyType({})
 
     def __str__(self) -> str:
         return "\n\n".join([super().__str__(), *self.notes])
@@ -67,13 +73,9 @@ def sensitivity(
     if (name := measure or adapted.outcome) is None:
         raise LabError('Say which measure to analyse, such as measure="wait".')
     arms = [adapted.checked(each) for each in (original, changed) if each is not None]
-    adapted, ranges = adapted.measuring(name), adapted.assumptions if ranges is None else ranges
-    spans = _spans(adapted, arms, ranges)
-    middle = {key: span.at(0.5) for key, span in spans.items()}
-    audit = audit_arms(adapted, (adapted.varied(arm, middle) for arm in arms), seed, executor)
-    audit.warn()
-    steps = analyse(adapted, arms, ranges, name, samples, seed, executor, on_event, audit)
-    total = samples * (len(spans) + 3) if isinstance(samples, int) else 0
+    ranges = adapted.assumptions if ranges is None else ranges
+    steps = analyse(adapted, arms, ranges, name, samples, seed, executor, on_event, Audit.warn)
+    total = samples * (len(ranges) + 3) if isinstance(samples, int) else 0
     result = follow(steps, lambda e: (round(total * e) if isinstance(e, float) else total, total))
     assert isinstance(result, Sensitivity)
     return result
@@ -118,14 +120,16 @@ def analyse(
     seed: int,
     executor: Executor | None = None,
     listener: Listener | None = None,
-    audit: Audit | None = None,
+    on_audit: Callable[[Audit], None] = lambda _audit: None,
 ) -> Generator[float | Sensitivity, None, None]:
     """Yield the share of the work that is done after each chunk, and last the ranking."""
     from scipy.stats import qmc
 
     if not isinstance(samples, int) or not 2 <= samples <= 2**20 or samples & (samples - 1):
         raise LabError(f"samples must be a power of two, such as 256, not {quote(samples)}.")
-    spans, audit = _spans(model, arms, ranges), audit or Audit()
+    model, spans = model.measuring(measure), _spans(model, arms, ranges)
+    middle = {key: span.at(0.5) for key, span in spans.items()}
+    on_audit(audit := audit_arms(model, (model.varied(e, middle) for e in arms), seed, executor))
 
     # Saltelli's scheme: two samples, then the first with each column taken from the second.
     size, rng = len(spans) + 1, np.random.default_rng(abs(seed))
@@ -145,6 +149,10 @@ def analyse(
     if values.shape[1] < 2:
         raise LabError(f"{measure} has a value in too few runs. Narrow the ranges.")
     result = Sensitivity(_indices(values, [*spans, LUCK], rng))
+    result.ranges, result.subject = (
+        ranges,
+        "the change in " * (len(arms) == 2) + model.label(measure),
+    )
     result.notes = [*audit.notes, *[EQUAL_ARMS] * (len(arms) == 2 and are_equal(*arms))]
     if dropped := samples - values.shape[1]:
         result.notes += [f"{measure} has no value in {dropped:,} of {samples:,} samples."]

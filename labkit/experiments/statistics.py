@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 ALPHA = 0.05
 TAIL = ALPHA / 2
+
+Key = TypeVar("Key")
 
 
 class Verdict(StrEnum):
@@ -115,10 +117,10 @@ def verdict_of(interval: Interval, margin: float) -> Verdict:
     return Verdict.LOWER if interval.high < 0 else Verdict.UNDECIDED
 
 
-def survivors_of_holm(differences: Mapping[str, tuple[Sample, bool]]) -> list[str]:
+def survivors_of_holm(differences: Mapping[Key, tuple[Sample, bool]]) -> list[Key]:
     """Those that differ from zero after Holm's correction. Each is a sample and ``is_binary``."""
     left = {name: each for name, each in differences.items() if not each[0].is_all_zero}
-    found: set[str] = set()
+    found: set[Key] = set()
     while shown := [
         name
         for name, (sample, is_binary) in left.items()

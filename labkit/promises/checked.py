@@ -4,6 +4,7 @@ import math
 from collections.abc import Generator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -18,14 +19,16 @@ from labkit.core.units import format_number
 from labkit.experiments.adapters import as_model
 from labkit.experiments.auditing import RUNS_TO_FIND_A_READ, audit_arms
 from labkit.experiments.effects import caveats
+from labkit.experiments.evaluation import replay
 from labkit.experiments.model import Model
 from labkit.experiments.progress import follow
-from labkit.experiments.workers.chunks import Listener
+from labkit.experiments.results import Presentable
+from labkit.experiments.workers.chunks import Listener, run_once
 from labkit.promises.check import Standing, Subject, Tally, measure, tallies
 from labkit.promises.search import Mend, search
 from labkit.promises.terms import Terms
 
-MAX_LINES = 30
+NO_FILES = Setting(None)
 
 
 class Promise(Terms):
@@ -51,7 +54,9 @@ class Promise(Terms):
         return check_prepared(self, subject, executor, on_event)
 
 
-def prepared(promise: Promise, setting: Setting) -> Subject:
+def prepared(
+    promise: Promise, setting: Setting = NO_FILES, executor: Executor | None = None
+) -> Subject:
     """Find its model and audit that, so that a mistake shows before any long work."""
     try:
         if isinstance(promise.model, str):
@@ -62,7 +67,8 @@ def prepared(promise: Promise, setting: Setting) -> Subject:
                 promise.params,
             )
         model, params = model.measuring(promise.measure), model.checked(params)
-        measure(model, params, promise.measure, [promise.seed])
+        first = partial(measure, model.for_workers(), params, promise.measure, [promise.seed])
+        run_once(first, executor)
     except LabError as error:
         is_param = isinstance(error, InputError) and error.source in (
             "The change",
@@ -71,7 +77,7 @@ def prepared(promise: Promise, setting: Setting) -> Subject:
         faults = [f"params.{each}" for each in getattr(error, "faults", ())] if is_param else []
         raise InputError(f"The promise {quote(promise.name)}", *faults or [str(error)]) from None
     lucks = (Luck(promise.seed + run) for run in range(RUNS_TO_FIND_A_READ))
-    return Subject(model, params, audit_arms(model, [params], lucks, None))
+    return Subject(model, params, audit_arms(model, [params], lucks, executor))
 
 
 def checking(
@@ -104,11 +110,13 @@ class Replay:
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Checked:
+class Checked(Presentable):
     """``share`` is of the runs in which it held, with its 95% interval from ``low`` to ``high``.
 
     For a promise about the mean, that interval is of ``mean``.
     """
+
+    PRESENTER = "labkit.views.explorer.answers.promises:present_checked"
 
     tally: Tally
     subject: Subject
@@ -167,12 +175,9 @@ class Checked:
         if (seed := self.failing_seed) is None:
             raise LabError(f"No run of {quote(self.name)} failed, so there is none to replay.")
         model, params, name = self.subject.model, self.subject.params, self.tally.terms.measure
-        measures = model.observe(params, Luck(seed)).measures
-        story = list(model.story(params, Luck(seed))) if model.story else []
-        if (more := len(story) - MAX_LINES) > 0:
-            story[MAX_LINES - 2 : -1] = [f"… {more + 1:,} more …"]
-        lead = f"With seed {seed}, {name} is {format_number(measures[name])}."
-        return Replay(seed, measures, [lead, *story])
+        (seen,), story = replay(model, [params], Luck(seed))
+        lead = f"With seed {seed}, {name} is {format_number(seen.measures[name])}."
+        return Replay(seed, seen.measures, [lead, *story])
 
     def mend(
         self, parameter: str, *, step: float | None = None, executor: Executor | None = None

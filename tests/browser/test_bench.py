@@ -31,7 +31,7 @@ def test_a_weight_changes_the_chart_and_breaks_a_promise(app, visit, tmp_path):
     me = visit("about:blank", reduced_motion="reduce")
     load_after_the_work_is_done(me, f"{app}balance", tmp_path / "home")
     me.sees("Promises: 1 of 1 kept")
-    dots = me.view.locator('.lab-chart [aria-label*="row: Practice ball"]')
+    dots = me.view.locator('.lab-chart [aria-label*="name: Practice ball"]')
     expect(dots).to_have_count(1)
     me.type("Then working", "0")
     me.sees("Promises: 0 of 1 kept")

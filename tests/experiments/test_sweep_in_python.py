@@ -1,5 +1,8 @@
+import random
+
 import polars as pl
 import pytest
+from dask import sizeof
 from distributed import Client
 from polars.testing import assert_frame_equal
 
@@ -110,6 +113,17 @@ def test_every_analysis_gives_the_same_on_the_pool_and_on_dask():
         for executor in (pool, client.get_executor(pure=False)):
             for expected, frame in zip(here, everything(executor), strict=True):
                 assert_frame_equal(frame, expected, check_exact=True)
+
+
+def test_dasks_own_draws_do_not_disturb_a_model_that_uses_the_global_generator(monkeypatch):
+    def model(dask_measures_a_message=False):
+        if dask_measures_a_message:  # as a worker does at any moment, on a thread of its own
+            sizeof.sizeof([*range(100)])
+        return random.random()
+
+    monkeypatch.setattr(sizeof, "random", random)
+    result = matched(model, {}, {"dask_measures_a_message": True}, runs=5)
+    assert result.summary["difference"].to_list() == [0]
 
 
 def test_a_failing_original_does_not_bias_the_other_designs():

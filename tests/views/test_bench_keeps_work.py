@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from labkit.balance import figures
@@ -83,7 +84,7 @@ def test_a_changed_value_of_an_uploaded_item_is_compared_with_its_uploaded_value
     screen.click("Tinkerer")
     change(screen, "items.bun.level_up_seconds", "5000")
     screen.host.work()
-    bun = screen.view._card._answer.rows[1]
+    bun = pl.read_csv(screen.download("Download CSV")).row(1, named=True)
     assert bun["original"] < 5000 < bun["changed"]
 
 
@@ -149,7 +150,7 @@ def test_a_mend_of_the_promises_own_value_changes_the_promise_and_not_the_game(s
     (folder / "promises.toml").write_text(PROMISE.format(more=", watched_nap_seconds = 300"))
     screen.click("Promises")
     screen.host.work()
-    screen.set("Figure to search", "watched_nap_seconds")
+    screen.set("Parameter to search", "watched_nap_seconds")
     screen.click("Find the smallest mend")
     screen.host.work()
     assert "this mend changes the promise" in screen.text

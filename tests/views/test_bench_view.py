@@ -32,11 +32,11 @@ def screen(home, monkeypatch):
 
 
 def test_every_question_has_a_sentence_and_a_chart(screen):
-    screen.mount()
-    chart, drawn = screen.view._card._chart, set()
+    chart, drawn = screen.view._card.panels[0].chart, set()
     for question in QUESTIONS.values():
         screen.click(question.system.capitalize(), question.title)
         screen.host.work()
+        screen.mount()
         assert "2 runs Mean 95% interval" in screen.text
         drawn.add(json.dumps(chart._widget.spec))
     screen.click("Never worth picking")
@@ -52,6 +52,7 @@ def test_a_broken_promise_is_replayed_and_mended(screen):
     screen.host.work()
     assert "Broken Short <b>naps</b>" in screen.text
     screen.click("Replay its worst run")
+    screen.host.work()
     assert "Pip is sleeping for" in screen.text
     screen.click("Find the smallest mend")
     screen.host.work()

@@ -7,7 +7,7 @@ from labkit.evening import Design, compare
 from labkit.evening.definitions.hours import END
 from labkit.views.evening import allowance
 from labkit.views.evening.player import Step
-from labkit.views.experiment_charts import spread_chart
+from labkit.views.explorer.answers.runs import present_matched
 from labkit.views.kit import jobs
 from labkit.views.kit.chart import ChartSlot, themed
 from tests.cli.commands import labkit
@@ -118,9 +118,9 @@ def test_50000_rows_of_runs_chart_with_both_extremes():
         return {"x": arm * luck.normal("x"), "y": arm * luck.run}
 
     result = matched(model, 0, 1, runs=25_000)
-    chart = spread_chart(result, ("x", "X"), ("y", "Y"), 600)
+    chart = present_matched(result).figures[1].draw(600)
     assert result.runs.height == 50_000
-    assert chart.data["x"].max() == result.runs["x"].max()
+    assert chart.layer[1].data["y"].max() == result.runs["x"].max()
     assert vl_convert.vegalite_to_svg(themed(chart, {}).to_dict()).count("; run: ") == 1000
 
 

@@ -24,7 +24,7 @@ def screen(home):
 
 def test_the_outcome_follows_the_form(screen):
     assert [screen.control(label).value for label in ("Opens", "Price")] == ["18:00", "€4.50"]
-    screen.set("Stock", 8)
+    screen.set("Stock", "8")
     assert "8 of 24 get their evening, down from 12" in screen.text
     assert "The stock will not feed all 24 residents" in screen.text
     screen.set("Start from", LOCKERS.id)
@@ -60,7 +60,7 @@ def test_a_refused_paste_keeps_the_prototype_and_lists_its_faults(screen):
 
 def test_a_running_trial_keeps_the_prototype_that_it_started_with(screen, home):
     screen.click("Try the prototype", "Workshop")
-    screen.set("Stock", 8)
+    screen.set("Stock", "8")
     again = Screen(home)
     again.click("Skip to the end")
     assert "23 of 24" in again.text
@@ -69,8 +69,8 @@ def test_a_running_trial_keeps_the_prototype_that_it_started_with(screen, home):
 
 
 def test_a_prototype_is_checked_again_on_load(screen, home):
-    screen.set("Stock", 8)
-    screen.set("Stock", 9)
+    screen.set("Stock", "8")
+    screen.set("Stock", "9")
     path = screen.player.game.autosaves.path(1)
     path.write_text(path.read_text().replace('"stock": 9', '"stock": 900'))
     again = Screen(home)

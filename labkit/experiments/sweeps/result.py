@@ -22,8 +22,6 @@ from labkit.experiments.results import Printed, frame_of
 from labkit.experiments.sweeps import frontier
 from labkit.experiments.sweeps.folder import ChunkFiles, SavedSweep, read_manifest
 from labkit.experiments.sweeps.plan import designs_frame
-from labkit.importing.files import PathLike, as_path
-from labkit.storage.atomic import write_output
 
 MAX_FRESH_RUNS, MAX_ROWS_SHOWN = 1_000, 20
 _FIGURES = ("mean", "low", "high", "difference", "difference_low", "difference_high")
@@ -32,6 +30,8 @@ _FIGURES = ("mean", "low", "high", "difference", "difference_low", "difference_h
 @dataclass(frozen=True, repr=False, eq=False)
 class Swept(Printed):
     """``fresh`` is the leading design against the original on new seeds, once that has been run."""
+
+    PRESENTER = "labkit.views.explorer.answers.designs:present_sweep"
 
     files: ChunkFiles
     model: Model
@@ -56,12 +56,12 @@ class Swept(Printed):
         return self.saved.plan.cost
 
     @property
-    def _better(self) -> str | None:
+    def better(self) -> str | None:
         return self.saved.plan.better or self.model.measure(self.outcome).better
 
     @property
     def _sign(self) -> int:
-        return -1 if self._better == "lower" else 1
+        return -1 if self.better == "lower" else 1
 
     # As data
 
@@ -141,12 +141,6 @@ class Swept(Printed):
             return replace(self, fresh=error.result, fresh_failure=f"On fresh seeds: {error}")
         return replace(self, fresh=fresh)
 
-    def report(self, path: PathLike) -> None:
-        """Write one HTML page with the answer, a chart and the table. It fetches nothing."""
-        from labkit.views.reports import sweep_page
-
-        write_output(as_path(path), sweep_page(self, None).encode(), overwrite=True)
-
     # In words
 
     def title(self, design: int) -> str:
@@ -189,18 +183,29 @@ class Swept(Printed):
         within = "" if self.budget is None else f" within a budget of {self.show_cost(self.budget)}"
         if self.leader is None:
             return f"No design that always ran is{within or ' left'}."
-        superlative = "Best" if self._better else f"Highest {self.outcome}"
+        superlative = "Best" if self.better else f"Highest {self.outcome}"
         text = headline(self.could_be_best, superlative + within)
         if self.fresh:
             effect = self.fresh.effects[self.outcome]
-            text += f" On {self.fresh.count:,} fresh runs, {self.outcome} is "
-            means = (format_number(each.mean) for each in (effect.changed, effect.original))
-            text += f"{' against '.join(means)}."
+            new, old = (format_number(each.mean) for each in (effect.changed, effect.original))
+            text += (
+                f" On {self.fresh.count:,} fresh runs of the leader, {self.outcome} is {new} "
+                f"against the original’s {old}."
+            )
         return text
 
     @property
     def answer(self) -> str:
         return " ".join(filter(None, (self.harm, self.winner)))
+
+    @property
+    def failures(self) -> str | None:
+        saved, first = self.saved, self.totals.first_failure
+        lost = len(saved.designs) * saved.plan.runs - int(self.totals.counts["runs"].sum())
+        return first and (
+            f"{counted(lost, 'run')} failed or did not run; see the column error of the runs. "
+            f"The first: {first}"
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -211,18 +216,13 @@ class Swept(Printed):
                 f"This sweep was made under version {saved.rules} of the model's rules. The fresh "
                 f"runs are made under version {self.model.rules_version}, so they may differ."
             )
-        if self.totals.first_failure:
-            lost = len(saved.designs) * saved.plan.runs - int(self.totals.counts["runs"].sum())
-            notes.append(
-                f"{counted(lost, 'run')} failed or did not run; see the column error. "
-                f"The first: {self.totals.first_failure}"
-            )
+        notes += filter(None, [self.failures])
         if self.leader is not None:
             sample = self.totals.levels[self.outcome][self.leader].sample
             notes += caveats({"the leading design's outcome": sample}, self.ranked["runs"][0])
             if not (saved.notes or self.model.deterministic or self.model.defaults is not None):
                 notes += sameness_note(f"The leader's {self.outcome}", [sample])
-        if not self._better:
+        if not self.better:
             notes.append(f'If less {self.outcome} is better, add better = "lower".')
         return [*notes, *filter(None, [self.fresh_failure])]
 

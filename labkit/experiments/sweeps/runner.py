@@ -36,7 +36,7 @@ from labkit.experiments.sweeps.folder import (
     claim,
 )
 from labkit.experiments.sweeps.plan import Plan
-from labkit.experiments.workers.chunks import Listener, run_chunks
+from labkit.experiments.workers.chunks import Listener, run_chunks, run_once
 
 RUNS_TO_FIND_THE_MEASURES = 20
 
@@ -193,8 +193,9 @@ def run_sweep(
 ) -> Generator[tuple[int, int], None, None]:
     """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
     designs = designs_of(plan, model, base) if designs is None else designs
-    arms, measures = _prepare(plan, model, base, designs), _measures(model, base, plan)
-    on_audit(audit := audit_arms(model, [base, *arms], plan.seed, None))
+    arms = _prepare(plan, model, base, designs)
+    measures = run_once(partial(_measures, model.for_workers(), base, plan), executor)
+    on_audit(audit := audit_arms(model, [base, *arms], plan.seed, executor))
     is_built_in = model.defaults is not None and isinstance(base, BaseModel)
     saved = SavedSweep(
         plan=plan,

@@ -3,7 +3,7 @@
 import inspect
 import shutil
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from enum import Enum
@@ -94,10 +94,30 @@ def sweep(
     ``where`` is given each design's values, and leaves out those that it refuses. With ``out``,
     the runs are kept in that folder, and the same call goes on from where it was stopped.
     """
+    stated = {"runs": runs, "seed": seed, "samples": samples, "better": better, "budget": budget}
+    stated |= {"outcome": outcome, "cost": cost}  # type: ignore[dict-item]
+    steps = sweeping(model, vary, params, stated, where, out, executor, on_event, Audit.warn)
+    swept = follow(steps, lambda step: (1, 1) if isinstance(step, Swept) else step)
+    assert isinstance(swept, Swept)
+    return swept
+
+
+def sweeping(
+    model: object,
+    vary: Mapping[str, Any],
+    params: object,
+    stated: Mapping[str, Any],
+    where: Callable[[dict[str, Any]], bool] | None = None,
+    out: PathLike | None = None,
+    executor: Executor | None = None,
+    listener: Listener | None = None,
+    on_audit: Callable[[Audit], None] = lambda _audit: None,
+) -> Generator[tuple[int, int] | Swept, None, None]:
+    """Yield the rows done and wanted, and last the result. ``stated`` are keys of a plan."""
     if not isinstance(vary, Mapping):
         raise LabError('Give the values to try by parameter, such as {"nurses": [2, 3, 4]}.')
-    choices = {name: _choices(name, each, is_sampled=bool(samples)) for name, each in vary.items()}
-    stated = {"runs": runs, "seed": seed, "samples": samples, "better": better, "budget": budget}
+    is_sampled = bool(stated.get("samples"))
+    choices = {name: _choices(name, each, is_sampled=is_sampled) for name, each in vary.items()}
     listed = {name: entry for name, (entry, _) in choices.items()}
     plan = Plan.from_data({"model": "python", "vary": listed, **stated}, source="The sweep")
 
@@ -111,7 +131,9 @@ def sweep(
         first = next((e for e in map(actual, plan.designs()) if where(usual | e)), first)
     base = original_of(adapted, {} if params is None else params, first)
     plan = plan.replace(
-        model=_name_of(adapted), outcome=outcome or adapted.outcome, cost=cost or adapted.cost
+        model=_name_of(adapted),
+        outcome=plan.outcome or adapted.outcome,
+        cost=plan.cost or adapted.cost,
     )
     designs = [Design(e, actual(e)) for e in plan.designs(lambda n: adapted.number_type(base, n))]
     if not (
@@ -121,12 +143,11 @@ def sweep(
 
     keepsake = _TemporaryFolder() if out is None else None
     folder = keepsake.path if keepsake else as_path(out or "")
-    steps = run_sweep(
-        plan, adapted, base, folder, executor, on_event, designs=designs, on_audit=Audit.warn
+    yield from run_sweep(
+        plan, adapted, base, folder, executor, listener, designs=designs, on_audit=on_audit
     )
-    follow(steps, lambda rows: rows)
     changes = [each.changes for each in designs]
-    return read_sweep(folder, adapted, base, budget, changes=changes, keepsake=keepsake)
+    yield read_sweep(folder, adapted, base, plan.budget, changes=changes, keepsake=keepsake)
 
 
 def original_of(model: Model, params: object, first: Mapping[str, Any]) -> object:

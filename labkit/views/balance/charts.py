@@ -1,11 +1,14 @@
 """The bench's charts: today beside the change."""
 
 import altair as alt
+import numpy as np
 import polars as pl
 
 from labkit.balance import Answer
 from labkit.balance.rivals import Showing, cheapest_rivals
 from labkit.views.kit.chart import FIT, GAIN, INK, LOSS, NEUTRAL, Chart
+from labkit.views.kit.dot_labels import free_sides
+from labkit.views.kit.row_labels import ROW, row_labels, row_step
 
 ARMS = {"original": "Today", "changed": "Changed"}
 MAX_ROWS = 60
@@ -25,7 +28,8 @@ def answer_chart(answer: Answer, width: int) -> Chart:
         rows = [row for row in rows if row in moved[:MAX_ROWS]]
     marks = pl.DataFrame(
         {
-            "row": row["measure"],
+            "row": place,
+            "name": row["measure"],
             "arm": label,
             "value": row[arm],
             **{end: max(0.0, row[f"{arm}_{end}"]) for end in ("p10", "p90")},
@@ -33,7 +37,7 @@ def answer_chart(answer: Answer, width: int) -> Chart:
             "mean": answer.worded(row[arm]),
             "8 runs in 10": " to ".join(answer.worded(row[f"{arm}_p{n}"]) for n in (10, 90)),
         }
-        for row in rows
+        for place, row in enumerate(rows)
         for arm, label in arms.items()
     )
     # The first few runs give intervals that would reach below zero, or squeeze all the rest.
@@ -44,29 +48,31 @@ def answer_chart(answer: Answer, width: int) -> Chart:
     axis = alt.Axis(tickCount=max(3, width // 130), orient="top")
     if answer.unit == "seconds":
         axis.labelExpr = _AS_TIME
-        step = next((each for each in _ROUND_TIMES if most / each < max(4, width / 110)), most)
-        axis.values = list(_ROUND_TIMES) if is_wide else [step * n for n in range(14)]
+        tick = next((each for each in _ROUND_TIMES if most / each < max(4, width / 110)), most)
+        axis.values = list(_ROUND_TIMES) if is_wide else [tick * n for n in range(14)]
     elif answer.unit == "share":
         axis.format = ".0%"
     title = None if answer.unit in ("seconds", "share") else answer.unit.capitalize()
     scale = alt.Scale(type="log", nice=False, padding=8) if is_wide else alt.Scale(zero=True)
-    labels = list(arms.values())
+    labels, names = list(arms.values()), [row["measure"] for row in rows]
+    step = row_step(names, width, 26 if len(rows) > 8 else 40)
     base = alt.Chart(marks).encode(
-        y=alt.Y("row:N", sort=None, title=None).axis(labelLimit=max(90, width // 4), grid=True),
+        y=ROW,
         yOffset=alt.YOffset("arm:N").scale(domain=labels, paddingOuter=0.6),
         color=alt.Color("arm:N")
         .scale(domain=labels, range=[NEUTRAL, GAIN][-len(arms) :])
         .legend(symbolOpacity=1),
     )
     chart: Chart = alt.layer(
+        row_labels(names, width),
         base.mark_rule(strokeWidth=7, opacity=0.25, strokeCap="round", aria=False).encode(
             x=alt.X("p10:Q", title=title, scale=scale, axis=axis), x2="p90:Q"
         ),
         base.mark_rule(strokeWidth=2, aria=False).encode(x="low:Q", x2="high:Q"),
         base.mark_point(filled=True, size=55, opacity=1).encode(
-            x="value:Q", tooltip=["row:N", "arm:N", "mean:N", "8 runs in 10:N"]
+            x="value:Q", tooltip=["name:N", "arm:N", "mean:N", "8 runs in 10:N"]
         ),
-    ).properties(width=width, height=len(rows) * (26 if len(rows) > 8 else 40), autosize=FIT)
+    ).properties(width=width, height=len(rows) * step, autosize=FIT)
     return chart
 
 
@@ -85,6 +91,10 @@ def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Ch
         }
         for each, kind in (*gone, *now[:MAX_ROWS])
     )
+    points = np.log(dots.select("cost", "pace").to_numpy())
+    pixels = (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-9) * (width - 110, 332) + 24
+    names = [row["tool"] * (row["kind"] != kinds[2]) for row in dots.iter_rows(named=True)]
+    dots = dots.with_columns(side=pl.Series(free_sides(pixels.tolist(), names, width - 62)))
     scale = alt.Scale(type="log", nice=False, padding=24)
     base = alt.Chart(dots).encode(
         x=alt.X("cost:Q", title="Coins for 100 work", scale=scale).axis(tickCount=5),
@@ -95,8 +105,17 @@ def rivals_chart(today: list[Showing], changed: list[Showing], width: int) -> Ch
             color=alt.Color("kind:N").scale(domain=kinds, range=[GAIN, LOSS, NEUTRAL]),
             tooltip=["tool:N", "price:Q", "kind:N"],
         ),
-        base.transform_filter((alt.datum.kind != kinds[2]) & (width > 500))
-        .mark_text(dy=-11, color=INK, fontSize=11, aria=False)
-        .encode(text="tool:N"),
+        *(
+            base.transform_filter(alt.datum.side == side)
+            .mark_text(
+                dx=9 * side,
+                align="left" if side > 0 else "right",
+                color=INK,
+                fontSize=11,
+                aria=False,
+            )
+            .encode(text="tool:N")
+            for side in (1, -1)
+        ),
     ).properties(width=width, height=380, autosize=FIT)
     return chart

@@ -9,16 +9,14 @@ from labkit.balance.answers import Question
 from labkit.balance.draft import Draft
 from labkit.core.errors import LabError
 from labkit.core.number_text import read_figure
-from labkit.core.tunable import figures_of
 from labkit.experiments.content_params import ContentParams
 from labkit.tools.model import ToolParams, tasks_for
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag
-from labkit.views.kit.figure_form import FigureForm, Groups
-from labkit.views.kit.host import Callback, Host
+from labkit.views.kit.form import Form, labelled
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Action
-from labkit.views.workshop.tuning import familiar_groups, state_groups
+from labkit.views.workshop.tuning import Labels, familiar_groups, state_groups
 from labkit.workshop.model.familiar import FamiliarParams
 from labkit.workshop.model.tinkerer import TinkererParams
 
@@ -33,7 +31,7 @@ def _under(prefix: str, labels: Mapping[str, str]) -> dict[str, str]:
     return {f"{prefix}.{name}": label for name, label in labels.items()}
 
 
-def _tinkerer_groups(case: TinkererParams) -> Groups:
+def _tinkerer_groups(case: TinkererParams) -> Labels:
     if case.item is None:
         item = {"An ordinary item": _WORK}
     else:
@@ -43,7 +41,7 @@ def _tinkerer_groups(case: TinkererParams) -> Groups:
     return {**state_groups(case.content), **item, "Bench tools": _under("bench", bench)}
 
 
-def _tools_groups(case: ToolParams) -> Groups:
+def _tools_groups(case: ToolParams) -> Labels:
     content, kind = case.definitions, case.definitions.tools[case.tool]
     own = {"price": "Price", "durability": "Durability", f"modes.{case.job.action}": "Power"}
     task = {"wear": "Wear", "experience": "Experience"}
@@ -65,7 +63,7 @@ def _tools_groups(case: ToolParams) -> Groups:
     return {**groups, "Mastery": _under("rules", mastery)}
 
 
-def groups_for(case: ContentParams) -> Groups:
+def groups_for(case: ContentParams) -> Labels:
     if isinstance(case, TinkererParams):
         return _tinkerer_groups(case)
     if isinstance(case, ToolParams):
@@ -92,18 +90,16 @@ def _choices(case: ContentParams) -> dict[str, list[tuple[str, object]]]:
 
 
 class Knobs(widgets.Box):  # type: ignore[misc]
-    def __init__(self, host: Host, draft: Draft, action: Action, on_change: Callback) -> None:
-        self._draft, self._on_change, self._bindings = draft, on_change, Bindings(action)
+    def __init__(self, draft: Draft, action: Action) -> None:
+        self._draft, self._bindings = draft, Bindings(action)
         self._question: Question | None = None
         self._pickers = {
             name: self._bindings.bind(widgets.Dropdown(), partial(self._pick, name))
             for name in ("item", "tool", "material", "task")
         }
         self._entries = {name: box("lab-entry", each) for name, each in self._pickers.items()}
-        self._supposed = FigureForm(
-            host, self._suppose, lambda t: read_figure(t) if t.strip() else None
-        )
-        self._figures, self._remarks = FigureForm(host, self._change), Remarks()
+        self._supposed, self._figures = Form(action, self._suppose), Form(action, draft.change)
+        self._remarks = Remarks()
         self._name = widgets.Text(description="Dotted name", placeholder="pace.grumpy")
         self._value = widgets.Text(description="Value")
         other = box(
@@ -122,20 +118,21 @@ class Knobs(widgets.Box):  # type: ignore[misc]
 
     def show(self, question: Question) -> None:
         self._question, case = question, self._draft.case(question)
-        choices, fields, saved = _choices(case), type(case).model_fields, self._draft.saved
+        choices, parameters, saved = _choices(case), case.parameters(), self._draft.saved
         with self._bindings.refreshing():
             for name, picker in self._pickers.items():
                 reveal(self._entries[name], shown=bool(choices.get(name)))
                 if choices.get(name):
-                    picker.description = fields[name].title
+                    picker.description = parameters[name].label
                     offer(picker, choices[name], getattr(case, name))
-        supposed = {name: fields[name].title or name for name in _SUPPOSED.get(question.system, ())}
-        groups = {"Suppose": supposed} if supposed else {}
+        supposed = {name: parameters[name] for name in _SUPPOSED.get(question.system, ())}
         self._supposed.show(
-            groups, partial(getattr, case), saved.situations.get(question.system, ())
+            {"Suppose": supposed} if supposed else {},
+            partial(getattr, case),
+            changed=saved.situations.get(question.system, ()),
         )
-        figures = figures_of(case.content)
-        self._figures.show(groups_for(case), lambda name: figures[name].value, saved.changes)
+        groups = labelled(parameters, groups_for(case))
+        self._figures.show(groups, lambda name: parameters[name].default, changed=saved.changes)
 
     def _pick(self, name: str, key: str) -> None:
         afresh = {"material": None, "task": None} if name == "tool" else {}
@@ -144,11 +141,6 @@ class Knobs(widgets.Box):  # type: ignore[misc]
     def _suppose(self, fields: Mapping[str, object]) -> None:
         assert self._question
         self._draft.suppose(self._question, fields)
-        self._on_change()
-
-    def _change(self, figures: dict[str, object]) -> None:
-        self._draft.change(figures)
-        self._on_change()
 
     def _set_other(self) -> None:
         if not (name := self._name.value.strip()):

@@ -12,10 +12,12 @@ from labkit.core.tunable import figures_of
 from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 from labkit.tools.model import ToolParams
-from labkit.views.balance.answering import AnswerCard
+from labkit.views.balance.answering import RIVALS, ask, ask_about_rivals
 from labkit.views.balance.desk import Desk, PromisesEditor
 from labkit.views.balance.knobs import Knobs, groups_for
-from labkit.views.balance.promising import PromisesCard
+from labkit.views.balance.promising import agenda_of
+from labkit.views.explorer.card import AnswerCard
+from labkit.views.explorer.promises_card import PromisesCard
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import Confirming, box, button, html, reveal, set_class, tag
 from labkit.views.kit.earlier_saves import SavesDrawer
@@ -33,7 +35,6 @@ TABS = {
     "promises": "Promises",
     "files": "Your files",
 }
-RIVALS = "Never worth picking"
 EFFORTS = {"A quick look": 1, "Five times as many": 5, "Twenty times as many": 20}
 
 
@@ -41,7 +42,7 @@ class BenchView(Framed):
     """What ``bench`` returns."""
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
-        self._host, self._draft = host, Draft(home, content)
+        self._host, self._home, self._draft = host, home, Draft(home, content)
         draft, action = self._draft, self._action
         self._asked = {each.system: each.title for each in reversed(QUESTIONS.values())}
         self._tab, self._remarks, self._problems = "tinkerer", Remarks(), Remarks()
@@ -57,14 +58,13 @@ class BenchView(Framed):
         self._back = Confirming("Back to today", "Drop the change", action(draft.start_over))
         self._undo = button("Undo that", action(draft.undo))
         self._saves = SavesDrawer(draft.autosaves, draft.reopen, action)
-        self._card, self._promises = AnswerCard(host), PromisesCard(host, home, draft, action)
-        self._knobs = Knobs(host, draft, action, self._refresh)
+        self._card, self._promises = AnswerCard(host, action), PromisesCard(host, action)
+        self._knobs = Knobs(draft, action)
         self._editor, self._desk = PromisesEditor(draft, action), Desk(draft, action)
         self._asking = box(
-            "lab-stack", box("lab-row lab-wrap", self._questions, self._effort), self._card
+            "lab-stack", box("lab-row lab-wrap", self._questions, self._effort), self._card.lead
         )
-        self._table = box("lab-stack", self._card.table)
-        results = box("lab-stack lab-results", self._asking, self._promises, self._table)
+        results = box("lab-stack lab-results", self._asking, self._promises, self._card.details)
         self._body = box("lab-aside", results, self._knobs, self._editor)
         title = tag("h1", "The balance bench") + tag("p", "Change a figure, and see what follows")
         page = box(
@@ -105,7 +105,7 @@ class BenchView(Framed):
         self._questions.mark((tab, self._asked.get(tab)))
         for (system, _), each in self._questions.buttons.items():
             reveal(each, shown=system == tab)
-        for part in (self._asking, self._table, self._knobs):
+        for part in (self._asking, self._card.details, self._knobs):
             reveal(part, shown=tab in self._asked)
         reveal(self._editor, shown=tab == "promises")
         reveal(self._desk, shown=tab == "files")
@@ -117,7 +117,7 @@ class BenchView(Framed):
         self._card.rest()
         if tab == "promises":
             self._remarks.catching(self._editor.show, afresh=False)()
-            self._promises.show(None, ())
+            self._promises.show(agenda_of(draft, self._home, None, ()))
         else:
             self._promises.rest()
             self._desk.show()
@@ -129,10 +129,11 @@ class BenchView(Framed):
         self._knobs.show(question)
         reveal(self._effort, shown=title != RIVALS)
         if title == RIVALS and isinstance(case, ToolParams):
-            self._card.ask_about_rivals(title, self._draft, case)
+            ask_about_rivals(self._card, self._draft, case)
         else:
-            self._card.ask(question, self._draft, self._effort.value)
-        self._promises.show(system, [name for e in groups_for(case).values() for name in e])
+            ask(self._card, question, self._draft, self._effort.value)
+        on_screen = [name for group in groups_for(case).values() for name in group]
+        self._promises.show(agenda_of(self._draft, self._home, system, on_screen))
 
     def _show_changes(self) -> None:
         saved, today = self._draft.saved, figures_of(self._draft.today)

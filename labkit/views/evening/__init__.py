@@ -6,6 +6,7 @@ from labkit.storage.home import Home
 from labkit.views.evening.player import Step
 from labkit.views.evening.report import ReportCard
 from labkit.views.evening.view import EveningView
+from labkit.views.explorer.shown import Shown
 from labkit.views.kit.host import JupyterHost
 
 __all__ = ["EveningView", "dashboard", "play", "show", "workshop"]
@@ -26,6 +27,8 @@ def workshop(*, home: Home | None = None, content: Content | None = None) -> Eve
     return EveningView(JupyterHost(), Home(home or Home.default()), content, Step.WORKSHOP)
 
 
-def show(result: Comparison, *, resident: str | None = None) -> ReportCard:
-    """A comparison as linked charts, opened at ``resident`` (an ID or a name)."""
-    return ReportCard(JupyterHost(), result, resident)
+def show(result: object, *, resident: str | None = None) -> ReportCard | Shown:
+    """Any result with its charts. A comparison opens at ``resident`` (an ID or a name)."""
+    if isinstance(result, Comparison):
+        return ReportCard(JupyterHost(), result, resident)
+    return Shown(JupyterHost(), result)

@@ -1,6 +1,7 @@
 """Altair charts of two finished evenings."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -12,10 +13,9 @@ from labkit.evening.report.wording import describe_activity
 from labkit.evening.rules.measures import MEASURES, show
 from labkit.evening.rules.outcomes import timeline
 from labkit.evening.rules.run import Run
-from labkit.experiments.paired import Matched
-from labkit.views import experiment_charts
 from labkit.views.evening.story import ACTIVITY_STYLES
 from labkit.views.kit.chart import FAINT, FIT, GAIN, HIGHLIGHT, INK, LOSS, NEUTRAL, Chart, pick
+from labkit.views.kit.row_labels import ROW, row_labels, row_step
 
 MAX_ROWS = 40
 _HIGHLIGHT = "#fbe3b0"
@@ -51,18 +51,15 @@ def residents_chart(before: Run, after: Run, width: int) -> Chart:
     gathering = after.setup.scenario.courtyard
     longest = gathering.close - gathering.open
     minutes = alt.Scale(domain=[-longest * 0.04, longest * 1.04], nice=False)
-    draw = _row_each if len(rows) <= MAX_ROWS else _crowd
+    draw = partial(_row_each, width=width) if len(rows) <= MAX_ROWS else _crowd
     chart: Chart = draw(rows, minutes, gathering.goal_minutes).properties(width=width, autosize=FIT)
     return chart
 
 
-def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Chart:
+def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int, width: int) -> Chart:
     rows = sorted(rows, key=lambda row: row["gain"])
-    frame = pl.DataFrame(rows).with_row_index("order")
-    name = alt.Y("name:N", sort=alt.EncodingSortField("order", op="min"), title=None).axis(
-        labelLimit=110
-    )
-    base = alt.Chart(frame).encode(y=name)
+    names = [row["name"] for row in rows]
+    base = alt.Chart(pl.DataFrame(rows).with_row_index("row")).encode(y=ROW)
     axis = alt.Axis(orient="top", tickCount=6, title="Courtyard minutes: ○ before, ● after")
     before, after = alt.X("before:Q", scale=minutes, axis=axis), alt.X("after:Q")
     band = base.mark_rect(color=_HIGHLIGHT).transform_filter(f"datum.id === {HIGHLIGHT}.id")
@@ -71,6 +68,7 @@ def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Char
     )
     chart: Chart = alt.layer(
         band,
+        row_labels(names, width, [row["id"] for row in rows]),
         _goal_line(goal).encode(x="goal:Q"),
         base.mark_rule(strokeWidth=3, opacity=0.55).encode(x=before, x2="after:Q", color=_TREND),
         base.mark_point(size=60, fill="white", stroke=FAINT, opacity=1).encode(x=before),
@@ -79,7 +77,7 @@ def _row_each(rows: list[dict[str, Any]], minutes: alt.Scale, goal: int) -> Char
             x=alt.value("width"), text="change:N", color=_TREND
         ),
         target.add_params(pick()),
-    ).properties(height=alt.Step(21))
+    ).properties(height=alt.Step(row_step(names, width, 21)))
     return chart
 
 
@@ -210,10 +208,3 @@ def measures_chart(before: Run, after: Run, arms: tuple[str, str], width: int) -
         .resolve_scale(x="independent")
     )
     return chart
-
-
-def spread_chart(result: Matched, width: int) -> Chart:
-    across = ("reached", "More people who get their evening")
-    return experiment_charts.spread_chart(
-        result, across, ("courtyard_minutes", "More courtyard minutes"), width
-    )

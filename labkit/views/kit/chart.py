@@ -9,9 +9,8 @@ from labkit.views.kit.controls import Box
 from labkit.views.kit.host import Host
 from labkit.views.kit.surface import Surface
 
-INK, FAINT, RULE = "#3d2f2a", "#75645a", "#eadcc6"
+INK, FAINT, RULE, PAPER = "#3d2f2a", "#75645a", "#eadcc6", "#fffaf0"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
-REDRAW_SECONDS = 1.5  # while runs come in: a chart takes longer to draw than a chunk to run
 PICK, HIGHLIGHT = "pick", "highlight"
 FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
 
@@ -23,10 +22,14 @@ def pick() -> alt.Parameter:
     return alt.selection_point(name=PICK, fields=["id"], toggle=False, clear="pointerdown")
 
 
-def themed(chart: Chart, highlighted: dict[str, object]) -> Chart:
+def themed(
+    chart: Chart, highlighted: dict[str, object] | None = None, background: str = "transparent"
+) -> Chart:
     labels = {"labelColor": INK, "labelFontSize": 12, "titleColor": FAINT, "titleFontSize": 12}
-    styled: Chart = chart.add_params(alt.param(name=HIGHLIGHT, value=highlighted)).configure(
-        background="transparent",
+    styled: Chart = chart.add_params(
+        alt.param(name=HIGHLIGHT, value=highlighted or {"id": None})
+    ).configure(
+        background=background,
         font="system-ui, sans-serif",
         view={"stroke": None},
         axis={**labels, "gridColor": RULE, "domain": False, "ticks": False, "labelPadding": 6},

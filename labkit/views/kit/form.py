@@ -1,144 +1,135 @@
-"""A form derived from a model's fields, in clock times and money."""
+"""The one form, which is made from the descriptions of some parameters."""
 
-from collections.abc import Callable, Iterable
-from enum import Enum
+from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from types import MappingProxyType
 
-import ipywidgets as widgets
 from pydantic import BaseModel
-from pydantic.fields import FieldInfo
 
-from labkit.core.errors import InputError, quote
-from labkit.core.units import clock, money, parse_decimal, parse_money
-from labkit.core.validation import unit_of
-from labkit.importing.cells import read_time
-from labkit.views.kit.controls import Box, html, reveal, tag
-from labkit.views.kit.sketch import Colour
+from labkit.core.errors import Fault, InputError, LabError
+from labkit.experiments.parameter_text import choices_of, control_for, read_value
+from labkit.experiments.parameters import Parameter
+from labkit.views.kit.controls import Box, box, button, close_tree, html, reveal, tag
+from labkit.views.kit.entry import Entry
+from labkit.views.kit.transfer import Action
 
-MAX_SLIDER_VALUE = 200
-
-Bind = Callable[[widgets.Widget, Callable[[Any], object]], widgets.Widget]
+# For each heading, which may be empty, its parameters by name.
+Groups = Mapping[str, Mapping[str, Parameter]]
 
 
-def _bound(field: FieldInfo, name: str) -> Any:  # noqa: ANN401
-    """The least one stated, since a field can tighten the most that its type allows."""
-    values = [getattr(each, name, None) for each in field.metadata]
-    return min((value for value in values if value is not None), default=None)
+def titled_fields(kind: type[BaseModel]) -> Groups:
+    """The fields of a Pydantic model that have a title, under no heading."""
+    fields = kind.model_fields.items()
+    return {"": {name: Parameter.of_field(each) for name, each in fields if each.title}}
 
 
-class Entry(Box):
-    """One field: its control, and what is wrong with it."""
+def labelled(
+    parameters: Mapping[str, Parameter], labels: Mapping[str, Mapping[str, str]]
+) -> Groups:
+    """Some of ``parameters``, under the headings and with the labels that ``labels`` gives."""
+    return {
+        heading: {name: replace(parameters[name], label=label) for name, label in group.items()}
+        for heading, group in labels.items()
+    }
 
-    def __init__(self, field: FieldInfo) -> None:
-        self._field, self._unit = field, unit_of(field)
-        self.currency = ""
-        self.control = self._make_control()
-        self.control.description, self.control.tooltip = field.title, field.description
-        self._fault = html()
-        super().__init__(
-            "lab-entry lab-wide" if isinstance(self.control, widgets.Textarea) else "lab-entry",
-            self.control,
-            self._fault,
-        )
-        self.complain(None)
 
-    def _make_control(self) -> widgets.Widget:
-        kind, least, most = (
-            self._field.annotation,
-            _bound(self._field, "ge"),
-            _bound(self._field, "le"),
-        )
-        if isinstance(kind, type) and issubclass(kind, Enum):
-            return widgets.Dropdown(options=[(each.value.capitalize(), each) for each in kind])
-        if self._unit == "colour":
-            return widgets.ColorPicker(concise=True)
-        if kind is int and (least, most) == (0, 1):
-            return widgets.Checkbox(indent=False)
-        if kind is int and self._unit is None and most <= MAX_SLIDER_VALUE:
-            return widgets.IntSlider(least, min=least, max=most, continuous_update=False)
-        if kind is str and _bound(self._field, "max_length") > 100:
-            return widgets.Textarea(rows=2, continuous_update=False)
-        return widgets.Text(continuous_update=False)
-
-    def show(self, value: Any) -> None:  # noqa: ANN401
-        if self._unit == "clock":
-            value = clock(value)
-        elif self._unit == "cents":
-            value = money(value, self.currency)
-        elif self._unit == "colour":
-            value = Colour.of(value).css
-        elif isinstance(self.control, widgets.Checkbox):
-            value = bool(value)
-        elif isinstance(self.control, widgets.Text) and not isinstance(value, str):
-            value = f"{value:.10g}"
-        self.control.value = value
-
-    def read(self, typed: Any) -> object:  # noqa: ANN401
-        """The value for the model. Raises ValueError."""
-        if self._unit == "clock":
-            return clock(read_time(typed.strip()))
-        if self._unit == "cents":
-            cents, most = parse_money(typed, self.currency), _bound(self._field, "le")
-            if not 0 <= cents <= most:
-                raise ValueError(
-                    f"is not from {money(0, self.currency)} to {money(most, self.currency)}"
-                )
-            return cents
-        if self._field.annotation in (int, float):
-            return float(parse_decimal(typed) if isinstance(typed, str) else typed)
-        return typed
-
-    def complain(self, fault: str | None) -> None:
-        self._fault.value = tag("p", fault or "", "lab-warning")
-        reveal(self._fault, shown=fault is not None)
+def _layout_of(groups: Groups) -> list[object]:
+    """All that decides which controls there are."""
+    return [
+        (heading, name, e.label, e.help, e.unit, e.low, e.high, control_for(e), [*choices_of(e)])
+        for heading, group in groups.items()
+        for name, e in group.items()
+    ]
 
 
 class Form(Box):
-    """A refused edit stays as typed, with its fault, and is tried again with the next one."""
+    """A refused edit stays as typed, with its fault beside it, and is tried again with the next."""
 
-    def __init__(
+    def __init__(self, action: Action, apply: Callable[[dict[str, object]], object]) -> None:
+        self._action, self._apply = action, apply
+        self._layout: list[object] = []
+        self._entries: dict[str, Entry] = {}
+        self._values: dict[str, object] = {}
+        self._currency = ""
+        self.pending: dict[str, str] = {}
+        self._groups = box("lab-stack")
+        self._discard = box("lab-row", button("Discard the edit", action(self.discard_edits)))
+        super().__init__("lab-stack", self._groups, self._discard)
+        reveal(self._discard, shown=False)
+
+    def show(
         self,
-        model: type[BaseModel],
-        names: Iterable[str],
-        bind: Bind,
-        apply: Callable[[dict[str, object]], object],
+        groups: Groups,
+        value_of: Callable[[str], object],
+        *,
+        changed: Container[str] = (),
+        notes: Mapping[str, str] = MappingProxyType({}),
+        currency: str = "",
     ) -> None:
-        self._apply = apply
-        self._entries = {name: Entry(model.model_fields[name]) for name in names}
-        self.pending: dict[str, object] = {}
-        for name, entry in self._entries.items():
-            bind(entry.control, partial(self._edit, name))
-        super().__init__("lab-form", *self._entries.values())
+        if (layout := _layout_of(groups)) != self._layout:
+            self._layout = layout
+            self._build(groups)
+        for name, parameter in (pair for group in groups.values() for pair in group.items()):
+            self._entries[name].parameter = parameter
+            self._entries[name].annotate(notes.get(name, ""), is_changed=name in changed)
+        self._values, self._currency = {name: value_of(name) for name in self._entries}, currency
+        self._show_values()
 
-    def show(self, values: BaseModel, currency: str) -> None:
-        for name, entry in self._entries.items():
-            entry.currency = currency
+    def _build(self, groups: Groups) -> None:
+        old, parts, self._entries, self._values = self._groups.children, [], {}, {}
+        self.discard_edits()
+        for heading, group in groups.items():
+            entries = {n: Entry(n, each, partial(self._on_edit, n)) for n, each in group.items()}
+            fields = box("lab-form", *entries.values())
+            parts.append(
+                box("lab-group", html(value=tag("h4", heading)), fields) if heading else fields
+            )
+            self._entries |= entries
+        self._groups.children = parts
+        for part in old:
+            close_tree(part)
+
+    def _show_values(self) -> None:
+        for name, value in self._values.items():
             if name not in self.pending:
-                entry.show(getattr(values, name))
+                self._entries[name].show(value, self._currency)
 
     def discard_edits(self) -> None:
         self.pending.clear()
         self._complain({})
 
-    def _edit(self, name: str, typed: object) -> None:
-        self.pending[name] = typed
+    def _on_edit(self, name: str, text: str) -> None:
+        self._action(partial(self._edit, name, text))()
+
+    def _edit(self, name: str, text: str) -> None:
+        if name not in self._entries:  # the form was rebuilt while the edit was on its way
+            return
+        self.pending[name] = text
         changes, faults = {}, {}
-        for each, value in self.pending.items():
+        for each, typed in self.pending.items():
             try:
-                changes[each] = self._entries[each].read(value)
-            except ValueError as error:
-                faults[each] = f"{quote(value)} {error}."
+                changes[each] = read_value(self._entries[each].parameter, typed, self._currency)
+            except LabError as error:
+                faults[each] = str(error)
         try:
             if changes:
                 self._apply(changes)
-            self.pending = {each: self.pending[each] for each in faults}
-        except InputError as error:
-            for fault in error.faults:
-                field = str(fault.path[-1]) if fault.path else ""
-                faults |= {field: fault.message} if field in self._entries else {name: fault}
+            self.pending = {each: typed for each, typed in self.pending.items() if each in faults}
+        except LabError as error:
+            found = error.faults if isinstance(error, InputError) else [Fault((), str(error))]
+            faults = {self._field_of(f) or name: self._words_of(f) for f in found} | faults
         self._complain(faults)
 
-    def _complain(self, faults: dict[str, str]) -> None:
+    def _field_of(self, fault: Fault) -> str | None:
+        path = ".".join(map(str, fault.path))
+        return next((name for name in self._entries if f".{path}".endswith(f".{name}")), None)
+
+    def _words_of(self, fault: Fault) -> str:
+        return fault.message if self._field_of(fault) else fault
+
+    def _complain(self, faults: Mapping[str, str]) -> None:
         for name, entry in self._entries.items():
             entry.complain(faults.get(name))
+        reveal(self._discard, shown=bool(self.pending))
+        self._show_values()

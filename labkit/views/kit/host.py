@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from IPython.core.getipython import get_ipython
@@ -29,7 +30,7 @@ class Host(Protocol):
     def now(self) -> float:
         """Seconds on a clock that never goes back."""
 
-    def call(self, callback: Callback) -> None:
+    def call(self, callback: Callable[[], object]) -> None:
         """Run this where it is safe to change a model: now if possible, else soon."""
 
     def every(self, seconds: float, callback: Callback) -> Callback:
@@ -62,7 +63,7 @@ class JupyterHost:
     def now(self) -> float:
         return self._loop.time()
 
-    def call(self, callback: Callback) -> None:
+    def call(self, callback: Callable[[], object]) -> None:
         # JupyterLab may deliver widget messages on a thread of their own.
         if threading.current_thread() is self._thread:
             callback()

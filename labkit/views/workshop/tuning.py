@@ -1,11 +1,17 @@
 """A form for the ranges and weights. A sound edit applies at once and is saved as content."""
 
+from functools import partial
+
 from labkit.core.tunable import figures_of
+from labkit.experiments.content_params import content_parameters
 from labkit.views.kit.controls import Box, html, tag
-from labkit.views.kit.figure_form import FigureForm, Groups
+from labkit.views.kit.form import Form, labelled
 from labkit.views.kit.host import Host
 from labkit.workshop import Content
 from labkit.workshop.realtime import RealtimeWorkshop
+
+# For each heading, the labels of its parameters by name.
+Labels = dict[str, dict[str, str]]
 
 _FAMILIAR = {
     "nap_seconds": "Nap",
@@ -17,7 +23,7 @@ _FAMILIAR = {
 }
 
 
-def state_groups(content: Content) -> Groups:
+def state_groups(content: Content) -> Labels:
     states = content.tinkerer.states
     return {
         f"{content.tinkerer.name}, {name}": {
@@ -28,7 +34,7 @@ def state_groups(content: Content) -> Groups:
     }
 
 
-def familiar_groups(content: Content) -> Groups:
+def familiar_groups(content: Content) -> Labels:
     return {f"{content.familiar.name}, in seconds": _FAMILIAR}
 
 
@@ -36,18 +42,19 @@ class Tuning(Box):
     def __init__(self, host: Host, shop: RealtimeWorkshop) -> None:
         self._shop = shop
         self._content: Content | None = None
-        self._share, self._form = html(), FigureForm(host, self._apply)
+        self._share, self._form = html(), Form(lambda work: partial(host.call, work), self._apply)
         super().__init__("lab-card lab-tuning", self._share, self._form)
 
     def show(self, content: Content) -> None:
         if content is self._content:
             return
-        self._content, figures, character = content, figures_of(content), content.tinkerer
+        self._content, character = content, content.tinkerer
         self._share.value = tag(
             "h3", f"{character.name} works {character.working_share():.1%} of the time"
         ) + tag("p", "Ranges and weights. Edits are saved in your content folder.", "lab-faint")
-        groups = {**state_groups(content), **familiar_groups(content)}
-        self._form.show(groups, lambda name: figures[name].value)
+        parameters = content_parameters(content)
+        groups = labelled(parameters, state_groups(content) | familiar_groups(content))
+        self._form.show(groups, lambda name: parameters[name].default)
 
     def _apply(self, changes: dict[str, object]) -> None:
         figures = figures_of(self._shop.world.content)

@@ -1,70 +1,46 @@
 """Which assumptions decide the answer."""
 
-from collections.abc import Generator
 from concurrent.futures import Executor
-from functools import partial
+from dataclasses import replace
 
-import ipywidgets as widgets
-import polars as pl
-
-from labkit.evening.definitions.setup import Setup
 from labkit.evening.model import OUTCOME, assumption_ranges, evening_model
-from labkit.experiments.sobol import analyse
+from labkit.experiments.sobol import Sensitivity, analyse
 from labkit.views.evening.allowance import check_work_limit
 from labkit.views.evening.player import Player
-from labkit.views.experiment_charts import ranking_chart
-from labkit.views.kit.chart import ChartSlot
-from labkit.views.kit.controls import classed, headline, html, reveal
-from labkit.views.kit.progress import Progress
+from labkit.views.explorer.answers.assumptions import present_sensitivity
+from labkit.views.explorer.card import AnswerCard, Steps, finishing
+from labkit.views.explorer.presentation import Presentation
 
 SAMPLES = 256
 NOTE = (
-    "Each assumption is varied over a plausible range, with and without the design. A long bar "
-    "means that the number who gain their evening depends on it, so check that one first. "
-    "Lines are 95% intervals."
+    "Each assumption is varied over a plausible range, with and without the design. Check first "
+    "the ones that the answer depends on most."
 )
 
 
-class AssumptionsTab(widgets.Box):  # type: ignore[misc]
+class AssumptionsTab(AnswerCard):
     def __init__(self, player: Player) -> None:
+        super().__init__(player.host, player.action)
         self._player = player
-        self._asked: Setup | None = None
-        self._answer, self._progress = html(), Progress(player.host)
-        self._chart = ChartSlot(player.host)
-        super().__init__([self._answer, self._progress, self._chart])
-        classed(self, "lab-card")
 
     def refresh(self) -> None:
-        setup = self._player.game.setup.replace(run=None)
-        if self._asked == setup:
-            return
-        self._asked = setup
-        reveal(self._chart, shown=False)
-        if setup == setup.original():
-            self._progress.stop()
-            self._say("Build something first: with no change, there is no answer to decide.")
-            return
-        model, (ranges, labels) = evening_model(self._player.game.content), assumption_ranges(setup)
+        setup, content = self._player.game.setup.replace(run=None), self._player.game.content
 
-        def steps(executor: Executor | None) -> Generator[float | pl.DataFrame, None, None]:
+        def work(executor: Executor | None) -> Steps:
+            model, (ranges, labels) = evening_model(content), assumption_ranges(setup)
+
+            def present(result: Sensitivity) -> Presentation:
+                result.subject = "how many more get their evening"
+                shown = present_sensitivity(result, labels)
+                return replace(shown, title=setup.title, caveat=NOTE)
+
             check_work_limit(setup, 2 * SAMPLES * (len(ranges) + 3))
-            yield from analyse(
-                model, (setup.original(), setup), ranges, OUTCOME, SAMPLES, setup.seed, executor
-            )
+            arms = (setup.original(), setup)
+            steps = analyse(model, arms, ranges, OUTCOME, SAMPLES, setup.seed, executor)
+            yield from finishing(steps, present)
 
-        self._say("Trying other assumptions…")
-        self._progress.start(steps, partial(self._show, labels))
-
-    def _say(self, answer: str) -> None:
-        self._answer.value = headline(self._asked.title if self._asked else "", answer, NOTE)
-
-    def _show(self, labels: dict[str, str], step: float | pl.DataFrame) -> float:
-        if not isinstance(step, pl.DataFrame):
-            return step
-        first, share = step.select("assumption", "total").row(0)
-        self._say(
-            f"What matters most: {labels[first]}." if share else "No assumption changed the answer."
-        )
-        reveal(self._chart, shown=True)
-        self._chart.show(partial(ranking_chart, step, labels))
-        return 1
+        if setup == setup.original():
+            advice = "Build something first: with no change, there is no answer to decide."
+            self.say(setup.title, advice, NOTE)
+        else:
+            self.ask(setup, setup.title, work, "Trying other assumptions…")

@@ -14,91 +14,44 @@ from labkit.evening.report import odds
 from labkit.experiments.auditing import Audit
 from labkit.experiments.matching import refine
 from labkit.experiments.model import Model
-from labkit.experiments.paired import Matched
-from labkit.views import experiment_charts
-from labkit.views.evening import charts
 from labkit.views.evening.allowance import check_work_limit, chunk_runs
+from labkit.views.evening.answers import present_evenings
 from labkit.views.evening.builder import DesignForm
 from labkit.views.evening.player import Player
-from labkit.views.kit.chart import REDRAW_SECONDS, ChartSlot
-from labkit.views.kit.controls import box, button, classed, flag, headline, html, reveal, section
+from labkit.views.explorer.card import AnswerCard, Steps, refining
+from labkit.views.kit.controls import Box
 from labkit.views.kit.jobs import Job
-from labkit.views.kit.progress import Progress
 
 RUNS = (50, 200, 1_000, 5_000, 25_000)
 
 
-class EveningsTab(widgets.Box):  # type: ignore[misc]
+class EveningsTab(Box):
     def __init__(self, player: Player) -> None:
-        self._player, self._runs = player, RUNS[1]
-        self._asked: tuple[Setup, int] | None = None
-        self._result: Matched | None = None
-        self._drawn: Setup | None = None
-        self._drawn_at, self._is_warm = 0.0, False
-        self._form, self._progress = DesignForm(player), Progress(player.host)
-        self._answer, self._table = html(), html("lab-table")
-        self._people = ChartSlot(player.host)
-        self._spread = ChartSlot(
-            player.host, lambda run: player.action(partial(self._replay_dot, int(run)))()
-        )
+        self._player, self._runs, self._is_warm = player, RUNS[1], False
         runs = widgets.Dropdown(
             options=[(f"{n:,}", n) for n in RUNS], value=self._runs, description="Evenings"
         )
         player.bind(runs, partial(setattr, self, "_runs"))
-        which = widgets.BoundedIntText(max=RUNS[-1] - 1, description="Run")
-        replay = box(
-            "lab-row", which, button("Replay it", player.action(lambda: player.replay(which.value)))
-        )
-        people = section(
-            "How often each gains or loses",
-            self._people,
-            note="With their mean change in courtyard time.",
-        )
-        spread = section(
-            "The spread of outcomes",
-            self._spread,
-            replay,
-            note="Each dot is one evening. Pick one to replay it.",
-        )
-        self._charts = box(
-            "lab-stack", box("lab-columns", people, spread), box("lab-card", self._table)
-        )
-        head = box(
-            "lab-card", self._answer, box("lab-row", runs, classed(self._progress, "lab-grow"))
-        )
-        super().__init__([box("lab-stack", head, self._charts), self._form])
-        classed(self, "lab-aside")
+        self._form, self._card = DesignForm(player), AnswerCard(player.host, player.action, runs)
+        super().__init__("lab-aside", self._card, self._form)
 
     def refresh(self) -> None:
         self._form.refresh()
-        setup = self._player.game.setup.replace(run=None)
-        if self._asked == (setup, self._runs):
-            return
-        self._asked, self._result = (setup, self._runs), None
-        model, runs = evening_model(self._player.game.content), self._runs
+        player, runs = self._player, self._runs
+        setup, model = player.game.setup.replace(run=None), evening_model(player.game.content)
 
-        def steps(executor: Executor | None) -> Generator[Matched, None, None]:
+        def work(executor: Executor | None) -> Steps:
             check_work_limit(setup, 2 * runs)
-            arms = (setup.original(), setup)
-            yield from refine(
-                model, arms, runs, setup.seed, executor, None, Audit(chunk_runs=chunk_runs(setup))
-            )
+            arms, pace = (setup.original(), setup), Audit(chunk_runs=chunk_runs(setup))
+            results = refine(model, arms, runs, setup.seed, executor, None, pace)
+            yield from refining(results, runs, lambda e: present_evenings(e, setup, player.replay))
 
-        is_changed = setup.design != Design()
-        reveal(self._charts, shown=is_changed)
-        if not is_changed:
-            self._progress.stop()
-            self._say(setup, "Choose an idea, and see how it fares over many evenings.")
+        if setup.design == Design():
+            invitation = "Choose an idea, and see how it fares over many evenings."
+            self._card.say(setup.title, invitation, odds.CAVEAT)
             self._warm_up(model, setup)
-            return
-        self._say(setup, "Running the first evenings…")
-        self._charts.add_class("lab-stale")
-        self._progress.start(steps, partial(self._show, setup), partial(self._finish, setup))
-
-    def _replay_dot(self, run: int) -> None:
-        """Of the design whose dots are drawn, which the form may have moved on from."""
-        if self._drawn and self._drawn == self._player.game.setup.replace(run=None):
-            self._player.replay(run)
+        else:
+            self._card.ask((setup, runs), setup.title, work, "Running the first evenings…")
 
     def _warm_up(self, model: Model, setup: Setup) -> None:
         """Start the workers and load SciPy while an idea is chosen, which takes over a second."""
@@ -110,31 +63,3 @@ class EveningsTab(widgets.Box):  # type: ignore[misc]
         if not self._is_warm:
             self._is_warm = True
             self._player.host.run(Job(steps, lambda _step: None, lambda _error: None))
-
-    def _say(self, setup: Setup, answer: str, classes: str = "") -> None:
-        self._answer.value = headline(setup.title, answer, odds.CAVEAT, classes)
-
-    def _show(self, setup: Setup, result: Matched) -> float:
-        is_first, self._result = self._result is None, result
-        self._say(setup, odds.answer(result, setup), flag(odds.lost_dinners(result)))
-        self._table.value = odds.table(result, setup.scenario.currency).as_html()
-        if is_first:
-            self._drawn_at = self._player.host.now()
-        elif self._player.host.now() - self._drawn_at > REDRAW_SECONDS:
-            self._draw(setup, result)
-        return result.count / self._runs
-
-    def _finish(self, setup: Setup) -> None:
-        if self._result:
-            self._draw(setup, self._result)
-        else:
-            self._say(setup, "No evenings were run.")
-
-    def _draw(self, setup: Setup, result: Matched) -> None:
-        self._drawn = setup
-        self._charts.remove_class("lab-stale")
-        self._people.show(
-            partial(experiment_charts.individuals_chart, result, setup.roster.labels, "min")
-        )
-        self._spread.show(partial(charts.spread_chart, result))
-        self._drawn_at = self._player.host.now()

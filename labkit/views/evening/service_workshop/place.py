@@ -13,7 +13,7 @@ from labkit.importing.files import File
 from labkit.views.evening.player import Player
 from labkit.views.evening.service_workshop.file_input import FileInput
 from labkit.views.kit.controls import Box, box, close_tree, html, tag
-from labkit.views.kit.form import Form
+from labkit.views.kit.form import Form, titled_fields
 
 Path = tuple[str, ...]
 
@@ -64,9 +64,7 @@ class PlaceCard(Box):
         shops = {("shops", key): f"Shop {n}" for n, key in enumerate(scenario.shops, 1)}
         parts = []
         for path, title in ({(): ""} | shops | _GROUPS).items():
-            model = type(_at(scenario, path))
-            names = [name for name, field in model.model_fields.items() if field.title]
-            self._forms[path] = Form(model, names, self._player.bind, partial(self._edit, path))
+            self._forms[path] = Form(self._player.action, partial(self._edit, path))
             parts.append(box("lab-group", html(value=tag("h4", title)), self._forms[path]))
         old, self._groups.children = self._groups.children, parts
         for part in old:
@@ -80,4 +78,5 @@ class PlaceCard(Box):
     def refresh(self, figures: Scenario) -> None:
         """``figures`` is the draft, grown to its residents."""
         for path, form in self._forms.items():
-            form.show(_at(figures, path), figures.currency)
+            part = _at(figures, path)
+            form.show(titled_fields(type(part)), partial(getattr, part), currency=figures.currency)

@@ -18,7 +18,7 @@ from labkit.views.evening.builder import placement_facts
 from labkit.views.evening.player import Player
 from labkit.views.kit.chart import ChartSlot
 from labkit.views.kit.controls import Box, box, button, flag, html, offer, reveal, section, tag
-from labkit.views.kit.form import Form
+from labkit.views.kit.form import Form, titled_fields
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Download
 
@@ -27,8 +27,7 @@ class PrototypeTab(Box):
     def __init__(self, player: Player) -> None:
         self._player, self._game = player, player.game
         self._previewed: object = None
-        fields = [name for name in Service.model_fields if name != "id"]
-        self._form = Form(Service, fields, player.bind, self._edit)
+        self._form = Form(player.action, self._edit)
         self._start_from = player.dropdown("Start from", self._copy)
         self._room = player.dropdown("Room", partial(setattr, player, "room"))
         self._try = button("Try the prototype", player.action(self._start_trial), "lab-primary")
@@ -135,7 +134,8 @@ class PrototypeTab(Box):
         offer(self._start_from, [("Choose a service…", ""), *sources], "")
         rooms = range(1, len(game.setup.scenario.layout.rooms) + 1)
         offer(self._room, [(f"Room {n}", n) for n in rooms], room)
-        self._form.show(self._service, game.setup.scenario.currency)
+        currency = game.setup.scenario.currency
+        self._form.show(titled_fields(Service), partial(getattr, self._service), currency=currency)
         if self._previewed != (wanted := (self._service, room, game.neighbourhood)):
             self._previewed = wanted
             self._preview(Design().place(room, self._service))

@@ -1,0 +1,91 @@
+"""A row for each estimate, with its interval."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import altair as alt
+
+from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
+from labkit.views.kit.row_labels import ROW, row_labels, row_step
+
+MAX_ROWS = 40
+COLOURS = {
+    "Better": GAIN,
+    "Worse": LOSS,
+    "Differs": INK,
+    "No clear difference": NEUTRAL,
+    "Could be best": GAIN,
+    "Clearly beaten": NEUTRAL,
+    "": GAIN,
+}
+
+
+class Estimate(NamedTuple):
+    """``kind`` is a key of ``COLOURS``. ``text`` gives the numbers in words."""
+
+    label: str
+    mean: float
+    low: float
+    high: float
+    text: str
+    kind: str = ""
+    id: str = ""
+
+
+def _numbers(estimate: Estimate, *, scaled: bool) -> dict[str, float | None]:
+    ends = {"mean": estimate.mean, "low": estimate.low, "high": estimate.high}
+    finite = {name: value for name, value in ends.items() if math.isfinite(value)}
+    size = (max(map(abs, finite.values()), default=0) or 1) if scaled else 1
+    return dict.fromkeys(ends) | {name: value / size for name, value in finite.items()}
+
+
+def intervals_chart(
+    estimates: Sequence[Estimate],
+    width: int,
+    *,
+    title: str | None,
+    marks: Sequence[float] = (),
+    axis_format: str = "~g",
+) -> Chart:
+    """``marks`` are values to draw a line at. Without a ``title``, each row has its own scale."""
+    estimates, scaled = estimates[:MAX_ROWS], title is None
+    labels, ids = [e.label for e in estimates], [e.id for e in estimates if e.id]
+    rows = [
+        {"row": row, **each._asdict(), **_numbers(each, scaled=scaled)}
+        for row, each in enumerate(estimates)
+    ]
+    if scaled:
+        x = alt.X("mean:Q", axis=None, scale=alt.Scale(domain=[-1.05, 1.05], nice=False))
+    else:
+        axis = alt.Axis(title=title, tickCount=max(2, width // 150), format=axis_format)
+        x = alt.X("mean:Q", axis=axis, scale=alt.Scale(zero=False, nice=False, padding=14))
+    kinds = [kind for kind in COLOURS if any(each.kind == kind for each in estimates)]
+    colour = alt.Color(
+        "kind:N",
+        scale=alt.Scale(domain=kinds, range=[COLOURS[kind] for kind in kinds]),
+        legend=alt.Legend(columns=2 if width < 500 else 4, symbolOpacity=1) if any(kinds) else None,
+    )
+    base = alt.Chart({"values": rows}).encode(y=ROW)
+    dots = base.mark_circle(size=110, opacity=1, cursor="pointer" if ids else "default").encode(
+        x=x,
+        color=colour,
+        tooltip=[alt.Tooltip("label:N", title=" "), alt.Tooltip("text:N", title="  ")],
+    )
+    layers = [
+        row_labels(labels, width, ids),
+        base.mark_rule(strokeWidth=3, aria=False).encode(x="low:Q", x2="high:Q", color=colour),
+        dots.add_params(pick()) if ids else dots,
+    ]
+    if scaled:
+        zero = base.encode(x=alt.datum(0))
+        layers += [
+            zero.mark_tick(color=FAINT, size=14, aria=False),
+            zero.mark_text(dy=-15, color=FAINT, fontSize=11).encode(text="text:N"),
+        ]
+    elif marks:
+        lines = alt.Chart({"values": [{"mean": each} for each in marks]})
+        layers.insert(0, lines.mark_rule(color=FAINT, strokeDash=[4, 3]).encode(x=x))
+    step = row_step(labels, width, 42 if scaled else 26)
+    chart: Chart = alt.layer(*layers, width=width, height=alt.Step(step), autosize=FIT)
+    return chart

@@ -1,0 +1,60 @@
+"""What can be taken away from an answer: its Python, its table and its report."""
+
+import re
+from functools import partial
+
+from labkit.core.errors import LabError
+from labkit.importing.files import File
+from labkit.storage.exports import as_csv
+from labkit.views.explorer.presentation import Presentation
+from labkit.views.kit.controls import Box, box, button, html, reveal, set_class, tag
+from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Download
+
+MAX_NAME = 60
+
+
+def _file_name(shown: Presentation, suffix: str) -> str:
+    return ("-".join(re.findall(r"\w+", shown.title.lower()))[:MAX_NAME] or "answer") + suffix
+
+
+class Takeaways(Box):
+    def __init__(self, host: Host) -> None:
+        self._shown: Presentation | None = None
+        self._is_open, self._python, remarks = False, html("lab-python"), Remarks()
+        action = remarks.within(lambda work: partial(host.call, work))
+        self._toggle = button("Python", action(self._open_or_close), "lab-repeats")
+        downloads = (
+            Download("Download CSV", action, self._csv),
+            Download("Download the report", action, self._report),
+        )
+        row = box("lab-row lab-wrap", self._toggle, *downloads)
+        super().__init__("lab-stack", row, self._python, remarks)
+        self.show(None)
+
+    def show(self, shown: Presentation | None) -> None:
+        self._shown, recipe = shown, shown.recipe if shown else ""
+        self._python.value = tag("pre", recipe)
+        reveal(self, shown=shown is not None and shown.data is not None)
+        reveal(self._toggle, shown=bool(recipe))
+        reveal(self._python, shown=bool(recipe) and self._is_open)
+        set_class(self._toggle, "lab-pressed", on=self._is_open)
+
+    def _open_or_close(self) -> None:
+        self._is_open = not self._is_open
+        self.show(self._shown)
+
+    def _current(self) -> Presentation:
+        if self._shown is None:
+            raise LabError("That answer has been withdrawn. Wait for the next one.")
+        return self._shown
+
+    def _csv(self) -> File:
+        shown = self._current()
+        assert shown.data is not None
+        return File(_file_name(shown, ".csv"), as_csv(shown.data))
+
+    def _report(self) -> File:
+        shown = self._current()
+        return File(_file_name(shown, ".html"), shown.page().encode())
