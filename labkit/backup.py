@@ -17,6 +17,7 @@ from labkit.core.fields import Text
 from labkit.core.units import counted
 from labkit.evening.definitions.library import SavedPacks
 from labkit.evening.files.saves import SavedGame
+from labkit.exploring.saves import SavedExplorations
 from labkit.importing.archives import MAX_ENTRIES, MAX_UNPACKED_BYTES, is_zip, open_zip
 from labkit.importing.documents import MEBIBYTE, size_text
 from labkit.importing.files import File, PathLike, content_path
@@ -34,6 +35,7 @@ AUTOSAVED: dict[str, type[Saved]] = {
     "evening": SavedGame,
     "workshop": SavedWorkshop,
     "bench": SavedBench,
+    "explorer": SavedExplorations,
 }
 SINGLES: dict[str, type[Saved]] = {"packs.json": SavedPacks, "quiet-hours.json": QuietHours}
 CONTENT, NOTEBOOKS = "content", "notebooks"

@@ -1,6 +1,5 @@
 """Names for models, each loaded only when a plan or a promise asks for it."""
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +14,7 @@ from labkit.experiments.model import Model
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.sweeping import original_of
 from labkit.importing.files import PathLike, as_path
+from labkit.importing.modules import import_file, import_named, member_of
 from labkit.storage.home import Home
 
 if TYPE_CHECKING:
@@ -87,18 +87,15 @@ def _imported(named: str, folder: Path | None) -> object:
         raise LabError(f"There is no model {quote(named)}. {suggest(named, BUILT_IN)}{own}")
     if folder is None:
         raise LabError(f"{quote(named)} is not imported here. Check it with `labkit balance`.")
-    sys.path += [p for each in (folder, Path.cwd()) if (p := str(each.resolve())) not in sys.path]
-    try:
-        imported = import_module(module)
-    except (Exception, SystemExit) as error:
-        hint = " Name it without .py." * module.endswith(".py")
-        raise LabError(
-            f"Could not import {quote(module)}: {describe_failure(error)}.{hint}"
-        ) from error
-    if not hasattr(imported, name):
-        public = [each for each in vars(imported) if not each.startswith("_")]
-        raise LabError(f"{module} has no {quote(name)}. {suggest(name, public)}")
-    return getattr(imported, name)
+    return member_of(import_named(module, (folder, Path.cwd()), describe_failure), name)
+
+
+def target_named(named: str) -> object:
+    """A built-in model with the shipped content, ``FILE.py:NAME`` or ``module:name``."""
+    path, _, name = (f"{named}:" if named.endswith(".py") else named).rpartition(":")
+    if path.endswith(".py"):
+        return member_of(import_file(as_path(path), describe_failure), name)
+    return BUILT_IN[named]({}, Setting(None))[0] if named in BUILT_IN else _imported(named, Path())
 
 
 def content_for(

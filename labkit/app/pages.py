@@ -7,13 +7,16 @@ import ipywidgets as widgets
 
 from labkit.app.routes import PET_ROUTE
 from labkit.app.visitors import Visitor
+from labkit.exploring.source import Source
 from labkit.presence.sheets import load_sheet
 from labkit.views.balance.view import BenchView
 from labkit.views.evening.view import EveningView
+from labkit.views.explorer.view import ExplorerView
 from labkit.views.kit.controls import box, html, tag, wrap
 from labkit.views.kit.host import Host
 from labkit.views.pet.figure import Figure
 from labkit.views.pet.gallery import Gallery
+from labkit.views.start.example import example_view
 from labkit.views.start.view import HomeView
 from labkit.views.workshop.view import RoomView
 from labkit.views.yard.view import YardView
@@ -25,6 +28,9 @@ class Page(NamedTuple):
     title: str
     label: str | None  # in the header
     build: Callable[[Host, Visitor, Query], widgets.Box]
+
+
+Pages = Mapping[str, Page]
 
 
 def _evening(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
@@ -45,14 +51,26 @@ PAGES = {
     "tinkerer": Page("The tinkerer", "Tinkerer", _with_content(RoomView)),
     "yard": Page("The yard", "Yard", _with_content(YardView)),
     "balance": Page("The balance bench", "Bench", _with_content(BenchView)),
+    "explore": Page(
+        "The explorer", "Explorer", lambda host, who, _query: example_view(host, who.presence.home)
+    ),
     "pet": Page("Clankie", None, lambda *_unused: Gallery(load_sheet())),
 }
 
 
-def _header(current: str, visitor: Visitor) -> widgets.Box:
+def explorer_pages(latest: Callable[[], Source]) -> Pages:
+    """The one page of ``labkit explore``."""
+
+    def view(host: Host, visitor: Visitor, _query: Query) -> widgets.Box:
+        return ExplorerView(host, visitor.presence.home, latest)
+
+    return {"": Page(latest().title, "labkit", view)}
+
+
+def _header(pages: Pages, current: str, visitor: Visitor) -> widgets.Box:
     links = [
         f'<a href="./{key}"{" aria-current=page" * (key == current)}>{page.label}</a>'
-        for key, page in PAGES.items()
+        for key, page in pages.items()
         if page.label
     ]
     if visitor.name:
@@ -62,7 +80,7 @@ def _header(current: str, visitor: Visitor) -> widgets.Box:
     return box("lab-nav", html(value=wrap("nav", links)), pet)
 
 
-def build(key: str, host: Host, visitor: Visitor, query: Query) -> widgets.Box:
-    view = PAGES[key].build(host, visitor, query)
-    view.children = [_header(key, visitor), *view.children]
+def build(pages: Pages, key: str, host: Host, visitor: Visitor, query: Query) -> widgets.Box:
+    view = pages[key].build(host, visitor, query)
+    view.children = [_header(pages, key, visitor), *view.children]
     return view.add_class("lab-served")

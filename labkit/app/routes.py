@@ -13,6 +13,7 @@ from labkit.presence.route import OperatorRoute
 from labkit.views.kit.controls import plain_page, tag
 
 PET_ROUTE = "pet/operator"
+NICKNAMES = {"bench": "balance", "explorer": "explore"}
 
 
 class _LoggedIn(AuthRequestHandler):
@@ -50,7 +51,8 @@ class NoSuchPage(RequestHandler):
 
 def _as_typed(pages: Iterable[str]) -> list[Any]:
     """Addresses that people type, each of which only leads on to a page."""
-    meant = {each: each for each in pages if each} | {"bench": "balance"}
+    meant = {each: each for each in pages if each}
+    meant |= {name: page for name, page in NICKNAMES.items() if page in meant}
     return [
         (
             f"/{typed}{slash}",

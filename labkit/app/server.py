@@ -17,11 +17,12 @@ from bokeh.document import Document
 from bokeh.io import curdoc
 from tornado.ioloop import PeriodicCallback
 
-from labkit.app import bridge, pages
+from labkit.app import bridge
 from labkit.app.host import PanelHost
 from labkit.app.login import login_for
 from labkit.app.memory import give_back_memory
 from labkit.app.options import LOOPBACK, Options
+from labkit.app.pages import PAGES, Pages, build
 from labkit.app.routes import NoSuchPage, routes_for
 from labkit.app.sessions import Sessions
 from labkit.app.threads import InlineExecutor
@@ -41,7 +42,10 @@ LOGIN_CHECK_SECONDS = 2  # nothing announces that a log-in has expired, or its a
 class _Lab:
     """Opens pages, and closes them when their log-in ends or the server stops."""
 
-    def __init__(self, visitors: Visitors, options: Options, sessions: Sessions | None) -> None:
+    def __init__(
+        self, pages: Pages, visitors: Visitors, options: Options, sessions: Sessions | None
+    ) -> None:
+        self.pages = pages
         self._visitors, self._options, self._sessions = visitors, options, sessions
         self._cookies: dict[PanelHost, dict[str, str]] = {}  # of each open page
         self._tidying: asyncio.TimerHandle | None = None
@@ -62,7 +66,7 @@ class _Lab:
         host.on_close(partial(delitem, self._cookies, host))
         query = {k: v[-1].decode(errors="replace") for k, v in pn.state.session_args.items()}
         return bridge.pane(
-            pages.build(key, host, visitor, query), ready=host.begin, left=host.close
+            build(self.pages, key, host, visitor, query), ready=host.begin, left=host.close
         )
 
     def _name_in(self, cookies: dict[str, str]) -> str:
@@ -85,7 +89,12 @@ class _Lab:
 
 
 def run_server(
-    home: Home, options: Options, *, open_browser: bool, announce: Callable[[str], None]
+    home: Home,
+    options: Options,
+    *,
+    open_browser: bool,
+    announce: Callable[[str], None],
+    pages: Pages = PAGES,
 ) -> None:
     """Serve until interrupted."""
     with ExitStack() as stack:
@@ -96,7 +105,7 @@ def run_server(
         else:
             login = None
             visitors = Alone(stack.enter_context(Station(Presence(home))), options.content)
-        lab = _Lab(visitors, options, login.sessions if login else None)
+        lab = _Lab(pages, visitors, options, login.sessions if login else None)
         stack.callback(stop_workers)
         stack.callback(lab.close)
         server = _listen(lab, visitors, options, login.options if login else {})
@@ -122,12 +131,12 @@ def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, An
     try:
         port = options.port or _free_port()
         return pn.serve(
-            {f"/{key}": lab.opener(key) for key in pages.PAGES},
-            title={f"/{key}": page.title for key, page in pages.PAGES.items()},
+            {f"/{key}": lab.opener(key) for key in lab.pages},
+            title={f"/{key}": page.title for key, page in lab.pages.items()},
             address=options.address,
             port=port,
             websocket_origin=options.origins(port),
-            extra_patterns=routes_for(visitors, pages.PAGES),
+            extra_patterns=routes_for(visitors, lab.pages),
             default_handler_class=NoSuchPage,
             use_xheaders=bool(options.group),
             location=False,

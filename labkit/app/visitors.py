@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from shutil import copyfile
+from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from labkit.balance.files import adopt
@@ -88,8 +89,11 @@ class Group:
         """Return a visitor's home, with its own copy of the content, which their forms edit."""
         home = Home(self._folder / folder_name(name))
         if self._content and not (own := home.folder / "content").exists():
-            own.mkdir(parents=True)
-            adopt(own, Content.shipped(), Content.load(self._content))
-            if (self._content / PROMISES).is_file():
-                copyfile(self._content / PROMISES, own / PROMISES)
+            home.folder.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=home.folder, prefix=".") as scratch:
+                (copy := Path(scratch, "content")).mkdir()  # so that a failed copy is made again
+                adopt(copy, Content.shipped(), Content.load(self._content))
+                if (self._content / PROMISES).is_file():
+                    copyfile(self._content / PROMISES, copy / PROMISES)
+                copy.rename(own)
         return home

@@ -7,6 +7,7 @@ import typer
 from labkit.cli import content, pack, tools
 from labkit.cli.balance import balance
 from labkit.cli.compare import compare
+from labkit.cli.explore import explore
 from labkit.cli.hosts import lab, serve
 from labkit.cli.run import run
 from labkit.cli.status import status
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(lab)
+app.command()(explore)
 app.command()(compare)
 app.command()(sweep)
 app.command()(balance)

@@ -12,10 +12,11 @@ from labkit.core.errors import InputError
 def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield ``("a.b", 1)`` for ``{"a": {"b": 1}}``. A ``low``/``high`` range is not split."""
     for key, value in table.items():
-        if isinstance(value, dict) and value and not value.keys() & {"low", "high"}:
+        is_table = isinstance(value, dict) and all(isinstance(each, str) for each in value)
+        if is_table and value and not value.keys() & {"low", "high"}:
             yield from flattened(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, value
+            yield f"{prefix}{key}", value
 
 
 def nested(flat: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from labkit.evening.rules.run import Run
 from labkit.evening.rules.version import RULES
 from labkit.experiments.model import Model, Values
 from labkit.experiments.observation import Observation
+from labkit.experiments.parameter_text import FORMATS, show_value
 from labkit.experiments.parameters import Parameter, parameters_of
 from labkit.importing.documents import read_document
 
@@ -45,11 +46,16 @@ def observe(setup: Setup, luck: Luck | None) -> Observation:
     return Observation(measures, people, people={"id": list(people), "fed": fed})
 
 
+def _written(name: str, value: object) -> object:
+    parameter = _usual()[1].get(name, Parameter())
+    return show_value(parameter, value) if parameter.unit in FORMATS else value
+
+
 def _title(services: Mapping[str, Service], base: Setup, changes: Values) -> str:
     setup = varied(services, base, changes)
     placed = tuple(f"services.{room}." for room in setup.design.services)
     details = [
-        f"{name.split('.', 2 if name.startswith(placed) else 1)[-1]} {value}"
+        f"{name.split('.', 2 if name.startswith(placed) else 1)[-1]} {_written(name, value)}"
         for name, value in changes.items()
         if name.startswith((*placed, "scenario."))
     ]

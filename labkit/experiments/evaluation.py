@@ -76,7 +76,8 @@ def describe_failure(error: BaseException, params: object = None) -> str:
 
 
 def _is_library(path: Path) -> bool:
-    return "site-packages" in path.parts or any(map(path.is_relative_to, _OWN_FOLDERS))
+    is_installed = "site-packages" in path.parts or path.name.startswith("<frozen ")
+    return is_installed or any(map(path.is_relative_to, _OWN_FOLDERS))
 
 
 def replay(model: Model, arms: Iterable[object], luck: Luck) -> tuple[list[Observation], list[str]]:

@@ -5,11 +5,12 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from labkit.core.dotted import flattened, value_at
+from labkit.core.dotted import flattened, members_of, value_at
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.luck import Luck
 from labkit.experiments import observation
 from labkit.experiments.observation import Observation
+from labkit.experiments.parameter_text import FORMATS, show_value
 from labkit.experiments.parameters import (
     Parameter,
     build,
@@ -68,8 +69,8 @@ class Model:
         rules_version: Raise it when results change, so that no sweep is resumed across that.
         deterministic: Says that every run is meant to give the same result.
         story: Tells one run, as lines of text.
-        defaults: For a model with names of its own for what can change: its usual parameters.
-            ``vary`` changes them by those names, ``read`` reads one, and ``title`` words a change.
+        defaults: Its usual parameters, which a dictionary changes. If it has names of its own for
+            what can change, ``vary`` changes them, ``read`` reads one and ``title`` words a change.
         parts: Quicker models that each give some of the measures, for work that needs only one.
     """
 
@@ -95,7 +96,9 @@ class Model:
         """Every declared parameter, by its dotted name."""
         if isinstance(self.parameters, Mapping):
             return self.parameters
-        return parameters_of(self.parameters) if is_record_class(self.parameters) else {}
+        if is_record_class(kind := self.parameters or type(self.defaults)):
+            return parameters_of(kind)
+        return {name: Parameter(value) for name, value in flattened(members_of(self.defaults))}
 
     @cached_property
     def optional(self) -> frozenset[str]:
@@ -107,6 +110,13 @@ class Model:
     def label(self, name: str) -> str:
         """What people call a measure or a parameter."""
         return (self.measures.get(name) or self.inputs.get(name) or Measure()).label or name
+
+    def written(self, name: str, value: object) -> str:
+        """A parameter's value as people read it, such as 18:30 for 1110."""
+        parameter = self.inputs.get(name, Parameter())
+        if parameter.unit in FORMATS:
+            return show_value(parameter, value)
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
 
     def measuring(self, name: str) -> "Model":
         """The same model, playing only the part that gives this measure."""

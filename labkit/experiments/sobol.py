@@ -1,6 +1,6 @@
 """Which assumptions decide the answer: Sobol's indices of an output, or of a difference."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
@@ -40,7 +40,7 @@ class Sensitivity(Presentable, pl.DataFrame):
 
     notes: Sequence[str] = ()
     subject = "the answer"  # what was analysed, in words
-    ranges: Ranges = MappingProxyType({})
+    spans: Mapping[str, str] = MappingProxyType({})  # each assumption's range, in words
 
     def __str__(self) -> str:
         return "\n\n".join([super().__str__(), *self.notes])
@@ -149,10 +149,11 @@ def analyse(
     if values.shape[1] < 2:
         raise LabError(f"{measure} has a value in too few runs. Narrow the ranges.")
     result = Sensitivity(_indices(values, [*spans, LUCK], rng))
-    result.ranges, result.subject = (
-        ranges,
-        "the change in " * (len(arms) == 2) + model.label(measure),
-    )
+    result.subject = "the change in " * (len(arms) == 2) + model.label(measure)
+    result.spans = {
+        name: f"{model.written(name, span.low)} to {model.written(name, span.high)}"
+        for name, span in spans.items()
+    }
     result.notes = [*audit.notes, *[EQUAL_ARMS] * (len(arms) == 2 and are_equal(*arms))]
     if dropped := samples - values.shape[1]:
         result.notes += [f"{measure} has no value in {dropped:,} of {samples:,} samples."]

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from labkit.views.explorer.charts.designs import front_chart
 from polars.testing import assert_frame_equal
 
 from labkit import LabError
@@ -19,6 +18,7 @@ from labkit.experiments.sweeps.frontier import undominated
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.result import read_sweep
 from labkit.experiments.sweeps.runner import run_sweep
+from labkit.views.explorer.charts.designs import front_chart
 from labkit.views.kit.chart import themed
 
 BASE = {"size": 0, "frills": 0}

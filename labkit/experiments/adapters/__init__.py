@@ -1,9 +1,11 @@
 """Models as people write them: plain functions, SimPy-style scripts and Mesa classes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from labkit.core.dotted import members_of
 from labkit.core.errors import LabError, quote
 from labkit.core.luck import Luck
 from labkit.experiments.adapters.forms import (
@@ -15,6 +17,7 @@ from labkit.experiments.adapters.forms import (
 from labkit.experiments.adapters.functions import adapt_function, name_of
 from labkit.experiments.adapters.mesa_models import adapt_mesa_model, is_mesa_model
 from labkit.experiments.model import Measure, Model, Ranges
+from labkit.experiments.parameters import Parameter
 
 
 def adapt(
@@ -22,6 +25,7 @@ def adapt(
     *,
     seed: str | None = None,
     steps: int | None = None,
+    defaults: object = None,
     optional: Iterable[str] = (),
     groups: Iterable[str] | None = None,
     measures: Mapping[str, Measure] | None = None,
@@ -35,13 +39,16 @@ def adapt(
     """Make a ``Model`` of a function or a Mesa model class, or say more about one.
 
     ``seed`` names the argument that takes the seed, if it has an unusual name. ``steps`` is how
-    long a Mesa model runs. ``optional`` names the measures that a run may lack. The other
-    arguments are those of ``Model``.
+    long a Mesa model runs. ``defaults`` are values for parameters that have none, or new ones.
+    ``optional`` names the measures that a run may lack. The other arguments are those of ``Model``.
     """
     if steps is not None and not is_mesa_model(target):
         raise LabError(f"steps is for a Mesa model class, which {name_of(target)} is not.")
     is_plain = seed is None and callable(target) and takes_params_and_luck(target)
     model = plain_model(target) if is_plain else _adapted(target, seed, steps)
+    if defaults is not None:
+        is_said = seed is not None or steps is not None
+        model = _with_defaults(model if is_said else as_model(target, defaults), defaults)
     declared = {**model.measures, **(measures or {})}
     for name in [optional] if isinstance(optional, str) else optional:
         declared[name] = replace(declared.get(name, Measure()), optional=True)
@@ -64,6 +71,22 @@ def as_model(target: object, params: object, *, steps: int | None = None) -> Mod
     if isinstance(target, Model | type) or not callable(target) or not takes_two(target):
         return _adapted(target, None, None)
     return choose_form(target, params)
+
+
+def _with_defaults(model: Model, defaults: object) -> Model:
+    if not (
+        isinstance(model.parameters, Mapping)
+        and isinstance(defaults, Mapping)
+        and model.defaults is None
+    ):
+        return replace(model, defaults=model.checked(defaults))
+    parameters: Any = copy(model.parameters)
+    unset = object()  # a parameter without a default may stay so
+    required = {name: unset for name, each in parameters.items() if each.default is ...}
+    for name, value in members_of(model.varied(required, defaults)).items():
+        if value is not unset:
+            parameters[name] = replace(parameters.get(name, Parameter()), default=value)
+    return replace(model, parameters=parameters)
 
 
 def _adapted(target: object, seed: str | None, steps: int | None) -> Model:

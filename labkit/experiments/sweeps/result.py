@@ -148,7 +148,7 @@ class Swept(Printed):
         if self.model.title:
             return self.model.title(self.base, self.changes[design])
         values = self.saved.designs[design].items()
-        return ", ".join(f"{n} = {f'{v:.6g}' if isinstance(v, float) else v}" for n, v in values)
+        return ", ".join(f"{name} = {self.model.written(name, each)}" for name, each in values)
 
     @property
     def _essentials(self) -> str:
@@ -220,11 +220,13 @@ class Swept(Printed):
         if self.leader is not None:
             sample = self.totals.levels[self.outcome][self.leader].sample
             notes += caveats({"the leading design's outcome": sample}, self.ranked["runs"][0])
-            if not (saved.notes or self.model.deterministic or self.model.defaults is not None):
+            if not (saved.notes or self.model.deterministic or self.model.vary):
                 notes += sameness_note(f"The leader's {self.outcome}", [sample])
-        if not self.better:
-            notes.append(f'If less {self.outcome} is better, add better = "lower".')
-        return [*notes, *filter(None, [self.fresh_failure])]
+        return [*notes, *filter(None, [self.direction_hint, self.fresh_failure])]
+
+    @property
+    def direction_hint(self) -> str | None:
+        return None if self.better else f'If less {self.outcome} is better, add better = "lower".'
 
     @property
     def _lead(self) -> str:

@@ -196,7 +196,7 @@ def run_sweep(
     arms = _prepare(plan, model, base, designs)
     measures = run_once(partial(_measures, model.for_workers(), base, plan), executor)
     on_audit(audit := audit_arms(model, [base, *arms], plan.seed, executor))
-    is_built_in = model.defaults is not None and isinstance(base, BaseModel)
+    is_built_in = model.vary is not None
     saved = SavedSweep(
         plan=plan,
         designs=tuple(each.stored for each in designs),

@@ -157,10 +157,13 @@ class Pool(Executor):
         return [each.status for each in self._workers if each.owner is owner]
 
     def kill(self, owner: object = None) -> None:
-        """End the workers that are working for ``owner``, or else all. New ones take over."""
+        """End the workers that are in a run for ``owner``, or else all. New ones take over.
+
+        One that is still importing the model is spared, or quick changes would never let it finish.
+        """
         with self._lock:
             for worker in self._workers:
-                if owner is None or worker.owner is owner:
+                if owner is None or (worker.owner is owner and worker.status.text):
                     worker.kill()
 
     def busy_workers(self) -> set[str]:

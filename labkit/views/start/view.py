@@ -28,6 +28,11 @@ DOORS = (
         "kitchen or an idea of your own, and see who pays for it.",
     ),
     Door(
+        "explore",
+        "Your own model",
+        "One line gives any simulation this lab. Try it on a clinic that is a dozen lines long.",
+    ),
+    Door(
         "tinkerer",
         "The tinkerer and Pip",
         "Timmy improves your things when he gets round to it. Pip, his familiar, mostly sleeps.",

@@ -37,9 +37,7 @@ def present_sensitivity(
     for name, total, low, high, alone in result.iter_rows():
         label, interval = names.get(name, name), f"{low:.0%} to {high:.0%}"
         estimates.append(Estimate(label, total, low, high, f"{total:.0%}; {interval}"))
-        span = " to ".join(
-            f"{e:g}" if isinstance(e, float) else str(e) for e in result.ranges.get(name, ())
-        )
+        span = result.spans.get(name, "")
         rows.append((label, span, f"{total:.0%}", interval, f"{alone:.0%}"))
     axis = "Share of the variation"
     draw = partial(intervals_chart, estimates, title=axis, marks=[0], axis_format=".0%")

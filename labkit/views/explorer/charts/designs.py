@@ -7,12 +7,17 @@ import altair as alt
 import polars as pl
 
 from labkit.core.units import format_number
+from labkit.experiments.parameters import Parameter
 from labkit.experiments.sweeps.result import Swept
 from labkit.views.explorer.charts.runs import MAX_DOTS
 from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, PAPER, Chart, pick
 from labkit.views.kit.row_labels import LETTER_WIDTH, ROW, row_labels, row_step
 
 KINDS = ["Could be best", "Clearly beaten"]
+LABELS = {
+    "clock": "utcFormat(datum.value * 60000, '%H:%M')",
+    "cents": "format(datum.value / 100, ',.2f')",
+}
 
 
 def _cells(swept: Swept) -> list[dict[str, Any]]:
@@ -43,7 +48,12 @@ def curve_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
     rows = [each | {"x": each["values"][0]} for each in _cells(swept)]
     is_whole = all(isinstance(each["x"], int) for each in rows)
     scale = alt.Scale(zero=False, nice=False, padding=16)
-    axis = alt.Axis(tickCount=max(3, width // 100), format="~g", tickMinStep=int(is_whole))
+    unit = swept.model.inputs.get(next(iter(swept.saved.plan.vary)), Parameter()).unit
+    axis = alt.Axis(
+        tickCount=max(3, width // 100),
+        tickMinStep=int(is_whole),
+        labelExpr=LABELS.get(unit, "format(datum.value, '~g')"),
+    )
     base = alt.Chart({"values": rows}).encode(
         x=alt.X("x:Q", title=titles[1], scale=scale, axis=axis)
     )
@@ -64,13 +74,14 @@ def curve_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
 
 def heat_map(swept: Swept, titles: tuple[str, str, str], width: int) -> Chart:
     """``titles`` name the outcome, the parameter that runs across and the one that runs down."""
-    across, down = ([_label(v) for v in each] for each in swept.saved.plan.vary.values())
+    vary, written = swept.saved.plan.vary, swept.model.written
+    across, down = ([written(name, value) for value in vary[name]] for name in vary)
     cells = _cells(swept)
     least, most = (end(each["mean"] for each in cells) for end in (min, max))
     room = width * 0.8 / len(across) / (LETTER_WIDTH - 0.5)  # in letters
     fits = [all(len(each[part]) <= room for each in cells) for part in ("shown", "interval")]
     for each in cells:
-        column, row = map(_label, each.pop("values"))
+        column, row = map(written, vary, each.pop("values"))
         lines = [each["shown"], each["interval"]][: fits[0] + all(fits)]
         is_dark = each["mean"] - least > 0.6 * (most - least)
         each |= {
@@ -107,10 +118,6 @@ def heat_map(swept: Swept, titles: tuple[str, str, str], width: int) -> Chart:
     step = row_step([f"{titles[2]} {each}" for each in down], width, 38)
     chart: Chart = alt.layer(*layers, width=width, height=alt.Step(step), autosize=FIT)
     return chart
-
-
-def _label(value: object) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:

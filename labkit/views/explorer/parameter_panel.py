@@ -1,0 +1,62 @@
+"""The explorer's form: every parameter of the model, and a search if there are many."""
+
+from collections import defaultdict
+
+import ipywidgets as widgets
+
+from labkit.experiments.parameter_text import FORMATS, Control, control_for
+from labkit.experiments.parameters import Parameter
+from labkit.exploring.exploration import Exploration
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import Box, html, reveal, tag
+from labkit.views.kit.form import Form
+from labkit.views.kit.transfer import Action
+
+SEARCH_FROM, MAX_SHOWN = 12, 40
+NONE_DECLARED = (
+    "This model declares no parameters. Give it named arguments with defaults, or give its usual "
+    "values, as in labkit.explore(model, {'size': 3})."
+)
+
+
+class ParameterPanel(Box):
+    def __init__(self, exploration: Exploration, action: Action) -> None:
+        self._exploration, self._rest = exploration, html("lab-note")
+        self._search = widgets.Text(description="Find", placeholder="part of a name")
+        Bindings(action).bind(self._search, lambda _text: None)
+        self.form = Form(action, exploration.change)
+        title = html(value=tag("h3", "Parameters"))
+        super().__init__("lab-card lab-knobs", title, self._search, self.form, self._rest)
+
+    def _found(self) -> list[str]:
+        words, inputs = self._search.value.casefold().split(), self._exploration.model.inputs
+        return [
+            name
+            for name, each in inputs.items()
+            if all(word in f"{name} {each.label} {each.group}".casefold() for word in words)
+        ]
+
+    def _note(self, name: str, parameter: Parameter, *, is_changed: bool) -> str:
+        original = self._exploration.original
+        parts = [
+            "Cannot be changed here." * (control_for(parameter) is Control.NONE),
+            "Needs a value." * (name in original.missing),
+            f"In {parameter.unit}." * bool(parameter.unit and parameter.unit not in FORMATS),
+            parameter.help,
+            f"Original: {original.written(name) or 'none'}." if is_changed else "",
+        ]
+        return " ".join(filter(None, parts))
+
+    def refresh(self) -> None:
+        exploration, found = self._exploration, self._found()
+        inputs, design = exploration.model.inputs, exploration.design
+        changed, shown = design.differences_from(exploration.original), found[:MAX_SHOWN]
+        groups = defaultdict[str, dict[str, Parameter]](dict)
+        for name in shown:
+            groups[inputs[name].group][name] = inputs[name]
+        notes = {name: self._note(name, inputs[name], is_changed=name in changed) for name in shown}
+        self.form.show(groups, design.value, changed=changed, notes=notes)
+        reveal(self._search, shown=len(inputs) >= SEARCH_FROM or bool(self._search.value))
+        rest = f"There are {len(found) - MAX_SHOWN:,} more. Type part of a name to find one."
+        empty = "No parameter has that in its name." if inputs else NONE_DECLARED
+        self._rest.value = tag("p", rest if len(found) > MAX_SHOWN else "" if found else empty)
