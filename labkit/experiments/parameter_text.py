@@ -107,6 +107,8 @@ def _read_number(parameter: Parameter, text: str, currency: str) -> object:
         return number
     if isinstance(number, list):
         raise ValueError("is not one number")  # noqa: TRY004
+    if parameter.number_type is int and isinstance(number, float):
+        raise ValueError("is not a whole number")
     if parameter.low is not None and number < parameter.low:
         raise ValueError(
             f"is too low; the least is {show_value(parameter, parameter.low, currency)}"

@@ -20,7 +20,7 @@ MAX_VALUES, USUAL_STEPS = 50, 8
 HALF_AN_HOUR = 30
 
 _RANGE = re.compile(
-    r"(?P<low>.+?)(?:\s*(?:\bto\b|–|\.\.)\s*|(?<=\d)\s*-\s*)(?P<high>.+?)"
+    r"(?P<low>.+?)(?:\s*(?:\bto\b|–|\.\.)\s*|(?<=\d)-|\s-\s)(?P<high>.+?)"
     r"(?:,?\s+(?:step|by|in steps of)\s+(?P<step>.+))?",
     re.IGNORECASE,
 )
@@ -45,8 +45,6 @@ def _number(parameter: Parameter, text: str) -> Any:  # noqa: ANN401
     value = read_value(parameter, text)
     if not isinstance(value, int | float):
         raise LabError(f"{quote(text)} is not a number.")
-    if parameter.number_type is int and isinstance(value, float):
-        raise LabError(f"{quote(text)} is not a whole number.")
     return value
 
 
@@ -90,7 +88,7 @@ def read_values(parameter: Parameter, text: str) -> list[object]:
         return _stepped(parameter, written)
     if is_number and re.search(r"\d,\d", text) and ";" not in text:
         is_list = "." in text or text.count(",") > 1 or parameter.number_type is int
-        if not is_list or re.search(r"\d,\d{3}(?!\d)|,\s", text):
+        if not is_list or re.search(r"\d,\d{3}(?!\d)|\s", text):
             raise LabError(
                 f"{quote(text)} could mean two things. Put a space after each comma between "
                 "values, and write numbers like 1.5 and 1000."
@@ -107,24 +105,16 @@ def read_values(parameter: Parameter, text: str) -> list[object]:
 
 
 def suggested_range(parameter: Parameter, value: object) -> str:
-    """From half of its value to half as much again, within its bounds."""
-    middle = (
-        value if isinstance(value, int | float) and math.isfinite(value) else parameter.low or 0
-    )
-    reach = HALF_AN_HOUR if parameter.unit == "clock" else abs(middle) / 2 or 1
-    whole = is_whole(parameter) or (isinstance(value, int) and parameter.number_type is not float)
-    reach = max(math.ceil(reach), 2) if whole else reach
-    least = (
-        parameter.low
-        if parameter.low is not None
-        else min(middle, 1)
-        if whole and middle >= 0
-        else 0
-        if middle >= 0
-        else -math.inf
-    )
-    most = math.inf if parameter.high is None else parameter.high
-    return written_range(parameter, (max(middle - reach, least), min(middle + reach, most)))
+    """From about half of its value to half as much again, within its bounds."""
+    is_known = isinstance(value, int | float) and math.isfinite(value)
+    middle: Any = value if is_known else parameter.low or 0
+    reach = HALF_AN_HOUR if parameter.unit == "clock" else float(f"{abs(middle) / 2:.1g}") or 1
+    least = 0 if middle >= 0 else -math.inf
+    if isinstance(middle, int) and parameter.number_type is not float:
+        reach, least = max(round(reach), 2), min(middle, 1) if middle >= 0 else least
+    low = max(middle - reach, least if parameter.low is None else parameter.low)
+    high = min(middle + reach, math.inf if parameter.high is None else parameter.high)
+    return written_range(parameter, (low, high))
 
 
 def written_range(parameter: Parameter, ends: tuple[object, ...]) -> str:

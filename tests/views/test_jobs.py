@@ -1,6 +1,10 @@
 import queue
 
+from labkit.experiments import adapt
+from labkit.experiments.auditing import Audit
+from labkit.experiments.replication import replications
 from labkit.views.kit import jobs
+from tests.exploring.samples import troubled
 
 
 def test_a_job_that_fails_unexpectedly_still_ends_and_is_logged(caplog):
@@ -12,3 +16,40 @@ def test_a_job_that_fails_unexpectedly_still_ends_and_is_logged(caplog):
     posted.get(timeout=30)()
     assert "ZeroDivisionError" in str(endings[0])
     assert "division by zero" in caplog.text
+
+
+class OnThePool:
+    """A job that runs a user's model on the real workers."""
+
+    def __init__(self, trouble):
+        model, self.posted = adapt(troubled), queue.SimpleQueue()
+        self.steps, self.endings, self.slow = [], [], []
+
+        def steps(executor):
+            arm = model.checked({"trouble": trouble})
+            return replications(model, arm, 10, 0, executor, None, Audit())
+
+        job = jobs.Job(steps, self.steps.append, self.endings.append, self.slow.append)
+        self.cancel = jobs.start(job, self.posted.put)
+
+    def until(self, condition):
+        while not condition():
+            self.posted.get(timeout=60)()
+
+
+def test_a_model_that_hangs_or_ends_its_process_is_named_and_the_next_job_runs():
+    hung = [OnThePool("hang") for _ in range(jobs._pool().size)]  # every worker is taken
+    for job in hung:
+        job.until(lambda job=job: job.slow and job.slow[-1].text)
+        assert job.slow[-1].text == "the run with Luck(0, 0) and trouble = 'hang'"
+    for job in hung:
+        job.cancel()
+    dead = OnThePool("die")
+    dead.until(lambda: dead.endings)
+    assert "ended its process in the run with Luck(0, 0) and trouble = 'die'" in str(
+        dead.endings[0]
+    )
+    sound = OnThePool("none")
+    sound.until(lambda: sound.endings)
+    assert (sound.endings, sound.steps[-1].count) == ([None], 10)
+    jobs.renew_workers()

@@ -81,7 +81,12 @@ class AnswerCard(Box):
         )
         self.details = box("lab-stack lab-details", self._others, self._table, self._takeaways)
         super().__init__("lab-stack lab-results", self.lead, self.details)
+        self._place_picked(self.panels[0])  # a served page never learns of a widget left outside it
         self._withdraw()
+
+    def _place_picked(self, place: FigurePanel) -> None:
+        for panel in self.panels:
+            panel.below.children = [self._picked] if self._picked and panel is place else []
 
     def ask(
         self,
@@ -152,6 +157,6 @@ class AnswerCard(Box):
         self._others.children = self.panels[1:]
         for panel, variants in zip_longest(self.panels, sets):
             panel.show(variants or ())
-            has_picked = self._picked and variants and variants[0].pick
-            panel.below.children = [self._picked] if has_picked else []
+            if self._picked and variants and variants[0].pick:
+                self._place_picked(panel)
         self._drawn, self._draw_at = answer, self._host.now() + REDRAW_SECONDS

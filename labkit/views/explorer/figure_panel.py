@@ -61,7 +61,8 @@ class FigurePanel(Box):
         reveal(self._title, shown=bool(figure.title))
         self.chart.show(figure.draw)
         set_class(self, "lab-stale", on=False)
-        reveal(self._picker, shown=figure.pick is not None)
+        for each in (self._picker, self.below):
+            reveal(each, shown=figure.pick is not None)
         if pick := figure.pick:
             self._button.description = pick.verb
             self._choice.description = self._number.description = pick.label

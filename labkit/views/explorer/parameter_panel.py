@@ -8,7 +8,7 @@ from labkit.experiments.parameter_text import FORMATS, Control, control_for
 from labkit.experiments.parameters import Parameter
 from labkit.exploring.exploration import Exploration
 from labkit.views.kit.bindings import Bindings
-from labkit.views.kit.controls import Box, html, reveal, tag
+from labkit.views.kit.controls import Box, box, button, html, reveal, tag
 from labkit.views.kit.form import Form
 from labkit.views.kit.transfer import Action
 
@@ -26,7 +26,16 @@ class ParameterPanel(Box):
         Bindings(action).bind(self._search, lambda _text: None)
         self.form = Form(action, exploration.change)
         title = html(value=tag("h3", "Parameters"))
-        super().__init__("lab-card lab-knobs", title, self._search, self.form, self._rest)
+        reset = action(lambda: exploration.load(exploration.original))
+        self._buttons = box(
+            "lab-row",
+            button("Pin", action(exploration.pin), tip="Rank this design against others"),
+            button("Make it the original", action(exploration.make_original)),
+            button("Reset", reset, tip="Go back to the original"),
+        )
+        super().__init__(
+            "lab-card lab-knobs", title, self._buttons, self._search, self.form, self._rest
+        )
 
     def _found(self) -> list[str]:
         words, inputs = self._search.value.casefold().split(), self._exploration.model.inputs
@@ -56,6 +65,8 @@ class ParameterPanel(Box):
             groups[inputs[name].group][name] = inputs[name]
         notes = {name: self._note(name, inputs[name], is_changed=name in changed) for name in shown}
         self.form.show(groups, design.value, changed=changed, notes=notes)
+        for each in self._buttons.children:
+            each.disabled = not changed
         reveal(self._search, shown=len(inputs) >= SEARCH_FROM or bool(self._search.value))
         rest = f"There are {len(found) - MAX_SHOWN:,} more. Type part of a name to find one."
         empty = "No parameter has that in its name." if inputs else NONE_DECLARED

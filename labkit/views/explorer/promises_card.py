@@ -199,7 +199,8 @@ class PromisesCard(Box):
         def step(mend: Mend | None) -> float:
             if mend and mend.value is not None:
                 self._offer_mend((agenda, promise, mend))
-                self._remarks.say(repr(mend), agenda.remark(promise, mend), classes="lab-news")
+                lines = filter(None, (repr(mend), agenda.remark(promise, mend)))
+                self._remarks.say(*lines, classes="lab-news")
             else:
                 self._remarks.say(repr(mend) if mend else "Searching…", classes="lab-news")
             return 1 - 0.99 ** next(steps)  # how long it will take is not known

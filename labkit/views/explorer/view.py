@@ -48,11 +48,6 @@ class ExplorerView(Framed):
         self._undo = button("Undo", action(exploration.undo))
         self._anew = Confirming("Start over", "Drop all of it", action(exploration.start_over))
         self._changes = html("lab-note lab-grow lab-roomy")
-        self._about_the_change = [
-            button("Pin this design", action(exploration.pin), tip="To rank it against others"),
-            button("Make it the original", action(exploration.make_original)),
-            button("Back to the original", action(lambda: exploration.load(exploration.original))),
-        ]
         self._body = box("lab-aside")
         page = box(
             "lab-page lab-explorer",
@@ -62,7 +57,6 @@ class ExplorerView(Framed):
                 "lab-row lab-wrap",
                 self._question,
                 self._changes,
-                *self._about_the_change,
                 self._undo,
                 self._anew,
             ),
@@ -120,10 +114,8 @@ class ExplorerView(Framed):
             else "Change a parameter to compare.",
         ]
         self._changes.value = tag("p", " ".join(lines).strip())
-        for each in self._about_the_change:
-            reveal(each, shown=is_changed)
-        reveal(self._undo, shown=exploration.can_undo)
-        reveal(self._anew, shown=exploration.work != Work())
+        self._undo.disabled = not exploration.can_undo
+        self._anew.button.disabled = exploration.work == Work()
 
     def __repr__(self) -> str:
         return "The explorer (run this cell in JupyterLab to use it)"

@@ -11,6 +11,7 @@ from labkit.views.kit.surface import Surface
 
 INK, FAINT, RULE, PAPER = "#3d2f2a", "#75645a", "#eadcc6", "#fffaf0"
 GAIN, LOSS, NEUTRAL = "#1b74a8", "#cf5a13", "#a3958a"  # blue and orange: safe for colour blindness
+NUMBER = ",.12~g"  # for an axis; with fewer digits, 10 would read 1e+1
 PICK, HIGHLIGHT = "pick", "highlight"
 FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
 

@@ -11,13 +11,14 @@ from labkit.promises.check import Standing
 from labkit.promises.checked import Checked
 from labkit.views.explorer.charts.intervals import Estimate, intervals_chart
 from labkit.views.explorer.presentation import CAVEAT, Figure, Presentation
+from labkit.views.kit.chart import NUMBER
 
 
 def _figure(checked: Checked) -> Figure:
     terms = checked.tally.terms
     if terms.is_about_the_mean:
         value, marks = checked.mean, [each for each in terms.bounds if math.isfinite(each)]
-        title, axis_format = f"Mean {terms.measure}", "~g"
+        title, axis_format = f"Mean {terms.measure}", NUMBER
     else:
         value, marks = checked.share, [terms.share]
         title, axis_format = "Share of runs in which it held", ".3~%"

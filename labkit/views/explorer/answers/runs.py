@@ -38,12 +38,12 @@ def _caveats(result: Matched | Replicated) -> list[str]:
 
 
 def level_estimate(model: Model, name: str, label: str, level: Level) -> Estimate:
-    show = shows(model, name)[0]
+    show = shows(model, name, level.interval)[0]
     return Estimate(label, *level.row, f"{show(level.sample.mean)} ({level.spread(show)})")
 
 
 def _effect_estimate(model: Model, name: str, label: str, effect: Effect) -> Estimate:
-    signed, mean = shows(model, name)[1], effect.difference.mean
+    signed, mean = shows(model, name, effect.interval)[1], effect.difference.mean
     text = effect.spread(signed).partition(";")[0]
     text = signed(mean) if text.startswith("the same") else text
     return Estimate(label, mean, *effect.interval, text, wording.kind_of(effect))

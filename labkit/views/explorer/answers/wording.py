@@ -1,5 +1,6 @@
 """Sentences about runs of any model."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -12,21 +13,28 @@ from labkit.experiments.model import Measure, Model
 from labkit.experiments.paired import Matched
 from labkit.experiments.parameters import are_equal
 from labkit.experiments.people import GroupKey
-from labkit.experiments.statistics import Verdict
+from labkit.experiments.statistics import Interval, Verdict
 
 MAX_NAMED = 4
 
 
-def _show(measure: Measure, value: float, *, signed: bool) -> str:
+def _show(measure: Measure, digits: int | None, value: float, *, signed: bool) -> str:
+    if digits is not None:  # but never down to zero, which would hide its sign
+        value = round(value, digits) or float(f"{value:.1g}")
     if measure.unit == "cents" and abs(value) < 1e15:
         return "+" * (signed and value > 0) + money(round(value), "")
     return f"{format_number(value, signed=signed)} {measure.unit}".strip()
 
 
-def shows(model: Model, name: str) -> tuple[Show, Show]:
-    """How to write a measure's mean, and how a difference in it."""
-    measure = model.measure(name)
-    return partial(_show, measure, signed=False), partial(_show, measure, signed=True)
+def shows(model: Model, name: str, within: Interval | None = None) -> tuple[Show, Show]:
+    """How to write a measure's mean, and how a difference in it.
+
+    Digits far finer than the interval ``within`` are only luck, and are left out.
+    """
+    reach = (within.high - within.low) / 2 if within else 0
+    digits = 1 - math.floor(math.log10(reach)) if 0 < reach < math.inf else None
+    show = partial(_show, model.measure(name), digits)
+    return partial(show, signed=False), partial(show, signed=True)
 
 
 def axis_title(model: Model, name: str) -> str:
@@ -55,7 +63,7 @@ def kind_of(effect: Effect) -> str:
 
 
 def level_sentence(model: Model, name: str, level: Level, runs: int) -> str:
-    show, subject = shows(model, name)[0], in_a_sentence(model, name)
+    show, subject = shows(model, name, level.interval)[0], in_a_sentence(model, name)
     if not level.sample.size:
         return f"In {counted(runs, 'run')}, {subject} never has a value."
     return (
@@ -66,7 +74,7 @@ def level_sentence(model: Model, name: str, level: Level, runs: int) -> str:
 
 def effect_sentence(result: Matched, name: str) -> str:
     effect, subject = result.effects[name], in_a_sentence(result.model, name)
-    show, signed = shows(result.model, name)
+    show, signed = shows(result.model, name, effect.interval)
     if not effect.difference.size:
         return f"In {counted(result.count, 'run')}, {subject} never has a value in both arms."
     text = (
@@ -110,12 +118,14 @@ def group_label(column: str, group: str) -> str:
 
 
 def group_sentences(result: Matched) -> Iterator[str]:
-    leads = {"Worse": "Worse off", "Differs": "Groups go opposite ways"}
-    named = {kind: list[str]() for kind in leads}
-    for column, group, outcome in groups_to_name(result):
-        effect = result.group_effects[column, group, outcome]
-        change = shows(result.model, outcome)[1](effect.difference.mean)
-        who = group_label(column, group) if group in ("True", "False") else f"{column} {group}"
+    """Those who gain are named only beside some who lose."""
+    leads = {"Better": "Better off", "Worse": "Worse off", "Differs": "Groups go opposite ways"}
+    named, effects = {kind: list[str]() for kind in leads}, result.group_effects
+    gaining = [key for key, each in effects.items() if kind_of(each) == "Better"]
+    for column, group, outcome in groups_to_name(result) + gaining * has_losers(result):
+        effect = effects[column, group, outcome]
+        change = shows(result.model, outcome, effect.interval)[1](effect.difference.mean)
+        who = group_label(column, group) if group in ("True", "False") else f"{column} “{group}”"
         named[kind_of(effect)].append(f"{who} ({result.model.label(outcome)} {change})")
     yield from (
         f"{leads[kind]}: {listed(each, MAX_NAMED)}." for kind, each in named.items() if each

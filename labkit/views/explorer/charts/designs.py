@@ -10,7 +10,7 @@ from labkit.core.units import format_number
 from labkit.experiments.parameters import Parameter
 from labkit.experiments.sweeps.result import Swept
 from labkit.views.explorer.charts.runs import MAX_DOTS
-from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, PAPER, Chart, pick
+from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, NUMBER, PAPER, Chart, pick
 from labkit.views.kit.row_labels import LETTER_WIDTH, ROW, row_labels, row_step
 
 KINDS = ["Could be best", "Clearly beaten"]
@@ -52,12 +52,12 @@ def curve_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
     axis = alt.Axis(
         tickCount=max(3, width // 100),
         tickMinStep=int(is_whole),
-        labelExpr=LABELS.get(unit, "format(datum.value, '~g')"),
+        labelExpr=LABELS.get(unit, f"format(datum.value, '{NUMBER}')"),
     )
     base = alt.Chart({"values": rows}).encode(
         x=alt.X("x:Q", title=titles[1], scale=scale, axis=axis)
     )
-    outcome = alt.Y("mean:Q", title=titles[0], scale=scale, axis=alt.Axis(format="~g"))
+    outcome = alt.Y("mean:Q", title=titles[0], scale=scale, axis=alt.Axis(format=NUMBER))
     kinds = alt.Color("kind:N", scale=alt.Scale(domain=KINDS, range=[GAIN, NEUTRAL]))
     chart: Chart = alt.layer(
         base.mark_line(color=NEUTRAL, strokeWidth=1.5, aria=False).encode(y=outcome),
@@ -101,7 +101,7 @@ def heat_map(swept: Swept, titles: tuple[str, str, str], width: int) -> Chart:
     shade = alt.Color(
         "mean:Q",
         scale=alt.Scale(range=["#eef5f9", GAIN], interpolate="rgb"),
-        legend=alt.Legend(title=titles[0], format="~g"),
+        legend=alt.Legend(title=titles[0], format=NUMBER),
     )
     layers = [
         row_labels([f"{titles[2]} {each}" for each in down], width),
@@ -142,7 +142,9 @@ def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
     drawn = [kind for kind in kinds if kind in dots["kind"]]
     scale = alt.Scale(zero=False, nice=False, padding=16)
     base = alt.Chart(dots).encode(
-        x=alt.X("cost:Q", title=titles[1], scale=scale).axis(tickCount=max(3, width // 120)),
+        x=alt.X("cost:Q", title=titles[1], scale=scale).axis(
+            tickCount=max(3, width // 120), tickMinStep=int((dots["cost"] % 1 == 0).all())
+        ),
         y=alt.Y("outcome:Q", title=titles[0], scale=scale),
     )
     chart: Chart = alt.layer(

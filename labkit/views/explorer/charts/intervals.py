@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import altair as alt
 
-from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
+from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, NUMBER, Chart, pick
 from labkit.views.kit.row_labels import ROW, row_labels, row_step
 
 MAX_ROWS = 40
@@ -46,7 +46,7 @@ def intervals_chart(
     *,
     title: str | None,
     marks: Sequence[float] = (),
-    axis_format: str = "~g",
+    axis_format: str = NUMBER,
 ) -> Chart:
     """``marks`` are values to draw a line at. Without a ``title``, each row has its own scale."""
     estimates, scaled = estimates[:MAX_ROWS], title is None
@@ -56,10 +56,11 @@ def intervals_chart(
         for row, each in enumerate(estimates)
     ]
     if scaled:
-        x = alt.X("mean:Q", axis=None, scale=alt.Scale(domain=[-1.05, 1.05], nice=False))
+        axis, scale = None, alt.Scale(domain=[-1.05, 1.05], nice=False)
     else:
         axis = alt.Axis(title=title, tickCount=max(2, width // 150), format=axis_format)
-        x = alt.X("mean:Q", axis=axis, scale=alt.Scale(zero=False, nice=False, padding=14))
+        scale = alt.Scale(zero=False, nice=False, padding=14)
+    x = alt.X("mean:Q", axis=axis, scale=scale)
     kinds = [kind for kind in COLOURS if any(each.kind == kind for each in estimates)]
     colour = alt.Color(
         "kind:N",
@@ -74,11 +75,13 @@ def intervals_chart(
     )
     layers = [
         row_labels(labels, width, ids),
-        base.mark_rule(strokeWidth=3, aria=False).encode(x="low:Q", x2="high:Q", color=colour),
+        base.mark_rule(strokeWidth=3, aria=False).encode(
+            x=alt.X("low:Q", axis=axis), x2="high:Q", color=colour
+        ),
         dots.add_params(pick()) if ids else dots,
     ]
     if scaled:
-        zero = base.encode(x=alt.datum(0))
+        zero = base.transform_calculate(mean="0").encode(x=x)
         layers += [
             zero.mark_tick(color=FAINT, size=14, aria=False),
             zero.mark_text(dy=-15, color=FAINT, fontSize=11).encode(text="text:N"),

@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from labkit.core.units import format_number
-from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, Chart, pick
+from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, NUMBER, Chart, pick
 from labkit.views.kit.row_labels import ROW, row_labels, row_step
 
 MAX_DOTS, MAX_ROWS, MAX_STEPS = 1_000, 40, 400
@@ -26,10 +26,12 @@ def series_chart(series: pl.DataFrame, title: str, width: int) -> Chart:
         x=alt.X("step:Q", title="Step", axis=alt.Axis(tickMinStep=1, tickCount=width // 90))
     )
     layers = [
-        base.mark_line(point=frame.height == 1).encode(
+        base.transform_calculate(arm=repr(arm))
+        .mark_line(point=frame.height == 1)
+        .encode(
             y=alt.Y(f"{arm.lower()}:Q", title=title, scale=alt.Scale(zero=False)),
-            color=alt.ColorDatum(
-                arm,
+            color=alt.Color(
+                "arm:N",
                 scale=alt.Scale(domain=[*arms], range=[*arms.values()]),
                 legend=alt.Legend() if len(arms) > 1 else None,
             ),
@@ -49,7 +51,7 @@ def runs_chart(
     width: int,
     *,
     has_diagonal: bool = False,
-    axis_format: str = "~g",
+    axis_format: str = NUMBER,
 ) -> Chart:
     """A dot for each ``run``, at ``x`` and ``y``. The sign of ``gain`` gives its colour."""
     runs = runs.drop_nulls()

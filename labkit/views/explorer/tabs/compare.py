@@ -40,6 +40,7 @@ class CompareTab(Tab):
         self._ranking = AnswerCard(host, action, self._pinned, unpin, may_hang=True)
         self._ranked = box("lab-stack", self._ranking.lead, self._ranking.details)
         self.extras.children = [self._ranked]
+        self.extras.add_class("lab-later")
         self._close_replay()
 
     def rest(self) -> None:
