@@ -26,7 +26,8 @@ def pins(path):
 def test_binder_pins_every_dependency_at_its_tested_version():
     binder, tested = pins(ROOT / "binder/requirements.txt"), pins(ROOT / "constraints.txt")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert {Requirement(each).name for each in project["dependencies"]} <= binder.keys()
+    needed = project["dependencies"] + project["optional-dependencies"]["examples"]
+    assert {Requirement(each).name for each in needed} <= binder.keys()
     assert binder.items() <= tested.items()
 
 

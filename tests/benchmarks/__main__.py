@@ -16,6 +16,7 @@ BENCHMARKS = [
     "memory",
     "sweeps",
     "models",
+    "explorer",
 ]
 
 if __name__ == "__main__":

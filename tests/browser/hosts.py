@@ -116,10 +116,10 @@ def _listens(port):
 
 
 @contextmanager
-def served(folder, *options, port=None, **environment):
+def served(folder, *options, port=None, command="serve", **environment):
     port = port or free_port()
     with running(
-        ["serve", "--no-browser", "--port", str(port), *options], port, folder, environment
+        [command, "--no-browser", "--port", str(port), *options], port, folder, environment
     ):
         yield f"http://127.0.0.1:{port}/"
 

@@ -36,7 +36,8 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
 
 def test_pages_fit_a_phone(app, visit):
     me = visit("about:blank", (390, 844), reduced_motion="reduce")
-    for page, words in {"": "Your work", "yard": "Colour", "balance": "100 runs"}.items():
+    pages = {"": "Your work", "yard": "Colour", "explore": "Over 200 runs", "balance": "100 runs"}
+    for page, words in pages.items():
         me.page.goto(f"{app}{page}")
         me.sees(words)
         assert me.page.evaluate("document.documentElement.scrollWidth") <= 390, page

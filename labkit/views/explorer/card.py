@@ -35,11 +35,11 @@ Work = Callable[[Executor | None], Steps]
 def refining(
     results: Generator[Any, None, None], runs: int, present: Callable[[Any], Presentation]
 ) -> Steps:
-    """Present the first of some results, the last, and a few in between. Each has a ``count``."""
+    """Present the first two of some results, the last, and a few in between. Each has a ``count``."""
     due = 0.0
     with closing(results):
-        for result in results:
-            if result.count == runs or time.monotonic() >= due:
+        for index, result in enumerate(results):
+            if index < 2 or result.count == runs or time.monotonic() >= due:
                 yield Step(result.count / runs, present(result))
                 due = time.monotonic() + REWORD_SECONDS
 
@@ -138,7 +138,7 @@ class AnswerCard(Box):
             is_first = self.answer is None  # its sentence must not wait for its charts
             self._tell(step.answer)
             if not is_first and step.share < 1 and self._host.now() >= self._draw_at:
-                self._draw(step.answer)
+                self._draw(step.answer, only_the_first=not self._draw_at)
         return step.share
 
     def _tell(self, answer: Presentation) -> None:
@@ -147,11 +147,15 @@ class AnswerCard(Box):
         reveal(self._table, shown=answer.table is not None)
         self._takeaways.show(answer)
 
-    def _draw(self, answer: Presentation | None) -> None:
+    def _draw(self, answer: Presentation | None, *, only_the_first: bool = False) -> None:
         if answer and answer is self._drawn:
             return
         figures = answer.figures if answer else ()
         sets = [list(each) for _, each in groupby(figures, lambda figure: figure.title)]
+        self._draw_at = self._host.now() + REDRAW_SECONDS
+        if only_the_first and len(sets) > 1:
+            self.panels[0].show(sets[0])
+            return
         while len(self.panels) < len(sets):
             self.panels.append(FigurePanel(self._host, self._action, "lab-card"))
         self._others.children = self.panels[1:]
@@ -159,4 +163,4 @@ class AnswerCard(Box):
             panel.show(variants or ())
             if self._picked and variants and variants[0].pick:
                 self._place_picked(panel)
-        self._drawn, self._draw_at = answer, self._host.now() + REDRAW_SECONDS
+        self._drawn = answer

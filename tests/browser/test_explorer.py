@@ -1,0 +1,73 @@
+import re
+
+import nbformat
+import polars as pl
+from playwright.sync_api import expect
+
+from tests.browser import hosts
+
+MODEL = """\
+import random
+
+def shop(tills=2, crowd=12.0):
+    wait = crowd / tills + random.uniform(-0.5, 0.5)
+    return {"wait": wait, "wages": 10 * tills}
+"""
+
+
+def change_sweep_and_load(me):
+    """Returns the Python that the last answer offers, and the differences that it showed."""
+    me.sees("Over 200 runs, wait averages")
+    me.control("Better is").select_option("lower")
+    me.type("tills", "3")
+    me.sees(re.compile(r"Over 200 runs.* down from .*difference: -2 to -2|the same in all 200"))
+    me.click("Sweep")
+    me.sees("Best: tills = 4.")
+    me.view.locator('.lab-chart [aria-label*="design: tills = 1"]').filter(visible=True).click()
+    expect(me.control("tills")).to_have_value("1")
+    report = me.download("Download the report").read_text()
+    assert "Best: tills = 4." in report
+    assert "<svg" in report
+    me.click("Compare")
+    me.sees(re.compile("Over 200 runs.* up from"))
+    me.click("Replay it")
+    me.sees("In this one run, wait is")
+    shown = pl.read_csv(me.download("Download CSV"))
+    me.click("Python")
+    return me.view.locator(".lab-python pre").filter(visible=True).inner_text(), shown
+
+
+def test_a_file_is_explored_and_reloads_when_it_is_saved(browser, visit, tmp_path, monkeypatch):
+    (path := tmp_path / "corner_shop.py").write_text(MODEL)
+    monkeypatch.syspath_prepend(tmp_path)
+    with hosts.served(tmp_path, f"{path}:shop", command="explore") as address:
+        me = visit(address)
+        python, shown = change_sweep_and_load(me)
+        exec(python, names := {})
+        assert names["result"].summary["changed"].to_list() == shown["changed"].to_list()
+
+        path.write_text(MODEL.replace("return", "retrun"))
+        me.sees("SyntaxError")
+        expect(me.control("tills")).to_have_value("1")
+        path.write_text(MODEL.replace("crowd / tills", "100 + crowd / tills"))
+        me.sees(re.compile(r"Over 200 runs, wait averages 11[12]"))
+        me.page.goto("about:blank")
+
+
+def test_a_function_in_a_cell_is_explored_on_the_workers(lab, visit, tmp_path):
+    cells = [nbformat.v4.new_code_cell(e) for e in (MODEL, "import labkit\nlabkit.explore(shop)")]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+    nbformat.write(notebook, tmp_path / "home/notebooks/mine.ipynb")
+    me = visit(lab("mine.ipynb"), (1440, 2000))
+    me.run_notebook()
+    python, shown = change_sweep_and_load(me)
+    me.page.evaluate(
+        """async (code) => {
+          await jupyterapp.commands.execute("notebook:insert-cell-below");
+          jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(code);
+        }""",
+        f"{python}\nprint(result.summary['changed'].to_list())",
+    )
+    me.command("notebook:run-cell")
+    expect(me.page.get_by_text(str(shown["changed"].to_list()))).to_be_visible()
