@@ -20,7 +20,7 @@ def change_sweep_and_load(me):
     me.sees("Over 200 runs, wait averages")
     me.control("Better is").select_option("lower")
     me.type("tills", "3")
-    me.sees(re.compile(r"Over 200 runs.* down from .*difference: -2 to -2|the same in all 200"))
+    me.sees("(difference: -2, the same in all 200)")
     me.click("Sweep")
     me.sees("Best: tills = 4.")
     me.view.locator('.lab-chart [aria-label*="design: tills = 1"]').filter(visible=True).click()

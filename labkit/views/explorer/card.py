@@ -35,7 +35,7 @@ Work = Callable[[Executor | None], Steps]
 def refining(
     results: Generator[Any, None, None], runs: int, present: Callable[[Any], Presentation]
 ) -> Steps:
-    """Present the first two of some results, the last, and a few in between. Each has a ``count``."""
+    """Present the first two of some results, the last, and a few more. Each has a ``count``."""
     due = 0.0
     with closing(results):
         for index, result in enumerate(results):

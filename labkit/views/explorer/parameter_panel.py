@@ -8,11 +8,12 @@ from labkit.experiments.parameter_text import FORMATS, Control, control_for
 from labkit.experiments.parameters import Parameter
 from labkit.exploring.exploration import Exploration
 from labkit.views.kit.bindings import Bindings
-from labkit.views.kit.controls import Box, box, button, html, reveal, tag
+from labkit.views.kit.controls import Box, box, button, html, reveal, set_class, tag
 from labkit.views.kit.form import Form
 from labkit.views.kit.transfer import Action
 
 SEARCH_FROM, MAX_SHOWN = 12, 40
+LETTERS_IN_A_COLUMN = 19
 NONE_DECLARED = (
     "This model declares no parameters. Give it named arguments with defaults, or give its usual "
     "values, as in labkit.explore(model, {'size': 3})."
@@ -65,6 +66,10 @@ class ParameterPanel(Box):
             groups[inputs[name].group][name] = inputs[name]
         notes = {name: self._note(name, inputs[name], is_changed=name in changed) for name in shown}
         self.form.show(groups, design.value, changed=changed, notes=notes)
+        longest = max(
+            (len(word) for n in shown for word in exploration.model.label(n).split()), default=0
+        )
+        set_class(self, "lab-one-column", on=longest > LETTERS_IN_A_COLUMN)
         for each in self._buttons.children:
             each.disabled = not changed
         reveal(self._search, shown=len(inputs) >= SEARCH_FROM or bool(self._search.value))

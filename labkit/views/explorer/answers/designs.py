@@ -18,7 +18,10 @@ from labkit.views.explorer.presentation import CAVEAT, Figure, Pick, Presentatio
 from labkit.views.kit.controls import tag
 
 MAX_CHOICES, MAX_CELLS = 200, 400
-TIES = "The true best is among those that could be best, 95 times in 100."
+TIES = (
+    "The true best is among those that could be best, 95 times in 100. All ran on the same luck, "
+    "so two can differ clearly although their intervals overlap."
+)
 FRESH_TITLE = "The leading design, on fresh seeds"
 
 Load = Callable[[int], object]
@@ -46,15 +49,12 @@ def present_ranking(ranking: Ranking, load: Load | None = None) -> Presentation:
     ]
     header = (counted(ranking.count, "run"), model.label(name), "95% interval", "Could be best")
     draw = partial(intervals_chart, estimates, title=axis_title(model, name))
-    note = (
-        f"{TIES} All ran on the same luck, so two can differ clearly although their lines overlap."
-    )
     pick = loading(load, [(title, place) for place, title in enumerate(ranking.levels)])
     return Presentation(
         title=f"{counted(len(rows), 'design')} by {model.label(name)}",
         answer=ranking.answer,
         warnings=ranking.findings,
-        figures=[Figure("The ranking", draw, note, pick=pick)],
+        figures=[Figure("The ranking", draw, TIES, pick=pick)],
         table=Table(header, rows, [each for each in ranking.notes if each not in ranking.findings]),
         data=ranking.summary,
     )

@@ -77,9 +77,11 @@ def effect_sentence(result: Matched, name: str) -> str:
     show, signed = shows(result.model, name, effect.interval)
     if not effect.difference.size:
         return f"In {counted(result.count, 'run')}, {subject} never has a value in both arms."
+    spread = effect.spread(signed)
+    amount = f"{signed(effect.difference.mean)}, " * spread.startswith("the same")
     text = (
         f"Over {counted(result.count, 'run')}, {subject} averages {show(effect.changed.mean)}, "
-        f"{effect.trend} {show(effect.original.mean)} (difference: {effect.spread(signed)})."
+        f"{effect.trend} {show(effect.original.mean)} (difference: {amount}{spread})."
     )
     if effect.has_direction:
         return text + " With so many measures, that could be chance." * (not effect.is_confirmed)

@@ -43,7 +43,7 @@ class SweepTab(Tab):
         self.controls.children = [self._form, box("lab-row lab-wrap", how, self._cost)]
 
     def _suggested(self) -> dict[str, str]:
-        """The parameter that was changed last, or else the first that is a number."""
+        """The first parameter that is a number, or else the first that can be swept."""
         design, inputs = self.exploration.design, self.exploration.model.inputs
         numbers = (n for n, each in inputs.items() if ranges_text.has_range(each))
         valued = (name for name in numbers if design.value(name) is not None)
