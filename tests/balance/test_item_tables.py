@@ -141,3 +141,9 @@ def test_thousands_that_a_workbook_holds_as_text_are_thousands(tmp_path):
     book = workbook(["kind", "price", "level up"], ["bun", "1.000", "7.200"], ["tart", 4, 60])
     bun = read(tmp_path, book).items.items["bun"]
     assert (bun.price, bun.level_up_seconds) == (1000, 7200)
+
+
+def test_a_secret_that_names_no_listed_item_is_reported(tmp_path):
+    (path := tmp_path / "items.csv").write_text("kind,price,secret_item\nbun,4,cak\ncake,9,\n")
+    with pytest.warns(UserWarning, match="no secret now, since 'cak' is not listed"):
+        assert tune(items=path).items.items["bun"].secret is None

@@ -92,9 +92,13 @@ def parse_item_list(columns: Columns, source: str, goods: Goods) -> ItemList:
     else:
         kinds = {k: kinds[k].replace(extra=extra) for k, extra in zip(kinds, extras, strict=True)}
         notices += ["They are kept, for export."] * bool(columns.ignored)
-    notices += doubts
     for key, kind in kinds.items():
-        kinds[key] = kind if kind.secret in (None, *kinds) else kind.replace(secret=None)
+        if kind.secret is not None and kind.secret not in kinds:
+            doubts.append(
+                f"{kind.name} has no secret now, since {quote(kind.secret)} is not listed."
+            )
+            kinds[key] = kind.replace(secret=None)
+    notices += doubts
     if "owned" not in columns.positions and not any(each.owned for each in kinds.values()):
         key = next(iter(kinds))
         kinds[key] = kinds[key].replace(owned=True)
