@@ -19,7 +19,7 @@ import multiprocessing, os, time
 def nap(params, luck):
     while luck.run and multiprocessing.parent_process() and not os.path.exists("wake"):
         time.sleep(0.05)
-    return {"x": 1.0}
+    return {"x": luck.uniform("x") * params.get("n", 1)}  # or the audit would go on to run 1
 """
 CELLS = {
     "load": "%load_ext labkit\nimport ctypes, labkit, sys\npet = labkit.pet()\npet",
