@@ -42,6 +42,20 @@ def _evening(params: Params, setting: Setting) -> tuple[Model, object]:
     return evening_model(content), base_of(params, setting.folder, content)
 
 
+def _town(params: Params, setting: Setting) -> tuple[Model, object]:
+    """``town`` names its folder, and ``by`` more groups. The rest are the model's parameters."""
+    from labkit.town.model import town_model
+    from labkit.town.town import EXAMPLE, Town
+
+    rest = dict(params)
+    name, by = str(rest.pop("town", EXAMPLE)), rest.pop("by", ())
+    if name != EXAMPLE and setting.folder is None:
+        raise LabError("Files are not read here. Check it with `labkit balance`.")
+    town = Town.load(name if name == EXAMPLE else (setting.folder or Path()) / as_path(name))
+    model = town_model(town, None, by, setting.folder)
+    return model, model.checked(rest)
+
+
 def _on_the_bench(path: str, params: Params, setting: Setting) -> tuple[Model, object]:
     from labkit.workshop.definitions.content import content_of
 
@@ -56,6 +70,7 @@ ON_THE_BENCH = {
 }
 BUILT_IN: dict[str, Callable[[Params, Setting], tuple[Model, object]]] = {
     "evening": _evening,
+    "town": _town,
     **{name: partial(_on_the_bench, path) for name, path in ON_THE_BENCH.items()},
 }
 

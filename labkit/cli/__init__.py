@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from labkit.cli import content, pack, tools
+from labkit.cli import content, pack, tools, town
 from labkit.cli.balance import balance
 from labkit.cli.compare import compare
 from labkit.cli.explore import explore
@@ -32,6 +32,7 @@ app.command()(sweep)
 app.command()(balance)
 app.command()(status)
 app.command(context_settings={"allow_interspersed_args": False})(run)
+app.add_typer(town.app, name="town")
 app.add_typer(pack.app, name="pack")
 app.add_typer(content.app, name="content")
 app.add_typer(tools.app, name="tools")

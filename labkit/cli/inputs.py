@@ -73,17 +73,23 @@ def scenario_named(name: str, encoding: str | None) -> "Scenario":
     return scenario
 
 
+def chosen_columns(mappings: Iterable[str], example: str) -> dict[str, str | None]:
+    """From each ``--column FIELD=HEADER``. With no header, no column is used for the field."""
+    chosen = {}
+    for mapping in mappings:
+        field, equals, header = mapping.partition("=")
+        if not equals:
+            raise LabError(f"--column {quote(mapping)}: write it like --column {example}.")
+        chosen[field.strip()] = header.strip() or None
+    return chosen
+
+
 def residents_in(name: str, mappings: Iterable[str], encoding: str | None) -> "Roster":
     from labkit.evening.files.residents import REQUIRED, find_resident_columns, parse_residents
     from labkit.importing.files import File
     from labkit.importing.sheets import MAX_TABLE_BYTES
 
-    chosen = {}
-    for mapping in mappings:
-        field, equals, header = mapping.partition("=")
-        if not equals:
-            raise LabError(f"--column {quote(mapping)}: write it like --column work_end=Finish.")
-        chosen[field.strip()] = header.strip() or None
+    chosen = chosen_columns(mappings, "work_end=Finish")
     file = encoded(File.read(name, max_bytes=MAX_TABLE_BYTES), encoding)
     columns = find_resident_columns(file, chosen)
     if faults := list(columns.faults(REQUIRED)):

@@ -111,6 +111,8 @@ def _is_sequence(values: object) -> bool:
 
 def _column(values: Any, *, is_text: bool) -> NDArray[Any]:  # noqa: ANN401
     """Floats for an outcome, in which a missing value is NaN. Text for a group or an ID."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "U":
+        return values.copy()
     kinds = {values.dtype.type} if isinstance(values, np.ndarray) else set(map(type, values))
     kinds = (set(map(type, values)) if np.object_ in kinds else kinds) - {type(None)}
     if not is_text and all(map(_is_number_type, kinds)):

@@ -118,6 +118,10 @@ class Matched(Recorded):
             rows.append((who, old.mean, new.mean, change.mean, *chain(*shares)))
         return frame_of(("id", *ARMS, "difference", *_SHARES), rows)
 
+    def individual_effects(self, outcome: str) -> list[Effect]:
+        """In the order of ``individuals_in``, for labkit's own verdicts on each individual."""
+        return [self._effect(outcome, each) for each in self._record.individuals[outcome].samples()]
+
     def replay(self, run: int) -> tuple[Observation, Observation]:
         """Run one pair again, alone."""
         original, changed = (self.model.observe(arm, Luck(self.seed, run)) for arm in self.arms)

@@ -42,9 +42,13 @@ class Ranking(Printed):
     def count(self) -> int:
         return self._record.count
 
+    def values_of(self, measure: str) -> Array:
+        """A row for each run, and a column for each design in the order given."""
+        return self._record.values[:, :, self._record.names.index(measure)]
+
     @cached_property
     def _values(self) -> Array:
-        return self._record.values[:, :, self._record.names.index(self.measure)]
+        return self.values_of(self.measure)
 
     @cached_property
     def levels(self) -> dict[str, Level]:

@@ -36,12 +36,14 @@ def is_workbook(file: File) -> bool:
     return is_zip(file.data) or file.data.startswith(_OLD_WORKBOOK)
 
 
-def read_sheets(file: File, *, max_rows: int, seconds: bool = False) -> Iterator[Sheet]:
+def read_sheets(
+    file: File, *, max_rows: int, seconds: bool = False, max_bytes: int = MAX_TABLE_BYTES
+) -> Iterator[Sheet]:
     """Yield each table in a file, reading at most ``max_rows`` non-empty rows of it.
 
     A workbook's times are rounded to the minute, unless ``seconds`` are wanted.
     """
-    check_size(len(file.data), file.name, max_bytes=MAX_TABLE_BYTES)
+    check_size(len(file.data), file.name, max_bytes=max_bytes)
     if file.data.startswith(_OLD_WORKBOOK):
         raise InputError(file.name, "is an old or password-protected workbook. Save it as .xlsx.")
     if is_zip(file.data):
@@ -57,7 +59,7 @@ def _sheet(file: File, title: str | None, rows: Iterable[Row], max_rows: int) ->
 
 
 def _csv_rows(file: File) -> Iterator[Row]:
-    text = unfenced(file.text(max_bytes=MAX_TABLE_BYTES))
+    text = unfenced(file.text(max_bytes=len(file.data)))
     if _LONG_LINE.search(text):
         raise InputError(file.name, "has a line of over 100,000 characters; it is not a table.")
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:

@@ -1,0 +1,1 @@
+"""What people write about a town: hours, assumptions, services and proposals."""

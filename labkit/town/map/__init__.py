@@ -1,0 +1,1 @@
+"""OpenStreetMap files, and the streets, buildings and distances that come from them."""

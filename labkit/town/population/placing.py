@@ -1,0 +1,52 @@
+"""Choose households from a survey, and give each a home."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from labkit.core.errors import LabError
+from labkit.core.luck import Luck
+
+
+def _sample(weights: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Systematic sampling: each row is taken its expected number of times, rounded up or down."""
+    order = rng.permutation(len(weights))
+    ends = np.cumsum(weights[order], dtype=float)
+    marks = (np.arange(count) + rng.random()) * ends[-1] / count
+    return order[np.searchsorted(ends, marks, side="right")]
+
+
+def sampled(
+    households: pl.DataFrame, people: pl.DataFrame, count: int, luck: Luck
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """By weight, if there is one. The second copy of household 17 is called ``17#2``."""
+    is_weighted = "weight" in households
+    if is_weighted and (unweighted := households["weight"].null_count()):
+        raise LabError(f"The weight is empty in {unweighted:,} rows of households. Fill it in.")
+    weights = households["weight"].to_numpy() if is_weighted else np.ones(households.height)
+    if not weights.sum():
+        raise LabError("Every household's weight is 0, so none can be sampled.")
+    chosen = households[np.sort(_sample(weights, count, luck.rng("sample")))]
+    copy = pl.col("id").cum_count().over("id")
+    new_id = pl.when(copy > 1).then(pl.format("{}#{}", "id", copy)).otherwise("id")
+    ids = chosen.select(household="id", new_id=new_id)
+    members = ids.join(people, "household", maintain_order="left_right").drop("household")
+    return chosen.with_columns(id=ids["new_id"]), members.rename({"new_id": "household"})
+
+
+def placed(households: pl.DataFrame, buildings: pl.DataFrame, luck: Luck) -> pl.DataFrame:
+    """Households with no position are spread over the homes, regardless of who they are."""
+    rows = np.flatnonzero(households["lat"].is_null().to_numpy())
+    if not len(rows):
+        return households
+    rng = luck.rng("homes")
+    homes = buildings[rng.permutation(_sample(buildings["homes"].to_numpy(), len(rows), rng))]
+    unplaced = households[rows]
+    dwelling = homes["is_flats"].replace_strict({True: "flat", False: "house"})
+    new = {
+        "lat": homes["lat"],
+        "lon": homes["lon"],
+        "dwelling": unplaced["dwelling"].fill_null(dwelling),
+        "assumed": (unplaced["assumed"].fill_null("") + " position").str.strip_chars(),
+    }
+    return households.with_columns(households[n].clone().scatter(rows, v) for n, v in new.items())

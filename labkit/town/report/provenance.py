@@ -1,0 +1,127 @@
+"""What a town is made of, and how much of that is assumed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
+from labkit.core.units import counted, listed
+from labkit.town.definitions.assumptions import GUESS, Assumptions
+from labkit.town.definitions.outlets import Source
+from labkit.town.definitions.services import services
+from labkit.town.map.networks import Mode
+from labkit.town.place import NO_OUTLET, Place
+
+OFF_THE_STREETS_METRES = 150
+LIMITS = (
+    "The model is not calibrated to any real place. Intervals describe its luck, not the world. "
+    "It knows only dinners, and has no buses, no shopping on the way from work, and no "
+    "customers from outside the town."
+)
+_CELLS = {
+    "position": "homes",
+    "size": "sizes",
+    "income": "incomes",
+    "cars": "cars",
+    "bicycles": "bicycles",
+    "age": "ages",
+    "away": "working hours",
+    "wheelchair": "wheelchair use",
+}
+
+
+def inputs_frame(place: Place) -> pl.DataFrame:
+    """How many values of each input are given, come from the map, or are assumed."""
+    rows = []
+    for noun, table in (("households", place.households), ("people", place.people)):
+        drawn = Counter[str]()
+        for marks, count in table["assumed"].drop_nulls().value_counts().iter_rows():
+            drawn.update(dict.fromkeys(marks.split(), count))
+        names = (
+            name for name in _CELLS if name in table or (name, noun) == ("position", "households")
+        )
+        rows += [(noun, name, table.height - drawn[name], 0, drawn[name]) for name in names]
+    for name in ("lat", "hours", "price_cents"):
+        known = Counter(each.source for each in place.shops if getattr(each, name) is not None)
+        counts = (known[Source.GIVEN], known[Source.MAP], len(place.shops) - known.total())
+        if name == "price_cents":  # no map has prices
+            counts = (known.total(), 0, counts[2])
+        rows.append(("outlets", "position" if name == "lat" else name, *counts))
+    changed = len(_changed_assumptions(place))
+    rows.append(("assumptions", "value", changed, 0, len(Assumptions.model_fields) - changed))
+    return pl.DataFrame(rows, ["table", "input", "given", "map", "assumed"], orient="row")
+
+
+def _changed_assumptions(place: Place) -> list[str]:
+    usual = Assumptions()
+    return [name for name, value in place.settings.assumptions if value != getattr(usual, name)]
+
+
+def assumed_note(place: Place) -> str:
+    whole, parts = [], []
+    for table, name, *known, assumed in (
+        inputs_frame(place).filter(pl.col("assumed") > 0).iter_rows()
+    ):
+        total = sum(known) + assumed
+        if table == "outlets":
+            what = "hours" if name == "hours" else "prices"
+            parts.append(f"the {what} of {assumed:,} of {counted(total, 'outlet')}")
+        elif table != "assumptions" and assumed == total:
+            whole.append(_CELLS[name])
+        elif table != "assumptions":
+            parts.append(f"{assumed:,} of {total:,} {_CELLS[name]}")
+    parts[:0] = [f"all {listed(whole)}"] if whole else []
+    changed, fields = _changed_assumptions(place), Assumptions.model_fields
+    guesses = sum(
+        each.description == GUESS and name not in changed for name, each in fields.items()
+    )
+    parts.append(f"{guesses} of the rules' {len(fields)} numbers, which are guesses")
+    return f"Assumed: {'; '.join(parts)}."
+
+
+def doubts(place: Place) -> Iterator[str]:
+    """What could make an answer about this town wrong, beyond its assumptions."""
+    if not place.shops:
+        yield f"The town {NO_OUTLET}"
+    elif not any(each.kind == "supermarket" for each in place.shops):
+        yield (
+            "The town has no supermarket. If people shop beyond the edge of the map, add those "
+            "shops with --outlets or in outlets.csv, or their hardship is overstated."
+        )
+    streets = place.routes.networks[Mode.WALK]
+    if (used := streets.pieces[1]) > 1:
+        yield f"The streets are in {used} large pieces with no way to walk between them."
+    off = int((streets.straight_metres(place.residents.points) > OFF_THE_STREETS_METRES).sum())
+    if off:
+        yield (
+            f"{counted(off, 'household')} over {OFF_THE_STREETS_METRES} m from any street are "
+            "joined to the nearest by a straight line."
+        )
+
+
+def answer_notes(place: Place) -> list[str]:
+    return [*doubts(place), assumed_note(place)]
+
+
+def description(place: Place) -> Iterator[str]:
+    """The summary of an import."""
+    streets, buildings = place.routes.networks[Mode.WALK], place.map.buildings
+    metres = place.map.streets.segments.filter(pl.col("walk") > 0)["metres"].sum()
+    homes = buildings.filter(pl.col("homes") > 0)
+    yield (
+        f"{place.settings.name}: {counted(place.households.height, 'household')} and "
+        f"{place.people.height:,} people, on {metres / 1000:,.1f} km of streets and paths."
+    )
+    if homes.height:
+        yield f"The map has about {homes['homes'].sum():,} homes, in {counted(homes.height, 'building')}."
+    if kinds := Counter(each.kind for each in place.shops):
+        named = [
+            counted(count, (services()[kind].name or kind).lower()) for kind, count in kinds.items()
+        ]
+        yield f"Outlets: {listed(named)}."
+    if small := streets.pieces[0] - streets.pieces[1]:
+        yield f"Left out, since they are cut off from the rest: {counted(small, 'small piece')} of street."
+    if unknown := [each.title for each in place.shops if each.hours is None]:
+        yield f"Usual hours are assumed for {listed(unknown, 5)}. Correct them in outlets.csv."
+    yield from place.notices
+    yield from answer_notes(place)

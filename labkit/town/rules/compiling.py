@@ -1,0 +1,59 @@
+"""Compile the rules with Numba, and keep the result on disk for as long as they are unchanged."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+COMPILING = "Compiling the town's rules. This takes some seconds, and happens once."
+
+_FOLDER = Path(__file__).parent
+# Constants from these are compiled into the rules.
+_SOURCES = [*sorted(_FOLDER.glob("*.py")), _FOLDER.parent / "map" / "networks.py"]
+
+
+def rule(function: Function) -> Function:
+    """A rule allocates nothing. Without Numba's reference counts it is several times as fast."""
+    return njit(
+        _nrt=False,
+        forceinline=True,
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+    )(function)  # type: ignore[call-overload,no-any-return]
+
+
+def entry(function: Function) -> Function:
+    """A function that Python calls. It is cached together with every rule that it uses.
+
+    Numba looks for changes only in the function's own file, so its name in the cache has a digest
+    of all of them. If the package's folder is read-only, Numba uses the user's cache folder.
+    """
+    digest = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+    function.__qualname__ += f"_{digest}"
+    compiled: Any = njit(nogil=True)(function)
+    with suppress(RuntimeError):  # no folder can be written to, so each process compiles
+        compiled.enable_caching()
+    return compiled  # type: ignore[no-any-return]
+
+
+class _Announcer(event.Listener):
+    has_spoken = False
+
+    def on_start(self, started: Any) -> None:  # noqa: ANN401
+        if not self.has_spoken and started.data["dispatcher"].__module__.startswith(__package__):
+            self.has_spoken = True
+            sys.stderr.write(f"{COMPILING}\n")
+
+    def on_end(self, ended: Any) -> None:  # noqa: ANN401
+        """The answer that follows shows that it has ended."""
+
+
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

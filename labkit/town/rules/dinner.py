@@ -1,0 +1,67 @@
+"""Cook what there is, and record why any dinner is missed."""
+
+from labkit.town.rules.compiling import rule
+from labkit.town.rules.draws import Purpose, draw
+from labkit.town.rules.events import record
+from labkit.town.rules.money import can_afford
+from labkit.town.rules.state import NONE, Household, Kind, Week
+from labkit.town.rules.timing import chance_today
+
+
+@rule
+def dine_at_home(week: Week, household: Household) -> None:
+    """Whoever is away at dinner time eats before or after it, so this needs no free time."""
+    portions = min(household.pantry, household.size)
+    if portions:
+        cook(week, household, portions)
+    if portions < household.size:
+        miss(week, household, household.size - portions)
+
+
+@rule
+def cook(week: Week, household: Household, portions: int) -> None:
+    """The portions take their share of the money and the time that went into the pantry."""
+    cents = household.pantry_cents * portions // household.pantry
+    driving_cents = household.pantry_driving_cents * portions // household.pantry
+    fetching_minutes = household.pantry_minutes * portions / household.pantry
+    minutes = week.rules.cooking_minutes * (0.5 + draw(week, household, Purpose.COOKING))
+    household.pantry -= portions
+    household.pantry_cents -= cents
+    household.pantry_driving_cents -= driving_cents
+    household.pantry_minutes -= fetching_minutes
+    household.food_cents += cents
+    household.driving_cents += driving_cents
+    household.food_minutes += fetching_minutes + minutes
+    record(week, household, Kind.COOKED, portions, cents, minutes)
+
+
+@rule
+def miss(week: Week, household: Household, dinners: int) -> None:
+    reason = reason_for_missing(week, household)
+    household.missed_no_money += dinners * (reason == Kind.NO_MONEY)
+    household.missed_nothing_open += dinners * (reason == Kind.NOTHING_OPEN)
+    household.missed_too_far += dinners * (reason == Kind.TOO_FAR)
+    household.missed_turned_away += dinners * (reason == Kind.TURNED_AWAY)
+    record(week, household, reason, dinners, 0, 0.0)
+
+
+@rule
+def reason_for_missing(week: Week, household: Household) -> Kind:
+    if household.was_turned_away:
+        return Kind.TURNED_AWAY
+    has_shop = can_pay = is_open = False
+    for row in range(household.first_option, household.last_option):
+        option = week.options[row]
+        outlet = week.outlets[option.outlet]
+        if outlet.price_cents and not outlet.serves_meals:
+            has_shop = True
+            load = min(option.carry, household.money_cents // outlet.price_cents)
+            is_affordable = load > 0 and (
+                can_afford(week, household, outlet, 1) or can_afford(week, household, outlet, load)
+            )
+            can_pay |= is_affordable
+            is_open |= chance_today(week, household, option).adult != NONE and not is_affordable
+    if has_shop and (is_open or not can_pay):  # or its money is kept for a cheaper shop
+        return Kind.NO_MONEY
+    # A household that shopped today and has money left could not carry enough.
+    return Kind.NOTHING_OPEN if has_shop and not household.shopping_tries else Kind.TOO_FAR

@@ -1,0 +1,1 @@
+"""The town's results, as charts and reports."""

@@ -1,0 +1,118 @@
+"""Draws Millford, the invented example town. Run it to write ``content/town/example.osm`` again.
+
+A river with one bridge runs from north to south. The supermarket is east of it. The old town,
+with its corner shop, is west of it, and the estate is in the far south-west.
+"""
+
+import math
+from itertools import pairwise
+
+from labkit.core.luck import Luck
+from labkit.core.shipped import shipped
+from tests.town.maps import OsmFile
+
+# A street's name, its class, and its corners in metres east and north of the bridge.
+MAIN_ROADS = [
+    ("High Street", "tertiary", [(x, 0) for x in (-1350, -1100, -900, -700, -500, -300, -100)]),
+    ("Mill Bridge", "tertiary", [(-100, 0), (100, 0)]),
+    ("Market Road", "tertiary", [(100, 0), (300, 0), (500, 0), (700, 0)]),
+    ("Quarry Road", "tertiary", [(-1100, 0), (-1100, -250), (-1100, -500), (-1100, -680)]),
+]
+OLD_TOWN = [
+    ("Church Street", [(x, 180) for x in (-900, -700, -500, -300, -100)]),
+    ("Orchard Row", [(x, 360) for x in (-900, -700, -500, -300)]),
+    ("Tanners’ Lane", [(x, -180) for x in (-900, -700, -500, -300, -100)]),
+    ("School Lane", [(-900, y) for y in (-180, 0, 180, 360)]),
+    ("Bakehouse Lane", [(-700, y) for y in (-180, 0, 180, 360)]),
+    ("Chapel Street", [(-500, y) for y in (-180, 0, 180, 360)]),
+    ("Weavers’ Way", [(-300, y) for y in (-360, -180, 0, 180, 360)]),
+    ("Quayside", [(-100, y) for y in (-360, -180, 0, 180)]),
+    ("Eel Row", [(-300, -360), (-100, -360)]),
+]
+EASTFIELD = [
+    ("Heron Close", [(300, y) for y in (-200, 0, 200, 380)]),
+    ("Barley Drive", [(500, y) for y in (-200, 0, 200, 380)]),
+    ("Meadow View", [(300, 200), (500, 200), (700, 200)]),
+    ("Lark Rise", [(300, 380), (500, 380)]),
+    ("Willow Walk", [(300, -200), (500, -200)]),
+    ("Granary Lane", [(700, 0), (700, 200)]),
+]
+ESTATE = [
+    ("Flint Avenue", [(x, -500) for x in (-1460, -1280, -1100, -920)]),
+    ("Slate Crescent", [(x, -680) for x in (-1460, -1280, -1100, -920)]),
+    ("Chalk Way", [(-1460, -500), (-1460, -680)]),
+    ("Marl Street", [(-1280, -500), (-1280, -680)]),
+    ("Lime Court", [(-920, -500), (-920, -680)]),
+]
+
+
+def river_at(north):
+    return 30 * math.sin(north / 160)
+
+
+def line_the_street(osm, corners, spacing, setback, build):
+    """Plots on both sides, clear of the corners."""
+    for (x1, y1), (x2, y2) in pairwise(corners):
+        length = math.dist((x1, y1), (x2, y2))
+        along_x, along_y = (x2 - x1) / length, (y2 - y1) / length
+        plots = int((length - 70) // spacing) + 1
+        for plot in range(plots):
+            at = (length - (plots - 1) * spacing) / 2 + plot * spacing
+            for side in (-setback, setback):
+                build(osm, x1 + along_x * at - along_y * side, y1 + along_y * at + along_x * side)
+
+
+def house(osm, x, y):
+    if Luck(0).uniform("plot", round(x), round(y)) < 0.9:
+        osm.box(x, y, 11, 11, building="house")
+
+
+def flats(osm, x, y):
+    osm.box(x, y, 44, 16, building="apartments", **{"building:flats": 22})
+
+
+def millford():
+    osm = OsmFile(48.0, -20.0)  # in the open sea, so that it is nobody's town
+    for name, highway, corners in MAIN_ROADS:
+        osm.way(
+            corners, highway=highway, name=name, **{"bridge": "yes"} if "Bridge" in name else {}
+        )
+    for name, corners in [*OLD_TOWN, *EASTFIELD, *ESTATE]:
+        osm.way(corners, highway="residential", name=name)
+    osm.way([(-920, -500), (-800, -380), (-760, -300)], highway="footway", name="Common Path")
+    osm.way([(-760, -300), (-745, -270)], highway="steps")
+    osm.way([(-745, -270), (-700, -180)], highway="footway", name="Common Path")
+
+    for _, corners in OLD_TOWN:
+        line_the_street(osm, corners, 19, 17, house)
+    line_the_street(osm, MAIN_ROADS[0][2][1:], 26, 19, house)
+    for _, corners in EASTFIELD:
+        line_the_street(osm, corners, 27, 19, house)
+    for _, corners in ESTATE[:2]:
+        line_the_street(osm, corners, 70, 26, flats)
+
+    hours = "Mo-Sa 08:00-21:00; Su 10:00-16:00"
+    osm.box(
+        195,
+        -42,
+        70,
+        44,
+        building="retail",
+        shop="supermarket",
+        name="Granary Foods",
+        opening_hours=hours,
+    )
+    hours = "Mo-Sa 08:00-17:00"
+    osm.node(-512, 14, shop="convenience", name="Pike’s Corner", opening_hours=hours)
+    osm.box(-990, 90, 60, 30, building="school", amenity="school", name="Millford School")
+
+    north = range(-800, 521, 40)
+    banks = [(river_at(y) - 35, y) for y in north] + [(river_at(y) + 35, y) for y in north[::-1]]
+    osm.way([*banks, banks[0]], natural="water", name="River Lode")
+    osm.box(-700, -400, 330, 260, leisure="park", name="The Common")
+    osm.box(-1330, -230, 300, 260, natural="wood", name="Quarry Wood")
+    return osm
+
+
+if __name__ == "__main__":
+    millford().write(shipped("content") / "town" / "example.osm")
