@@ -119,8 +119,9 @@ class Matched(Recorded):
         return frame_of(("id", *ARMS, "difference", *_SHARES), rows)
 
     def individual_effects(self, outcome: str) -> list[Effect]:
-        """In the order of ``individuals_in``, for labkit's own verdicts on each individual."""
-        return [self._effect(outcome, each) for each in self._record.individuals[outcome].samples()]
+        """In the order of ``individuals_in``. All count as one family for Holm's correction."""
+        samples = enumerate(self._record.individuals[outcome].samples())
+        return [*self._with_holm({at: self._effect(outcome, e) for at, e in samples}).values()]
 
     def replay(self, run: int) -> tuple[Observation, Observation]:
         """Run one pair again, alone."""

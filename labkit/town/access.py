@@ -40,8 +40,8 @@ class Access(Presentable):
             lead = "No household can walk to a supermarket."
         else:
             lead = (
-                f"{everybody['beyond_half_mile']:.0%} of households are more than half a mile's walk "
-                f"from a supermarket, and {everybody['beyond_one_mile']:.0%} more than a mile."
+                f"{everybody['beyond_half_mile']:.0%} of households are more than half a mile's "
+                f"walk from a supermarket, and {everybody['beyond_one_mile']:.0%} more than a mile."
             )
         never = (self.households["usable_hours"] == 0).mean()
         return (

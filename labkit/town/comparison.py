@@ -12,7 +12,7 @@ from labkit.core.arguments import whole
 from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import counted
-from labkit.experiments.effects import Effect, effects_table, unconfirmed_note
+from labkit.experiments.effects import Effect, effects_table
 from labkit.experiments.matching import matched
 from labkit.experiments.paired import Matched
 from labkit.experiments.results import Presentable, frame_of
@@ -126,11 +126,14 @@ class Comparison(Presentable):
         gainers, losers = (
             households.filter(outcome=each) for each in (Outcome.GAINS, Outcome.LOSES)
         )
-        hungrier = (losers[f"{MISSED}_difference"] > 0).sum()
-        return (
-            f"Of {counted(households.height, 'household')}, {gainers.height:,} gain and "
-            f"{losers.height:,} lose{f', {hungrier:,} of them by missing more dinners' * bool(hungrier)}."
+        sentence = (
+            f"Of {counted(households.height, 'household')}, {gainers.height:,} clearly gain and "
+            f"{losers.height:,} clearly lose"
         )
+        if hungrier := (losers[f"{MISSED}_difference"] > 0).sum():
+            sentence += f", {hungrier:,} of them by missing more dinners"
+        undecided = households.filter(outcome=Outcome.UNDECIDED).height
+        return sentence + f"; for {undecided:,} the runs do not tell" * bool(undecided) + "."
 
     @cached_property
     def answer(self) -> str:
@@ -150,7 +153,7 @@ class Comparison(Presentable):
         )
         for at, outlet in enumerate(layout.changes.outlets):
             if at >= len(self.town.shops) and at not in reached:
-                yield f"Nobody can get to {outlet.title} while it is open. Check its place and its hours."
+                yield f"Nobody can get to {outlet.title} while it is open. Check where and when."
         for each in self.proposal.voucher:
             if not self.town.residents.members(each.group).any():
                 yield f"No household is in the group {each.group}, so its voucher goes to nobody."
@@ -183,7 +186,7 @@ class Comparison(Presentable):
         luck = typical_run(self._layout(Proposal()), self._layout(self.proposal), row, lucks, usual)
         shows = {name: wording.shows(self.town.settings.currency, name)[1] for name in OUTCOMES}
         missed, _, spending, minutes = (shows[name](usual[name]) for name in OUTCOMES)
-        verdict = "Its week is the same in every run."
+        verdict = "The proposal hardly affects it, if at all."
         if own["outcome"] != Outcome.UNCHANGED:
             verdict = (
                 f"{_VERDICTS[own['outcome']]}: on average {missed} missed dinners, {spending} and "
@@ -215,13 +218,10 @@ class Comparison(Presentable):
             (
                 group_title(group),
                 *(f"{each[n].spread(shows(n)[1]).partition(';')[0]}" for n in (MISSED, BURDEN)),
-                _group_outcome(each[MISSED], each[BURDEN]),
+                outcome_of(each[MISSED], each[BURDEN]),
             )
             for group, each in self.group_effects.items()
         ]
-        doubts = unconfirmed_note(
-            e[n] for e in self.group_effects.values() for n in (MISSED, BURDEN)
-        )
         sales = [
             (name, amount(old, currency), amount(new, currency), verdict)
             for _, name, old, new, change, *_, verdict in self.outlets.sort(
@@ -234,9 +234,7 @@ class Comparison(Presentable):
         ]
         tables = {
             "In numbers": replace(measures, notes=()),
-            "Groups": Table(
-                ("Change for a household", "Missed dinners", "Burden", ""), groups, [*doubts]
-            ),
+            "Groups": Table(("Change for a household", "Missed dinners", "Burden", ""), groups),
             "The weekly budget": Table(("The weekly budget", ""), lines),
             "Existing outlets": Table(("Sales a week", "Today", "Changed", "Verdict"), sales),
         }
@@ -252,11 +250,6 @@ class Comparison(Presentable):
         return "".join(
             [first.as_html(caption=self.answer), *(e.as_html() for e in (*others, last))]
         )
-
-
-def _group_outcome(missed: Effect, burden: Effect) -> str:
-    outcome, deciding = outcome_of(missed, burden), missed if missed.has_direction else burden
-    return outcome + "?" * (outcome in (Outcome.GAINS, Outcome.LOSES) and not deciding.is_confirmed)
 
 
 def compare(

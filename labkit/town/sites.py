@@ -29,7 +29,8 @@ from labkit.town.town import Town
 
 
 def proposal_at(service: Service, point: Point) -> Proposal:
-    return Proposal(open=(Opening(**service.stated | {"lat": point[0], "lon": point[1]}),))
+    fields = service.stated | {"lat": point[0], "lon": point[1]}
+    return Proposal(open=(Opening.from_data(fields, source="The site"),))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,13 +102,10 @@ class Sites(Presentable):
             if ties
             else "The site clearly beats the others under these assumptions."
         )
-        rival = steadiest["wins_share"] > best["wins_share"]
-        return (
-            f"{luck} When the assumptions are drawn from their ranges, it wins {best['wins_share']:.0%} "
-            f"of {self.draws:,} draws"
-            + f", and “{steadiest['name']}” wins {steadiest['wins_share']:.0%}" * rival
-            + "."
-        )
+        wins = f"it wins {best['wins_share']:.0%} of {self.draws:,} draws"
+        if steadiest["wins_share"] > best["wins_share"]:
+            wins += f", and “{steadiest['name']}” wins {steadiest['wins_share']:.0%}"
+        return f"{luck} When the assumptions are drawn from their ranges, {wins}."
 
     def _hunger_elsewhere(self) -> str:
         """The least burden need not be the least hunger."""
@@ -143,8 +141,9 @@ class Sites(Presentable):
     @property
     def notes(self) -> list[str]:
         method = (
-            f"Of {counted(self.candidates.height, 'candidate')}, {self.sites.height} were each played "
-            f"{self.ranking.count:,} times. A site is a spot on a street, which may have no free building."
+            f"Of {counted(self.candidates.height, 'candidate')}, {self.sites.height} were each "
+            f"played {self.ranking.count:,} times. A site is a spot on a street, where there may "
+            "be no free building."
         )
         return [method, *self.ranking.notes, *answer_notes(self.town), LIMITS, CREDIT]
 

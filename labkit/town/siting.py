@@ -1,11 +1,11 @@
 """Search for the best site: screen the candidates, simulate the best, and doubt the assumptions."""
 
+import os
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -44,7 +44,7 @@ Progress = tuple[int, int]
 
 def _candidates(town: Town, given: PathLike | Iterable[Point] | None) -> pl.DataFrame:
     streets = town.routes.networks[Mode.WALK]
-    if isinstance(given, str | Path):
+    if isinstance(given, str | os.PathLike):
         file = File.read(given, max_bytes=MAX_BYTES)
         frame = SITE_TABLE.read(sheets_in(file, SITE_TABLE, []), file.name, {}).frame
     else:

@@ -14,12 +14,14 @@ MAX_HOUSEHOLDS, MAX_OUTLETS = 100_000, 2_000
 class Settings(Authored):
     name: Name
     currency: Annotated[Text, Field(max_length=4)] = "€"
-    seed: Whole = Field(0, description="Decides what is drawn for empty cells.")
+    seed: Whole = Field(default=0, description="Decides what is drawn for empty cells.")
     low_income_below: Number = Field(
-        18_000, description="Yearly income, divided by the square root of the household's size."
+        default=18_000,
+        description="Yearly income, divided by the square root of the household's size.",
     )
     detour_factor: Annotated[Number, Field(ge=1, le=3)] = Field(
-        1.3, description="Multiplies a straight line from a home or an outlet to the streets."
+        default=1.3,
+        description="Multiplies a straight line from a home or an outlet to the streets.",
     )
     assumptions: Assumptions = Assumptions()
     ranges: dict[str, tuple[int | float, int | float]] = Field(default_factory=usual_ranges)

@@ -20,14 +20,14 @@ from labkit.town.files.tables import Table
 from labkit.town.map.extract import Map, read_map, same_outlet
 from labkit.town.map.geometry import Area
 from labkit.town.map.networks import Mode, Network
-from labkit.town.map.routes import swap_hint
+from labkit.town.map.routes import FURTHEST_OUTLET_METRES, swap_hint
 from labkit.town.place import Place
 from labkit.town.population.drawing import completed
 from labkit.town.population.placing import placed, sampled
 from labkit.town.population.schema import HOUSEHOLDS, MAX_PEOPLE, with_all_columns
 
 FORMATS = {"outlets": OUTLET_TABLE, "households": HOUSEHOLD_TABLE, "people": PEOPLE_TABLE}
-FURTHEST_HOME_METRES, FURTHEST_OUTLET_METRES = 2_000, 50_000
+FURTHEST_HOME_METRES = 2_000
 
 
 def read_tables(
@@ -120,7 +120,7 @@ class Assembly:
         else:
             is_kept = np.ones(households.height, dtype=bool)
         far = [at for at in self._far_rows(table, FURTHEST_HOME_METRES) if is_kept[at]]
-        how = f"The map covers {Area.around(self._streets.points)}. Give that as --area to leave it out."
+        how = f"To leave out such homes, add --area {Area.around(self._streets.points)}."
         table.refuse((at, f"the home is over 2 km from any street. {how}") for at in far[:3])
         if outside := int((~is_kept).sum()):
             self.notes.append(
@@ -141,7 +141,8 @@ class Assembly:
         is_swapped = self.area.holds(self._streets.points[:, ::-1]).any()
         hint = "Latitude and longitude seem to be swapped. " * bool(is_swapped)
         raise LabError(
-            f"The area {self.area} has no homes. {hint}As west,south,east,north, the map covers {whole}."
+            f"The area {self.area} has no homes. {hint}"
+            f"As west,south,east,north, the map covers {whole}."
         )
 
     def _population(self) -> tuple[pl.DataFrame, pl.DataFrame]:

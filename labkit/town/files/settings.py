@@ -72,7 +72,7 @@ def _split(assumptions: dict[str, Any], source: str) -> tuple[dict[str, Any], di
             ]
             if ends[0] > ends[1]:
                 raise InputError(source, f"assumptions.{name}: low is above high. Exchange them.")
-            ranges[name] = ends
+            ranges[name] = ends[0], ends[1]
     return values, ranges
 
 
@@ -96,4 +96,4 @@ def read_settings(path: Path) -> tuple[Settings, list[str]]:
             "Empty the cells that are to be drawn again."
         )
     known = {name: getattr(saved, name) for name in Settings.model_fields}
-    return Settings(**known | {"ranges": ranges}), notes
+    return Settings.from_data(known | {"ranges": ranges}, source=str(path)), notes

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -29,7 +29,7 @@ Reader = Callable[[str, list[str]], Read]  # from a column's header and its cell
 class Field(NamedTuple):
     """``blank`` is what an empty cell means, in a table that has the column."""
 
-    kind: type
+    kind: Any  # the type of its values
     reader: Reader
     synonyms: tuple[str, ...] = ()
     blank: object = None

@@ -67,6 +67,6 @@ def building_notes(buildings: pl.DataFrame) -> Iterator[str]:
     if plain.height:
         taken = plain.filter(pl.col("homes") > 0).height
         yield (
-            f"{counted(plain.height, 'building')} of {buildings.height:,} are tagged only "
-            f"building=yes. By their size and their land, {taken:,} are taken for homes."
+            f"Tagged only building=yes: {plain.height:,} of {counted(buildings.height, 'building')}"
+            f". Taken for homes, by their size and their land: {taken:,} of those."
         )

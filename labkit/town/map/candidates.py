@@ -28,7 +28,7 @@ def junctions(network: Network, homes: Points) -> Points:
     """Near homes, and further apart in a large town. Where junctions are few, streets fill in."""
     nodes = network.usable
     distance = KDTree(in_space(homes)).query(in_space(network.points[nodes]))[0]
-    nodes = nodes[distance <= max(NEAR_HOMES_METRES, distance.min())]
+    nodes = nodes[distance <= max(NEAR_HOMES_METRES, np.min(distance))]
     ways_out = np.minimum(np.diff(network.graph.indptr)[nodes], 3)
     points = network.points[nodes[np.argsort(-ways_out, kind="stable")]].round(6)
     metres = float(JUNCTIONS_APART_METRES)
@@ -44,7 +44,7 @@ def street_names(streets: Streets, points: Points) -> list[str]:
     names = [f"{lat:.5f}, {lon:.5f}" for lat, lon in points.tolist()]
     if ends.height:
         tree = KDTree(in_space(streets.points[ends["node"].to_numpy()]))
-        for at, (metres, row) in enumerate(zip(*tree.query(in_space(points)), strict=True)):  # type: ignore[call-overload]
+        for at, (metres, row) in enumerate(zip(*tree.query(in_space(points)), strict=True)):
             if metres <= JUNCTIONS_APART_METRES:
                 meeting = ends.filter(node=ends["node"][int(row)])["name"].unique().sort()
                 names[at] = "Near " * bool(metres > 30) + listed(meeting.to_list()[:2])

@@ -108,11 +108,11 @@ class _Sorter:
 
     def notes(self) -> Iterator[str]:
         if count := self.counts["cut"]:
-            yield f"{counted(count, 'street')} run off the edge of the file, and end there."
+            yield f"Cut short at the edge of the file: {counted(count, 'street')}."
         if count := self.counts["relations"]:
-            yield f"{counted(count, 'building')} mapped as relations are included."
+            yield f"Mapped as relations, and included: {counted(count, 'building')}."
         if count := self.counts["twins"]:
-            yield f"{counted(count, 'outlet')} mapped twice count once."
+            yield f"Mapped twice, and counted once: {counted(count, 'outlet')}."
         if self.bad_hours:
             yield (
                 f"The hours of {listed(self.bad_hours, 5)} cannot be read as those of an ordinary "

@@ -26,7 +26,8 @@ def in_space(points: Points) -> Floats:
     """Metres from the Earth's centre, in which nearness can be searched for anywhere on it."""
     lat, lon = np.radians(points).T
     across = np.cos(lat)
-    return EARTH_METRES * np.column_stack([across * np.cos(lon), across * np.sin(lon), np.sin(lat)])
+    space = np.column_stack([across * np.cos(lon), across * np.sin(lon), np.sin(lat)])
+    return np.asarray(EARTH_METRES * space)
 
 
 def square_metres(ring: Points) -> float:

@@ -47,7 +47,7 @@ class _Reader:
         self._locations.ignore_errors()
 
     def _each(self, entity: Any, *filters: Any) -> Iterator[Any]:  # noqa: ANN401
-        processor = osmium.FileProcessor(self._file, entity)
+        processor: Any = osmium.FileProcessor(self._file, entity)
         for each in filters:
             processor.with_filter(each)
         return (each for each in processor if not each.deleted)

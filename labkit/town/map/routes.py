@@ -1,6 +1,6 @@
 """How far each home is from places, by each mode."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from labkit.town.map.networks import ROUTED, Joined, Mode, Nearest, Network
 from labkit.town.map.streets import Streets
 
 KEPT_ANSWERS_BYTES = 250_000_000
-FURTHEST_SITE_METRES = 300
+FURTHEST_SITE_METRES, FURTHEST_OUTLET_METRES = 300, 50_000
 
 
 def minutes_of(cost: Floats, mode: Mode, assumptions: Assumptions) -> Floats:
@@ -68,3 +68,14 @@ class Routes:
         if not places:
             return Nearest(np.zeros(len(self._points), np.intp), np.full(len(self._points), np.inf))
         return self.networks[mode].nearest(np.array(places), self.homes[mode], limit)
+
+    def quickest(
+        self, places: tuple[Point, ...], paces: Mapping[Mode, Floats], assumptions: Assumptions
+    ) -> Floats:
+        """The minutes to the nearest place, by each household's quickest mode."""
+        by_mode = [
+            minutes_of(self.nearest(mode, places).cost, mode, assumptions) * paces[mode]
+            for mode in ROUTED
+            if np.isfinite(paces[mode]).any()
+        ]
+        return np.asarray(np.min(by_mode, axis=0))

@@ -8,10 +8,21 @@ Tags = Mapping[str, str]
 
 # In km/h, with stops. These are the defaults of the OSRM router's car profile.
 CAR_SPEEDS = {
-    "motorway": 90, "trunk": 85, "primary": 65, "secondary": 55, "tertiary": 40,
-    "motorway_link": 45, "trunk_link": 40, "primary_link": 30, "secondary_link": 25,
-    "tertiary_link": 20, "unclassified": 25, "residential": 25, "living_street": 10,
-    "service": 15, "road": 25,
+    "motorway": 90,
+    "trunk": 85,
+    "primary": 65,
+    "secondary": 55,
+    "tertiary": 40,
+    "motorway_link": 45,
+    "trunk_link": 40,
+    "primary_link": 30,
+    "secondary_link": 25,
+    "tertiary_link": 20,
+    "unclassified": 25,
+    "residential": 25,
+    "living_street": 10,
+    "service": 15,
+    "road": 25,
 }
 SHARE_OF_THE_LIMIT = 0.8
 PUSHING = 3  # a metre of pushing a bicycle takes as long as this many of riding it

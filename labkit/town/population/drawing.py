@@ -76,7 +76,8 @@ class _Drawing:
             works = age >= ADULT_AGE and self._workers() < workers
         if not works:
             return ""
-        if (shift := self._share("shift", member)) < shares.night_shift + shares.late_shift:
+        shift = self._share("shift", member) if age >= DRIVING_AGE else 1
+        if shift < shares.night_shift + shares.late_shift:
             return NIGHT_SHIFT if shift < shares.night_shift else LATE_SHIFT
         return DAY_SHIFTS[self._between(0, len(DAY_SHIFTS) - 1, "hours", member)]
 

@@ -13,7 +13,7 @@ def _sample(weights: NDArray[np.float64], count: int, rng: np.random.Generator) 
     order = rng.permutation(len(weights))
     ends = np.cumsum(weights[order], dtype=float)
     marks = (np.arange(count) + rng.random()) * ends[-1] / count
-    return order[np.searchsorted(ends, marks, side="right")]
+    return np.asarray(order[np.searchsorted(ends, marks, side="right")])
 
 
 def sampled(

@@ -9,8 +9,7 @@ import polars as pl
 from labkit.town.definitions.hours import timetable
 from labkit.town.definitions.outlets import Outlet
 from labkit.town.map.geometry import Floats, Point
-from labkit.town.map.networks import ROUTED, Mode
-from labkit.town.map.routes import minutes_of
+from labkit.town.map.networks import Mode
 from labkit.town.place import Place
 from labkit.town.population.groups import GROUPS
 from labkit.town.population.routines import somebody_is_home
@@ -24,15 +23,8 @@ def _points(outlets: Sequence[Outlet]) -> tuple[Point, ...]:
     return tuple(each.point for each in outlets)
 
 
-def _minutes(place: Place, points: tuple[Point, ...], paces: dict[Mode, Floats]) -> Floats:
-    """To the nearest, by each household's quickest mode."""
-    assumptions = place.settings.assumptions
-    by_mode = [
-        minutes_of(place.routes.nearest(mode, points).cost + 1e-9, mode, assumptions) * paces[mode]
-        for mode in ROUTED
-        if np.isfinite(paces[mode]).any()
-    ]
-    return np.min(by_mode, axis=0)  # type: ignore[no-any-return]
+def _minutes(place: Place, outlets: Sequence[Outlet], paces: dict[Mode, Floats]) -> Floats:
+    return place.routes.quickest(_points(outlets), paces, place.settings.assumptions)
 
 
 def _usable_hours(place: Place, groceries: Sequence[Outlet], paces: dict[Mode, Floats]) -> Floats:
@@ -41,9 +33,7 @@ def _usable_hours(place: Place, groceries: Sequence[Outlet], paces: dict[Mode, F
     for outlet in groceries:
         by_hours[outlet.hours or ""].append(outlet)
     routines, routine_of = place.residents.routines
-    is_near = [
-        _minutes(place, _points(each), paces) <= NEARBY_MINUTES for each in by_hours.values()
-    ]
+    is_near = [_minutes(place, each, paces) <= NEARBY_MINUTES for each in by_hours.values()]
     if not is_near:
         return np.zeros(len(routine_of))
     nearby, nearby_of = np.unique(np.packbits(is_near, axis=0).T, axis=0, return_inverse=True)
@@ -72,7 +62,7 @@ def access_frame(place: Place) -> pl.DataFrame:
             f"{k}_metres": place.routes.nearest(Mode.WALK, _points(e)).cost
             for k, e in kinds.items()
         },
-        **{f"{k}_minutes": _minutes(place, _points(e), paces) for k, e in kinds.items()},
+        **{f"{k}_minutes": _minutes(place, e, paces) for k, e in kinds.items()},
         "usable_hours": _usable_hours(place, groceries, paces),
     }
     measured = pl.DataFrame(columns).select(pl.when(pl.all().is_finite()).then(pl.all().round(2)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from labkit.core.units import counted, listed
@@ -10,6 +11,7 @@ from labkit.town.definitions.assumptions import GUESS, Assumptions
 from labkit.town.definitions.outlets import Source
 from labkit.town.definitions.services import services
 from labkit.town.map.networks import Mode
+from labkit.town.map.routes import FURTHEST_OUTLET_METRES
 from labkit.town.place import NO_OUTLET, Place
 
 OFF_THE_STREETS_METRES = 150
@@ -81,21 +83,22 @@ def assumed_note(place: Place) -> str:
 
 def doubts(place: Place) -> Iterator[str]:
     """What could make an answer about this town wrong, beyond its assumptions."""
+    streets = place.routes.networks[Mode.WALK]
+    supermarkets = np.array([each.point for each in place.shops if each.kind == "supermarket"])
     if not place.shops:
         yield f"The town {NO_OUTLET}"
-    elif not any(each.kind == "supermarket" for each in place.shops):
+    elif not (streets.straight_metres(supermarkets.reshape(-1, 2)) < FURTHEST_OUTLET_METRES).any():
         yield (
             "The town has no supermarket. If people shop beyond the edge of the map, add those "
             "shops with --outlets or in outlets.csv, or their hardship is overstated."
         )
-    streets = place.routes.networks[Mode.WALK]
     if (used := streets.pieces[1]) > 1:
         yield f"The streets are in {used} large pieces with no way to walk between them."
     off = int((streets.straight_metres(place.residents.points) > OFF_THE_STREETS_METRES).sum())
     if off:
         yield (
-            f"{counted(off, 'household')} over {OFF_THE_STREETS_METRES} m from any street are "
-            "joined to the nearest by a straight line."
+            f"Over {OFF_THE_STREETS_METRES} m from any street, and joined to the nearest by a "
+            f"straight line: {counted(off, 'household')}."
         )
 
 
@@ -113,14 +116,15 @@ def description(place: Place) -> Iterator[str]:
         f"{place.people.height:,} people, on {metres / 1000:,.1f} km of streets and paths."
     )
     if homes.height:
-        yield f"The map has about {homes['homes'].sum():,} homes, in {counted(homes.height, 'building')}."
+        number = counted(int(homes["homes"].sum()), "home")
+        yield f"The map has about {number} in {counted(homes.height, 'building')}."
     if kinds := Counter(each.kind for each in place.shops):
         named = [
             counted(count, (services()[kind].name or kind).lower()) for kind, count in kinds.items()
         ]
         yield f"Outlets: {listed(named)}."
     if small := streets.pieces[0] - streets.pieces[1]:
-        yield f"Left out, since they are cut off from the rest: {counted(small, 'small piece')} of street."
+        yield f"Left out, as cut off from the rest: {counted(small, 'small piece')} of street."
     if unknown := [each.title for each in place.shops if each.hours is None]:
         yield f"Usual hours are assumed for {listed(unknown, 5)}. Correct them in outlets.csv."
     yield from place.notices

@@ -90,7 +90,7 @@ def town_story(layout: Layout, luck: Luck) -> list[str]:
     missed = outcomes[MISSED]
     row = int(np.lexsort((outcomes[BURDEN], missed))[-1])
     return [
-        f"Dinners missed: {missed.sum():,}, in {counted(np.count_nonzero(missed), 'household')}. "
+        f"Dinners missed: {missed.sum():,}, in {counted(int(sum(missed > 0)), 'household')}. "
         "This is the week of the one that fares worst.",
         introduction(layout.place, row),
         *week_of(layout, layout.play(luck, [row]), row),

@@ -7,7 +7,9 @@ from labkit.core.units import format_number, money
 from labkit.experiments.effects import Effect, Show
 from labkit.experiments.statistics import Verdict
 from labkit.town.population.groups import GROUPS
-from labkit.town.rules.measures import MEASURES
+from labkit.town.rules.measures import BURDEN, MEASURES
+
+NEGLIGIBLE_CENTS = 10  # a week, for one household
 
 
 class Outcome(StrEnum):
@@ -17,16 +19,23 @@ class Outcome(StrEnum):
     UNDECIDED = "undecided"
 
 
+def _clear_verdict(effect: Effect) -> Verdict:
+    return effect.verdict if effect.is_confirmed else Verdict.UNDECIDED
+
+
 def outcome_of(missed: Effect, burden: Effect) -> Outcome:
-    """Whoever misses more dinners loses, and nobody who may miss more is said to gain."""
-    if missed.difference.is_all_zero and burden.difference.is_all_zero:
+    """Whoever misses more dinners loses, and nobody who may miss more is said to gain.
+
+    Among many households some would seem to differ by chance, so Holm's correction applies.
+    """
+    if missed.difference.is_all_zero and max(map(abs, burden.interval)) <= NEGLIGIBLE_CENTS:
         return Outcome.UNCHANGED
-    if not missed.difference.is_all_zero and missed.has_direction:
-        return Outcome.LOSES if missed.verdict is Verdict.HIGHER else Outcome.GAINS
-    if (verdict := burden.verdict) is Verdict.HIGHER:
-        return Outcome.LOSES
-    is_gain = verdict is Verdict.LOWER and missed.difference.mean <= 0
-    return Outcome.GAINS if is_gain else Outcome.UNDECIDED
+    for verdict in map(_clear_verdict, (missed, burden)):
+        if verdict is Verdict.HIGHER:
+            return Outcome.LOSES
+        if verdict is Verdict.LOWER and missed.difference.mean <= 0:
+            return Outcome.GAINS
+    return Outcome.UNDECIDED
 
 
 def amount(cents: float, currency: str, *, signed: bool = False) -> str:
@@ -37,7 +46,8 @@ def amount(cents: float, currency: str, *, signed: bool = False) -> str:
 
 
 def _number(value: float, *, signed: bool = False) -> str:
-    return format_number(round(value, 2 if abs(value) < 10 else 1), signed=signed)
+    rounded = round(value, 1) if abs(value) >= 1 else float(f"{value:.2g}")
+    return format_number(rounded, signed=signed)
 
 
 def shows(currency: str, measure: str) -> tuple[Show, Show]:
@@ -68,7 +78,8 @@ def hunger_sentence(subject: str, missed: Effect) -> str:
             f"{subject} makes no clear difference to the {before} dinners missed a week ({spread})."
         )
     way = "more" if missed.verdict is Verdict.HIGHER else "fewer"
-    return f"{subject} means {_size(missed, _number)} {way} missed dinners a week: {after}, against {before} today."
+    size = _size(missed, _number)
+    return f"{subject} means {size} {way} missed dinners a week: {after}, against {before} today."
 
 
 def burden_sentence(burden: Effect, missed: Effect, currency: str) -> str:
@@ -76,7 +87,7 @@ def burden_sentence(burden: Effect, missed: Effect, currency: str) -> str:
     if burden.difference.is_all_zero:
         return f"{subject} stays the same."
     if not burden.has_direction:
-        return f"{subject} shows no clear change ({burden.spread(shows(currency, 'burden_cents')[1])})."
+        return f"{subject} shows no clear change ({burden.spread(shows(currency, BURDEN)[1])})."
     is_lower = burden.verdict is Verdict.LOWER
     size = _size(burden, partial(amount, currency=currency))
     doubt = ", but with more hunger that is no gain" * (

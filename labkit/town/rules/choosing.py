@@ -79,7 +79,8 @@ def choose_groceries(week: Week, household: Household) -> Choice:
             is_low or not can_wait_for(week, household, option)
         ):
             choice = weigh(week, household, row, room)
-            if is_better(choice, best) and chance_today(week, household, option).adult != NONE:
+            is_worth_it = (is_low or choice.portions >= household.size) and is_better(choice, best)
+            if is_worth_it and chance_today(week, household, option).adult != NONE:
                 best = choice
     if best.option == NONE:
         return best

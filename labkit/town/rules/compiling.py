@@ -14,20 +14,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING = "Compiling the town's rules. This takes some seconds, and happens once."
 
+_INNER: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_INNER |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _FOLDER = Path(__file__).parent
 # Constants from these are compiled into the rules.
 _SOURCES = [*sorted(_FOLDER.glob("*.py")), _FOLDER.parent / "map" / "networks.py"]
 
 
 def rule(function: Function) -> Function:
-    """A rule allocates nothing. Without Numba's reference counts it is several times as fast."""
-    return njit(
-        _nrt=False,
-        forceinline=True,
-        error_model="numpy",
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-    )(function)  # type: ignore[call-overload,no-any-return]
+    """A function that only other rules call. It may allocate nothing.
+
+    It is inlined and counts no references, or passing the week's arrays would take most of a run.
+    """
+    compiled: Function = njit(**_INNER)(function)
+    return compiled
 
 
 def entry(function: Function) -> Function:

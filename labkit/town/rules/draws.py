@@ -19,6 +19,8 @@ class Purpose(IntEnum):
     PLACE_IN_LINE = 5
     COOKING = 6
     MEMORY = 7
+    SMALL_CHANGE = 8
+    MORE_CHANGE = 9
 
 
 def key_of(household_id: str) -> int:

@@ -51,7 +51,11 @@ def begin(week: Week, household: Household) -> None:
     days = 1 + int(rules.pantry_days * draw(week, household, Purpose.FIRST_PANTRY))
     household.pantry = min(days * size, cents // max(price_cents, 1))
     household.pantry_cents = household.pantry * price_cents
-    household.money_cents = cents - household.pantry_cents
+    # What is left over after buying whole portions comes round in a cycle of some weeks.
+    # Random change starts a household anywhere in that cycle, so the measured week is a fair one.
+    change_cents = price_cents * draw(week, household, Purpose.SMALL_CHANGE)
+    change_cents += rules.small_shop_price_cents * draw(week, household, Purpose.MORE_CHANGE)
+    household.money_cents = cents - household.pantry_cents + int(change_cents)
     record(week, household, Kind.BEGAN, household.pantry, household.money_cents, 0.0)
 
 

@@ -83,7 +83,7 @@ def _outlet_table(outlets: list[defined.Outlet], assumptions: Assumptions) -> An
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """``start`` is the week before any luck. Its arrays are shared between runs, and not changed."""
+    """``start`` is the week before any luck. Runs share its arrays, and change none."""
 
     place: Place
     assumptions: Assumptions

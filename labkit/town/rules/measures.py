@@ -91,9 +91,9 @@ def budget(layout: Layout, week: Any) -> dict[str, int]:  # noqa: ANN401
 def totals(layout: Layout, week: Any, outcomes: dict[str, Floats]) -> dict[str, float]:  # noqa: ANN401
     counted = (*REASONS, "wasted_trips", "shopping_trips")
     columns = outcomes | {name: week.households[name] for name in counted}
-    found = {name: float(column.sum()) for name, column in columns.items()} | {
+    found = {name: column.sum() for name, column in columns.items()} | {
         "households_missing": np.count_nonzero(outcomes[MISSED]),
         "portions_served": week.outlets["portions_served"][len(layout.place.shops) :].sum(),
         SUBSIDY: sum(budget(layout, week).values()),
     }
-    return {name: found[name] for name in MEASURES}
+    return {name: float(found[name]) for name in MEASURES}

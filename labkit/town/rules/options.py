@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.services import Offer
+from labkit.town.map.geometry import Floats
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import minutes_of
 from labkit.town.place import Place
@@ -17,8 +18,22 @@ from labkit.town.rules.state import UNLIMITED, Option
 Columns = dict[str, NDArray[Any]]
 
 
+def _longest_trips(
+    place: Place, changes: Changes, assumptions: Assumptions, paces: dict[Mode, Floats]
+) -> Floats:
+    """For groceries. Rather than starve, a household goes as far as its nearest one."""
+    old = changes.outlets[: len(place.shops)]
+    kept = tuple(e.point for at, e in enumerate(old) if e.is_grocery and at not in changes.closed)
+    nearest = place.routes.quickest(kept, paces, assumptions) + 0.01  # so that it is within reach
+    return np.maximum(
+        np.minimum(nearest, assumptions.last_resort_minutes), assumptions.longest_trip_minutes
+    )
+
+
 def _columns(place: Place, changes: Changes, assumptions: Assumptions) -> Iterator[Columns]:
     outlets, paces = changes.outlets, place.residents.paces(assumptions)
+    longest = _longest_trips(place, changes, assumptions, paces)
+    is_meal = np.array([each.offers is Offer.MEAL for each in outlets])
     delivers = np.array([each.delivers_minutes or 0 for each in outlets])
     groups = sorted({each.group or "all" for each in outlets})
     group_of = np.array([groups.index(each.group or "all") for each in outlets])
@@ -35,8 +50,9 @@ def _columns(place: Place, changes: Changes, assumptions: Assumptions) -> Iterat
             else:
                 which, cost = place.routes.nearest(mode, points)
                 outlet = np.array(rows)[which]
-                minutes = minutes_of(cost + 1e-9, mode, assumptions) * paces[mode]
-                is_near = (minutes <= assumptions.longest_trip_minutes) & (delivers[outlet] == 0)
+                minutes = minutes_of(cost, mode, assumptions) * paces[mode]
+                most = np.where(is_meal[outlet], assumptions.longest_trip_minutes, longest)
+                is_near = (minutes <= most) & (delivers[outlet] == 0)
             who = np.flatnonzero(is_near & is_member[group_of[outlet], np.arange(len(outlet))])
             modes = np.full(len(who), mode.value)
             yield {"who": who, "outlet": outlet[who], "mode": modes, "minutes": minutes[who]}

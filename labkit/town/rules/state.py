@@ -49,6 +49,7 @@ class Rules(Record):
 
     seed: int
     supermarket_price_cents: int
+    small_shop_price_cents: int
     most_price_cents: int
     pantry_days: int
     low_pantry_days: int
@@ -191,7 +192,7 @@ class Event(Record):
 
 
 class Week(NamedTuple):
-    """The spans of outlet or routine ``n`` on a weekday begin at its ``starts[7 * n + weekday]``."""
+    """The spans of outlet or routine ``n`` on a weekday begin at ``starts[7 * n + weekday]``."""
 
     rules: Rules
     today: Today

@@ -54,10 +54,9 @@ def _appendix(place: Place, tables: Mapping[str, Table], notes: Iterable[str]) -
 
 def _estimate(label: str, measure: str, effect: Effect, currency: str, kind: str = "") -> Estimate:
     size = 100 if measure == BURDEN else 1
-    numbers = (each / size for each in (effect.difference.mean, *effect.interval))
-    return Estimate(
-        label, *numbers, effect.spread(shows(currency, measure)[1]), kind or kind_of(effect)
-    )  # type: ignore[call-arg,arg-type]
+    mean, low, high = (each / size for each in (effect.difference.mean, *effect.interval))
+    text = effect.spread(shows(currency, measure)[1])
+    return Estimate(label, mean, low, high, text, kind or kind_of(effect))
 
 
 def present_access(result: Access) -> Presentation:

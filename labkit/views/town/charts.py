@@ -1,7 +1,7 @@
 """A plain map of the town's results."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 import numpy as np
@@ -58,8 +58,8 @@ def map_chart(
         "lat:Q", axis=None, scale=alt.Scale(domain=[area.south, area.north], nice=False, zero=False)
     )
 
-    def layer(rows: list[dict[str, object]]) -> alt.Chart:
-        return alt.Chart({"values": rows}).encode(x=x, y=y)  # type: ignore[no-any-return]
+    def layer(rows: Sequence[Mapping[str, object]]) -> alt.Chart:
+        return alt.Chart({"values": rows}).encode(x=x, y=y)
 
     water = place.map.scenery.filter(pl.col("kind").is_in(["water", "river"])).with_row_index(
         "shape"
@@ -84,7 +84,7 @@ def map_chart(
         .encode(detail="shape:N", order="step:Q"),
         layer(streets)
         .mark_rule(color=STREET, clip=True, aria=False)
-        .encode(x2="lon2:Q", y2="lat2:Q"),  # type: ignore[arg-type]
+        .encode(x2="lon2:Q", y2="lat2:Q"),
         layer(spots.to_dicts())
         .mark_circle(opacity=0.85, clip=True, aria=False)
         .encode(
