@@ -77,7 +77,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     names = list(known)
     name = name[:100].casefold()
     containing = [each for each in names if name and name in each.casefold()]
-    if nearest := get_close_matches(name, names, n=1) or containing:
+    with_a_unit = [each for each in containing if each.startswith(f"{name}_")]
+    if nearest := with_a_unit or get_close_matches(name, names, n=1) or containing:
         return f"Did you mean {quote(nearest[0])}?"
     if not names:
         return "There are none to choose from."

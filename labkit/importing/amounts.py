@@ -13,7 +13,7 @@ _SECONDS_IN = {
     **dict.fromkeys(("d", "day", "days"), 86_400),
 }
 TIME_UNITS = tuple(_SECONDS_IN)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _PART = r"([\d.,'’ ]*\d)\s*([a-z]+)\.?,?\s*"
 
 

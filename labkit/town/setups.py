@@ -37,7 +37,7 @@ class Setup(Authored):
 def _unopened(place: Place) -> Opening:
     """Switched off, on the street that is nearest to the middle of the homes."""
     streets = place.routes.networks[Mode.WALK]
-    node = streets.join(np.median(place.residents.points, axis=0, keepdims=True)).node[0]
+    node = streets.join(np.median(place.residents.points, axis=0, keepdims=True)).nodes[0, 0]
     lat, lon = streets.points[node].round(6).tolist()
     return Opening(service=NOTHING, lat=lat, lon=lon)
 

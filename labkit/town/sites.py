@@ -142,8 +142,8 @@ class Sites(Presentable):
     def notes(self) -> list[str]:
         method = (
             f"Of {counted(self.candidates.height, 'candidate')}, {self.sites.height} were each "
-            f"played {self.ranking.count:,} times. A site is a spot on a street, where there may "
-            "be no free building."
+            f"played {self.ranking.count:,} times. Others may be about as good. A site is a spot "
+            "on a street, where there may be no free building."
         )
         return [method, *self.ranking.notes, *answer_notes(self.town), LIMITS, CREDIT]
 

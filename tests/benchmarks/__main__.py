@@ -17,6 +17,7 @@ BENCHMARKS = [
     "sweeps",
     "models",
     "explorer",
+    "town",
 ]
 
 if __name__ == "__main__":

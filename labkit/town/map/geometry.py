@@ -24,10 +24,9 @@ def metres_between(one: Points, other: Points) -> Floats:
 
 def in_space(points: Points) -> Floats:
     """Metres from the Earth's centre, in which nearness can be searched for anywhere on it."""
-    lat, lon = np.radians(points).T
-    across = np.cos(lat)
-    space = np.column_stack([across * np.cos(lon), across * np.sin(lon), np.sin(lat)])
-    return np.asarray(EARTH_METRES * space)
+    lat, lon = np.radians(points[..., 0]), np.radians(points[..., 1])
+    axes = [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
+    return np.asarray(EARTH_METRES * np.stack(axes, axis=-1))
 
 
 def square_metres(ring: Points) -> float:

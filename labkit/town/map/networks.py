@@ -19,6 +19,8 @@ OFF_ROAD_MINUTES_A_METRE = 0.06 / 20  # a car covers the straight line to the st
 LEAST_SHARE_OF_A_PIECE = 0.25
 # Steps can really cut off a few streets. A shorter piece is a garden path or a landing.
 LEAST_STEP_FREE_METRES = 300
+SEGMENTS_TRIED = 6  # the nearest by their middles, of which one is the nearest of all
+AT_THE_END = 0.01  # within this share of a segment from its end, one-way rules do not matter
 _TINY = 1e-9  # a sparse graph has no edge of length zero
 
 Rows = NDArray[np.intp]
@@ -42,10 +44,11 @@ ROUTED = tuple(_COLUMNS)
 
 
 class Joined(NamedTuple):
-    """The node at which each of some points joins a network, and the cost of getting there."""
+    """For each of some points, both ends of the segment that it joins, and the cost of each."""
 
-    node: Rows
-    cost: Floats
+    nodes: Rows
+    costs: Floats
+    straight_metres: Floats
 
 
 class Nearest(NamedTuple):
@@ -116,26 +119,48 @@ class Network:
         return np.flatnonzero(is_usable)
 
     @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(in_space(self.points[self.usable]))
+    def _joinable(self) -> tuple[Rows, Floats, KDTree]:
+        """The usable segments: their ends, their cost along and against, and their middles."""
+        segments = self._streets.segments
+        ends = segments.select("start", "end").to_numpy()
+        rates = np.column_stack([segments[name] for name in _COLUMNS[self._mode]])
+        is_usable = np.isin(ends, self.usable).all(axis=1) & rates.any(axis=1)
+        costs = np.where(rates > 0, rates * segments["metres"].to_numpy()[:, None], np.inf)
+        ends = ends[is_usable]
+        return ends, costs[is_usable], KDTree(in_space(self.points[ends].mean(axis=1)))
 
     def straight_metres(self, points: Points) -> Floats:
-        return self.join(points).cost / self._off_road
+        return self.join(points).straight_metres
 
-    def join(self, points: Points) -> Joined:
-        if not len(self.usable):
-            return Joined(np.zeros(len(points), dtype=np.intp), np.full(len(points), np.inf))
-        node = self.usable[self._tree.query(in_space(points))[1]]
-        return Joined(node, metres_between(points, self.points[node]) * self._off_road)
+    def join(self, points: Points, *, are_arriving: bool = False) -> Joined:
+        """At the nearest spot on a street. Costs are for leaving the points, or for arriving."""
+        ends, costs, tree = self._joinable
+        if not len(ends):
+            never = np.full((len(points), 2), np.inf)
+            return Joined(np.zeros(never.shape, dtype=np.intp), never, never[:, 0])
+        space, rows = in_space(points), np.arange(len(points))
+        near = np.asarray(tree.query(space, [*range(1, min(SEGMENTS_TRIED, len(ends)) + 1)])[1])
+        start, end = (in_space(self.points[ends[near, side]]) for side in (0, 1))
+        step, offset = end - start, space[:, None] - start
+        share = np.clip((offset * step).sum(axis=2) / ((step**2).sum(axis=2) + _TINY), 0, 1)
+        best = np.linalg.norm(offset - share[..., None] * step, axis=2).argmin(axis=1)
+        segment, share = near[rows, best], share[rows, best][:, None]
+        shares = np.hstack([share, 1 - share])
+        metres = metres_between(
+            points, (self.points[ends[segment]] * shares[:, ::-1, None]).sum(axis=1)
+        )
+        whole = costs[segment] if are_arriving else costs[segment, ::-1]
+        along = np.where(shares > AT_THE_END, whole, 0) * shares
+        return Joined(ends[segment], along + metres[:, None] * self._off_road, metres)
 
     def nearest(self, places: Points, homes: Joined, limit: float = np.inf) -> Nearest:
         """One search from all the places at once, each of which is added as a node of its own."""
-        graph, joined = self.graph, self.join(places)
+        graph, joined = self.graph, self.join(places, are_arriving=True)
         size, added = graph.shape[0], np.arange(len(places), dtype=np.int32)
         parts = (
-            np.concatenate([graph.data, joined.cost + _TINY]),
-            np.concatenate([graph.indices, joined.node.astype(np.int32)]),
-            np.concatenate([graph.indptr, graph.nnz + 1 + added]).astype(np.int32),
+            np.concatenate([graph.data, joined.costs.ravel() + _TINY]),
+            np.concatenate([graph.indices, joined.nodes.ravel().astype(np.int32)]),
+            np.concatenate([graph.indptr, graph.nnz + 2 + 2 * added]).astype(np.int32),
         )
         costs, _, sources = dijkstra(
             csr_array(parts, shape=(size + len(places),) * 2),
@@ -144,5 +169,9 @@ class Network:
             return_predecessors=True,
             limit=limit,
         )
-        which = np.maximum(sources[homes.node] - size, 0).astype(np.intp)
-        return Nearest(which, costs[homes.node] + homes.cost)
+        (one, other), (source, other_source) = (
+            (costs[homes.nodes] + homes.costs).T,
+            sources[homes.nodes].T,
+        )
+        which = np.where(one <= other, source, other_source) - size
+        return Nearest(np.maximum(which, 0).astype(np.intp), np.minimum(one, other))

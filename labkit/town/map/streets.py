@@ -10,7 +10,7 @@ from labkit.town.map.geometry import Points, metres_between
 from labkit.town.map.osm import Feature
 from labkit.town.map.tags import Passage
 
-# A home joins the streets at the nearest end of a segment, so longer ones are divided.
+# A trip runs to the end of its first segment, even to a shop next door, so long ones are divided.
 LONGEST_SEGMENT_METRES = 20
 
 

@@ -79,7 +79,7 @@ def week_of(layout: Layout, week: Any, row: int) -> Iterator[str]:  # noqa: ANN4
                 sentences.append(f"Cooks for {portions}.")
             elif kind in _REASONS:
                 sentences.append(f"Misses {counted(portions, 'dinner')}: {_REASONS[kind]}.")
-            else:
+            elif kind is not Kind.WAITED:
                 sentences.append(_errand(layout, week, row, event))
         yield f"{name[:3]}  {' '.join(sentences)}"
 

@@ -17,7 +17,7 @@ from labkit.town.rules.layout import Layout
 from labkit.town.rules.measures import BURDEN, MISSED, household_outcomes
 from labkit.town.rules.state import Kind
 
-_VISITS = (Kind.SHOPPED, Kind.ATE_OUT, Kind.SOLD_OUT, Kind.GAVE_UP, Kind.FULLY_BOOKED)
+_USES = (Kind.SHOPPED, Kind.ATE_OUT, Kind.SOLD_OUT, Kind.GAVE_UP, Kind.FULLY_BOOKED, Kind.WAITED)
 
 LayOut = Callable[[Proposal], Layout]
 
@@ -69,17 +69,18 @@ def _outcomes(layout: Layout, luck: Luck, row: int) -> dict[str, float]:
 def typical_run(
     old: Layout, new: Layout, row: int, lucks: list[Luck], usual: dict[str, float]
 ) -> Luck:
-    """The run whose changes in missed dinners, and then in burden, are nearest to their means."""
+    """Of the runs that differ, the nearest to the mean change in dinners, and then in burden."""
 
     def distance(luck: Luck) -> list[float]:
         before, after = _outcomes(old, luck, row), _outcomes(new, luck, row)
-        return [abs(after[name] - before[name] - usual[name]) for name in (MISSED, BURDEN)]
+        gaps = (abs(after[name] - before[name] - usual[name]) for name in (MISSED, BURDEN))
+        return [before == after, *gaps]
 
     return min(lucks, key=distance)
 
 
 def _is_touched(layout: Layout, week: Any, row: int, outlets: set[int]) -> bool:  # noqa: ANN401
-    visits = week.events[np.isin(week.events["kind"], _VISITS)]
+    visits = week.events[np.isin(week.events["kind"], _USES)]
     visited = week.options["outlet"][visits["option"]]
     return bool(layout.changes.voucher_cents[row] or outlets.intersection(visited.tolist()))
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from labkit.town.rules.compiling import rule
 from labkit.town.rules.draws import Purpose, draw
+from labkit.town.rules.events import record
 from labkit.town.rules.money import can_afford, is_short, is_within_means
-from labkit.town.rules.state import NONE, Household, Option, Week
+from labkit.town.rules.state import NONE, Household, Kind, Option, Week
 from labkit.town.rules.timing import chance_today, is_sure_within
 
 MOST_SHOPPING_TRIES = 3  # in a day
@@ -91,6 +92,8 @@ def choose_groceries(week: Week, household: Household) -> Choice:
         if is_considered(week, option, False) and can_wait_for(week, household, option):
             later = weigh(week, household, row, room if is_low else room_by_then)
             if is_better(later, best):
+                household.errand = row
+                record(week, household, Kind.WAITED, 0, 0, 0.0)
                 return no_choice()
     return best
 

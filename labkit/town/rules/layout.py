@@ -36,9 +36,9 @@ from labkit.town.rules.state import (
 )
 
 MOST_MONEY_CENTS = 10**12  # a week; more makes no difference, and could overflow
-# In a day: its start, pay, three tries at shopping, a meal or cooking, and a missed dinner.
+# In a day: its start, pay, three tries at shopping, a wait, a meal or cooking, and a missed dinner.
 # Each option can also fail once.
-MOST_EVENTS_A_DAY = 7
+MOST_EVENTS_A_DAY = 8
 
 
 def _span_table(owners: Sequence[Iterable[Sequence[int]]]) -> tuple[Any, NDArray[np.intp]]:

@@ -175,6 +175,7 @@ class Kind(IntEnum):
     NOTHING_OPEN = 9
     TOO_FAR = 10
     TURNED_AWAY = 11
+    WAITED = 12  # put off shopping, for the sake of a better option on a later day
 
 
 class Event(Record):
