@@ -84,7 +84,7 @@ def test_plans_and_promises_name_the_town(town, tmp_path, home):
     assert command(*plan).status == 2, "it is another town now"
 
     promise = '[[promise]]\nname = "{}"\nmodel = "town"\nparams = {}\n'
-    promise += 'measure = "missed_dinners"\nat_most = 200\nruns = 20\n'
+    promise += 'measure = "missed_dinners"\nat_most = 200\nruns = 20\nshare = 0.5\n'
     (tmp_path / "promises.toml").write_text(
         promise.format("Fed", '{ town = "mine" }')
         + promise.format("Shut", '{ town = "mine", proposal = "shut.toml" }')

@@ -52,9 +52,9 @@ def weigh(week: Week, household: Household, row: int, wanted: int) -> Choice:
 
 
 @rule
-def is_considered(week: Week, option: Option, serves_meals: bool) -> bool:
-    is_avoided = option.avoid_until > week.today.day
-    return week.outlets[option.outlet].serves_meals == serves_meals and not is_avoided
+def is_welcome(week: Week, option: Option) -> bool:
+    """It is not, for some days after the household was turned away there."""
+    return option.avoid_until <= week.today.day
 
 
 @rule
@@ -74,11 +74,9 @@ def choose_groceries(week: Week, household: Household) -> Choice:
     capacity = week.rules.pantry_days * household.size
     room, low = capacity - household.pantry, week.rules.low_pantry_days * household.size
     is_low, best = household.pantry < low, no_choice()
-    for row in range(household.first_option, household.last_option):
+    for row in range(household.first_option, household.first_meal):
         option = week.options[row]
-        if is_considered(week, option, False) and (
-            is_low or not can_wait_for(week, household, option)
-        ):
+        if is_welcome(week, option) and (is_low or not can_wait_for(week, household, option)):
             choice = weigh(week, household, row, room)
             is_worth_it = (is_low or choice.portions >= household.size) and is_better(choice, best)
             if is_worth_it and chance_today(week, household, option).adult != NONE:
@@ -87,9 +85,9 @@ def choose_groceries(week: Week, household: Household) -> Choice:
         return best
 
     room_by_then = max(room, capacity - low + household.size)
-    for row in range(household.first_option, household.last_option):
+    for row in range(household.first_option, household.first_meal):
         option = week.options[row]
-        if is_considered(week, option, False) and can_wait_for(week, household, option):
+        if is_welcome(week, option) and can_wait_for(week, household, option):
             later = weigh(week, household, row, room if is_low else room_by_then)
             if is_better(later, best):
                 household.errand = row
@@ -113,9 +111,9 @@ def cooking(week: Week, household: Household) -> Choice:
 @rule
 def choose_meal(week: Week, household: Household) -> Choice:
     best = cooking(week, household)
-    for row in range(household.first_option, household.last_option):
+    for row in range(household.first_meal, household.last_option):
         option = week.options[row]
-        if is_considered(week, option, True):
+        if is_welcome(week, option):
             choice = weigh(week, household, row, household.size)
             if is_better(choice, best) and chance_today(week, household, option).adult != NONE:
                 best = choice
@@ -129,7 +127,8 @@ def plan_errand(week: Week, household: Household) -> bool:
     if not household.is_done_shopping and household.shopping_tries < MOST_SHOPPING_TRIES:
         choice = choose_groceries(week, household)
     household.is_done_shopping = choice.option == NONE
-    if household.is_done_shopping and not household.has_eaten:
+    knows_meals = household.first_meal < household.last_option
+    if household.is_done_shopping and knows_meals and not household.has_eaten:
         choice = choose_meal(week, household)
     if choice.option == NONE:
         return False

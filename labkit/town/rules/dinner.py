@@ -50,10 +50,10 @@ def reason_for_missing(week: Week, household: Household) -> Kind:
     if household.was_turned_away:
         return Kind.TURNED_AWAY
     has_shop = can_pay = is_open = False
-    for row in range(household.first_option, household.last_option):
+    for row in range(household.first_option, household.first_meal):
         option = week.options[row]
         outlet = week.outlets[option.outlet]
-        if outlet.price_cents and not outlet.serves_meals:
+        if outlet.price_cents:
             has_shop = True
             load = min(option.carry, household.money_cents // outlet.price_cents)
             is_affordable = load > 0 and (

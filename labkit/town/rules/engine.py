@@ -69,7 +69,8 @@ def wake(week: Week, household: Household) -> None:
     if week.today.weekday == 0:
         for row in range(household.first_option, household.last_option):
             week.options[row].taken = 0
-    household.low_price_cents = find_low_price(week, household)
+    if week.today.day <= household.avoids_until:  # or nothing has changed
+        household.low_price_cents = find_low_price(week, household)
     household.now, household.shopping_tries = 0.0, 0
     household.has_eaten = household.was_turned_away = household.is_done_shopping = False
 

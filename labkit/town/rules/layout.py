@@ -102,8 +102,9 @@ class Layout:
             key=_keys(residents),
             size=size,
             weekly_cents=own_cents + changes.voucher_cents,
-            first_option=starts[:-1],
-            last_option=starts[1:],
+            first_option=starts[:-1:2],
+            first_meal=starts[1::2],
+            last_option=starts[2::2],
             routine=residents.routines[1],
         )
         outlets = _outlet_table(changes.outlets, assumptions)

@@ -14,10 +14,10 @@ def days_to_payday(week: Week, household: Household) -> int:
 def find_low_price(week: Week, household: Household) -> int:
     """Of the groceries that it can count on; or else of any that it can get; or else nothing."""
     reliable, possible = UNLIMITED, UNLIMITED
-    for row in range(household.first_option, household.last_option):
+    for row in range(household.first_option, household.first_meal):
         option = week.options[row]
         outlet = week.outlets[option.outlet]
-        if outlet.serves_meals or outlet.fee_cents or option.avoid_until > week.today.day:
+        if outlet.fee_cents or option.avoid_until > week.today.day:
             continue
         if option.is_reliable:
             reliable = min(reliable, outlet.price_cents)

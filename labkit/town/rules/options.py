@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.services import Offer
 from labkit.town.map.geometry import Floats
-from labkit.town.map.networks import Mode
+from labkit.town.map.networks import Mode, Rows
 from labkit.town.map.routes import minutes_of
 from labkit.town.place import Place
 from labkit.town.rules.changes import Changes
 from labkit.town.rules.state import UNLIMITED, Option
 
-Columns = dict[str, NDArray[Any]]
+Columns = dict[str, Any]
 
 
 def _longest_trips(
@@ -54,26 +53,28 @@ def _columns(place: Place, changes: Changes, assumptions: Assumptions) -> Iterat
                 most = np.where(is_meal[outlet], assumptions.longest_trip_minutes, longest)
                 is_near = (minutes <= most) & (delivers[outlet] == 0)
             who = np.flatnonzero(is_near & is_member[group_of[outlet], np.arange(len(outlet))])
-            modes = np.full(len(who), mode.value)
-            yield {"who": who, "outlet": outlet[who], "mode": modes, "minutes": minutes[who]}
+            yield {"who": who, "outlet": outlet[who], "mode": mode.value, "minutes": minutes[who]}
 
 
-def options_of(
-    place: Place, changes: Changes, assumptions: Assumptions
-) -> tuple[Any, NDArray[np.intp]]:
-    """Every household's options in turn, and where each household's begin."""
-    nothing = dict.fromkeys(("who", "outlet", "mode", "minutes"), np.zeros(0, dtype=int))
-    parts = [nothing, *_columns(place, changes, assumptions)]
-    order = np.argsort(np.concatenate([part["who"] for part in parts]), kind="stable")
-    columns = {name: np.concatenate([part[name] for part in parts])[order] for name in nothing}
-    who, on_foot = columns.pop("who"), assumptions.carry_on_foot
+def _table(columns: Columns, changes: Changes, assumptions: Assumptions) -> tuple[Any, Rows]:
+    """Also returns where each option belongs: at twice its household's row, or next for a meal."""
+    on_foot, who, mode = assumptions.carry_on_foot, columns.pop("who"), columns["mode"]
     carry = [on_foot, on_foot, assumptions.carry_by_bicycle, assumptions.carry_by_car, UNLIMITED]
     is_meal = np.array([each.offers is Offer.MEAL for each in changes.outlets])[columns["outlet"]]
-    driving = np.where(columns["mode"] == Mode.CAR, columns["minutes"], 0)
+    driving_cents = 2 * columns["minutes"] * assumptions.driving_cents * (mode == Mode.CAR)
     options = Option.table(
         len(who),
         **columns,
-        carry=np.where(is_meal, UNLIMITED, np.array(carry)[columns["mode"]]),
-        driving_cents=np.rint(2 * driving * assumptions.driving_cents),
+        carry=np.where(is_meal, UNLIMITED, carry[mode]),
+        driving_cents=np.rint(driving_cents),
     )
-    return options, np.searchsorted(who, np.arange(place.households.height + 1))
+    return options.view(f"V{options.itemsize}"), 2 * who + is_meal
+
+
+def options_of(place: Place, changes: Changes, assumptions: Assumptions) -> tuple[Any, Rows]:
+    """Every household's options in turn, and where its groceries and then its meals begin."""
+    nothing = Option.table(0).view(f"V{Option.dtype.itemsize}"), np.zeros(0, dtype=np.intp)
+    parts = (_table(each, changes, assumptions) for each in _columns(place, changes, assumptions))
+    options, places = map(np.concatenate, zip(nothing, *parts, strict=True))
+    counts = np.bincount(places, minlength=2 * place.households.height)
+    return options[np.argsort(places, kind="stable")].view(Option.dtype), np.r_[0, counts.cumsum()]

@@ -97,8 +97,10 @@ def avoid(week: Week, household: Household, failed: Option) -> None:
         if other.is_reliable and other.outlet != failed.outlet and other.avoid_until <= today:
             is_last = False
     days = week.rules.avoid_days * (0.5 + draw(week, household, Purpose.MEMORY))
+    until = today + (1 if is_last else 1 + int(days))
+    household.avoids_until = max(household.avoids_until, until)
     for row in range(household.first_option, household.last_option):
         if week.options[row].outlet == failed.outlet:
-            week.options[row].avoid_until = today + (1 if is_last else 1 + int(days))
+            week.options[row].avoid_until = until
     if not is_last:
         household.low_price_cents = find_low_price(week, household)

@@ -1,13 +1,28 @@
 """The state of a week, as NumPy record arrays. Times are minutes from 04:00, and money is cents."""
 
 from enum import IntEnum
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    Protocol,
+    Self,
+    TypeVar,
+    get_args,
+    get_type_hints,
+)
 
 import numpy as np
 
 WARM_UP_DAYS, DAYS = 14, 21
-UNLIMITED = 2**40
+UNLIMITED = 2**31 - 1
 NONE = -1
+
+# A large town has millions of options, so their fields are no wider than they need to be.
+Int8 = Annotated[int, np.int8]
+Int16 = Annotated[int, np.int16]
+Int32 = Annotated[int, np.int32]
 
 Row = TypeVar("Row", covariant=True)  # noqa: PLC0105
 
@@ -25,8 +40,9 @@ class Record:
     dtype: ClassVar[np.dtype[np.void]]
 
     def __init_subclass__(cls) -> None:
-        hints = get_type_hints(cls)
-        fields = [(name, hints[name]) for name in hints if name != "dtype"]
+        hints = get_type_hints(cls, include_extras=True)
+        del hints["dtype"]
+        fields = [(name, (get_args(kind) or [kind])[-1]) for name, kind in hints.items()]
         cls.dtype = np.dtype(fields, align=True)
 
     @classmethod
@@ -90,7 +106,8 @@ class Household(Tally):
     key: int  # a hash of its ID
     size: int
     weekly_cents: int
-    first_option: int
+    first_option: int  # those for groceries come first
+    first_meal: int
     last_option: int  # the first that is not its own
     routine: int
     is_watched: bool
@@ -104,6 +121,7 @@ class Household(Tally):
     pantry_driving_cents: int
     pantry_minutes: float
     low_price_cents: int  # the lowest price of groceries that it can count on
+    avoids_until: int  # the last of its options' avoid_until
 
     now: float
     shopping_tries: int
@@ -121,15 +139,15 @@ class Household(Tally):
 class Option(Record):
     """One way for one household to get food: an outlet, and a mode of travel."""
 
-    outlet: int
-    mode: int
     minutes: float  # each way
     driving_cents: int  # there and back
-    carry: int
-    sure_days: int  # a bit for each weekday on which it is possible, however late work ends
+    outlet: Int32
+    carry: Int32
+    taken: Int16  # portions this week
+    avoid_until: Int16
+    mode: Int8
+    sure_days: Int8  # a bit for each weekday on which it is possible, however late work ends
     is_reliable: bool  # a whole week's food could be fetched this way
-    avoid_until: int
-    taken: int  # portions this week
 
 
 class Outlet(Record):
