@@ -26,6 +26,7 @@ MODULES = [
             "presence",
             "promises",
             "tools",
+            "town",
             "workshop",
         )
     ),
@@ -51,7 +52,8 @@ def members(name, kind, listed):
     yield from (f"{name}.{field}" for field in fields)
     for line in (each for each in listed if re.fullmatch(rf"{name}\.\w+", each)):
         if (member := line.rpartition(".")[2]) not in fields:
-            value = getattr(kind, member)
+            is_field = member in getattr(kind, "__dataclass_fields__", ())
+            value = getattr(kind, member, None) if is_field else getattr(kind, member)
             yield from parameters(line, value) if callable(value) else [line]
 
 

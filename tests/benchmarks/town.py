@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from labkit.core.luck import Luck
@@ -29,6 +31,12 @@ def seconds(work, repeats=5):
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def in_turns(works, rounds):
+    """The median seconds of each. They take turns, since a shared machine's speed drifts."""
+    times = [[seconds(work, 3) for work in works] for _ in range(rounds)]
+    return [statistics.median(each) for each in zip(*times, strict=True)]
 
 
 def one_run(layout):
@@ -67,8 +75,8 @@ def measure():
     for name, each in (("shops", Proposal()), ("shops and a kitchen", proposal)):
         layout = Layout.of(example, example.settings.assumptions, each)
         inputs = mesa_town.inputs_of(layout)
-        ours = seconds(lambda: one_run(layout), 51)  # noqa: B023
-        theirs = seconds(lambda: mesa_town.run(inputs, Luck(0)), 7)  # noqa: B023
+        twins = partial(one_run, layout), partial(mesa_town.run, inputs, Luck(0))
+        ours, theirs = in_turns(twins, 7)
         yield Measurement(f"The example town, {name}: one run", ours * 1000, "ms")
         yield Measurement("  its twin in Mesa", theirs * 1000, "ms")
         yield Measurement("  times as fast", theirs / ours, "×", at_least=50)
@@ -83,22 +91,17 @@ def measure():
         )
         yield Measurement("Its site search", search, "s", at_most=30)
 
-    before = None
-    for households in (1_000, 10_000, 100_000):
+    sizes, setting_up, works = (1_000, 10_000, 100_000), [], []
+    for households in sizes:
         start = time.perf_counter()
         town, proposal = city(households)
-        layout = Layout.of(town, town.settings.assumptions, proposal)
-        ready, run = time.perf_counter() - start, seconds(lambda: one_run(layout))  # noqa: B023
-        yield Measurement(f"{households:,} households: import and routing", ready, "s")
-        yield Measurement("  one run", run * 1000, "ms")
-        if before:
-            yield Measurement(
-                "  import and routing, against a tenth as many", ready / before[0], "×", at_most=15
-            )
-            yield Measurement(
-                "  one run, against a tenth as many", run / before[1], "×", at_most=15
-            )
-        before = ready, run
+        works.append(partial(one_run, Layout.of(town, town.settings.assumptions, proposal)))
+        setting_up.append(time.perf_counter() - start)
+    for what, times in (("Import and routing", setting_up), ("One run", in_turns(works, 7))):
+        for households, each in zip(sizes, times, strict=True):
+            yield Measurement(f"{what}, {households:,} households", each * 1000, "ms")
+        for fewer, more in pairwise(times):
+            yield Measurement("  ten times the households", more / fewer, "×", at_most=15)
     code = "from tests.benchmarks.town import largest_town; largest_town()"
     gigabytes = float(subprocess.check_output([sys.executable, "-c", code]))
     yield Measurement(

@@ -13,6 +13,8 @@ from labkit.evening import Content, Design, Placement, Resident, Roster, compare
 from labkit.promises import Promise
 from labkit.tools import Content as YardContent
 from labkit.tools import Yard
+from labkit.town import Proposal, Town
+from labkit.town import compare as compare_in_town
 from labkit.workshop import Workshop
 
 REFUSED = "refused"
@@ -217,6 +219,21 @@ def _promise(*models):
     return check
 
 
+def town_week(dice):
+    town = Town.load("example")
+    home = town.households.row(dice.between(0, town.households.height - 1), named=True)
+    services = ["community_kitchen", "lockers", "food_bank", "delivery", "convenience"]
+    opening = {"service": dice.pick(services), "lat": home["lat"], "lon": home["lon"]}
+    opening |= {"price_cents": dice.between(0, 500), "portions_a_day": dice.between(5, 300)}
+    proposal = Proposal(
+        open=[opening],
+        close=[{"outlet": dice.pick(town.outlets["id"])}] * dice.chance(0.3),
+        voucher=[{"group": "low_income", "cents_a_week": 1000}] * dice.chance(0.3),
+    )
+    result = compare_in_town(town, proposal, runs=2, seed=dice.between(0, 999))
+    return result.summary.select("measure", "original", "changed").rows()
+
+
 # For each set of rules: each kind of case, how to play it, and how many there are.
 CASES = {
     "evening": {
@@ -229,6 +246,7 @@ CASES = {
         "promise": (_promise("tinkerer", "familiar"), 30),
     },
     "tools": {"game": (yard_game, 80), "promise": (_promise("tools"), 10)},
+    "town": {"week": (town_week, 20)},
     "promises": {"own model": (_promise(_own_model), 30)},
 }
 

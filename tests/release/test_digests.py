@@ -2,6 +2,7 @@ import pytest
 
 from labkit.evening.rules.version import RULES as EVENING
 from labkit.tools.rules.version import RULES as TOOLS
+from labkit.town.rules.version import RULES as TOWN
 from labkit.workshop.rules.version import RULES as WORKSHOP
 from tests.release.cases import CASES, digest, results
 from tests.release.digests import stored
@@ -10,6 +11,7 @@ VERSIONS = {
     "evening": EVENING.version,
     "workshop": WORKSHOP.version,
     "tools": TOOLS.version,
+    "town": TOWN.version,
     "promises": 1,
 }
 
