@@ -21,6 +21,7 @@ from labkit.exploring.saves import SavedExplorations
 from labkit.importing.archives import MAX_ENTRIES, MAX_UNPACKED_BYTES, is_zip, open_zip
 from labkit.importing.documents import MEBIBYTE, size_text
 from labkit.importing.files import File, PathLike, content_path
+from labkit.planning.saves import KEY, TOWNS, SavedPlanning
 from labkit.presence.quiet import QuietHours
 from labkit.storage.atomic import write_atomically
 from labkit.storage.autosave import Autosaves
@@ -36,12 +37,13 @@ AUTOSAVED: dict[str, type[Saved]] = {
     "workshop": SavedWorkshop,
     "bench": SavedBench,
     "explorer": SavedExplorations,
+    "town": SavedPlanning,
 }
 SINGLES: dict[str, type[Saved]] = {"packs.json": SavedPacks, "quiet-hours.json": QuietHours}
 CONTENT, NOTEBOOKS = "content", "notebooks"
 NOT_IN_USE = "from-home"  # the home's own content, while another folder is played
 _STEP = r"[^/\\:\x00-\x1f.][^/\\:\x00-\x1f]{0,199}"
-_OWN_FILE = re.compile(rf"({CONTENT}|{NOTEBOOKS})(/{_STEP}){{1,16}}")
+_OWN_FILE = re.compile(rf"({CONTENT}|{NOTEBOOKS})(/{_STEP}){{1,16}}|{TOWNS}/{KEY}\.zip")
 
 
 class SavedWork(Saved):
@@ -86,6 +88,7 @@ def _files_of(home: Home, folder: Path) -> dict[str, Path | bytes]:
         paths = (autosaves.path(slot.number) for slot in reversed(autosaves.slots()))
         found |= {f"{name}/{path.name}": path for path in paths}
     found |= {name: path for name in SINGLES if (path := home.folder / name).is_file()}
+    found |= {n: p for n, p in _walk(home.folder / TOWNS, TOWNS).items() if _OWN_FILE.fullmatch(n)}
     if folder.is_file():
         parts = tuned_files.folder_files(Content.shipped(), Content.load(folder))
         found |= {f"{CONTENT}/{name}": data for name, data in parts.items()}
@@ -103,7 +106,7 @@ def pack(home: Home, content: PathLike | None = None) -> File:
     files = _files_of(home, _content_in_use(home, content))
     too_much = LabError(
         f"That is more than one file can hold ({MAX_ENTRIES - 1:,} files, {size_text(MAX_BYTES)} "
-        "packed). Download the largest files among your notebooks apart, and delete them."
+        "packed). Download the largest files among your notebooks and towns apart, and delete them."
     )
     data = io.BytesIO()
     try:

@@ -63,6 +63,10 @@ class Effect:
     is_exact: bool = False
     is_confirmed: bool = True
 
+    def unconfirmed(self) -> "Effect":
+        samples = self.original, self.changed, self.difference
+        return Effect(*samples, self.measure, self.is_exact, is_confirmed=False)
+
     @property
     def is_binary(self) -> bool:
         return self.original.is_binary and self.changed.is_binary and not self.is_exact

@@ -1,6 +1,6 @@
 """The result of matched runs: each measure, group and individual, with intervals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -11,7 +11,7 @@ from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import format_number
 from labkit.experiments.effects import Effect, caveats, unconfirmed_note
-from labkit.experiments.observation import Observation
+from labkit.experiments.observation import Array, Observation
 from labkit.experiments.parameters import are_equal
 from labkit.experiments.people import GroupKey
 from labkit.experiments.results import Recorded, frame_of
@@ -58,7 +58,7 @@ class Matched(Recorded):
     def _with_holm(self, effects: dict[Key, Effect]) -> dict[Key, Effect]:
         kept = {*survivors_of_holm({n: (e.difference, e.is_binary) for n, e in effects.items()})}
         return {
-            name: replace(each, is_confirmed=name in kept or self.model.deterministic)
+            name: each if name in kept or self.model.deterministic else each.unconfirmed()
             for name, each in effects.items()
         }
 
@@ -122,6 +122,10 @@ class Matched(Recorded):
         """In the order of ``individuals_in``. All count as one family for Holm's correction."""
         samples = enumerate(self._record.individuals[outcome].samples())
         return [*self._with_holm({at: self._effect(outcome, e) for at, e in samples}).values()]
+
+    def individual_means(self, outcome: str) -> list[Array]:
+        """In the same order: the means of each arm, and of their difference."""
+        return [each.means for each in self._record.individuals[outcome].sums]
 
     def replay(self, run: int) -> tuple[Observation, Observation]:
         """Run one pair again, alone."""

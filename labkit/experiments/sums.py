@@ -78,6 +78,11 @@ class Sums:
             powers=totals,
         )
 
+    @property
+    def means(self) -> Array:
+        with np.errstate(all="ignore"):
+            return self.origin + self.powers[0] / self.counts[0]  # type: ignore[no-any-return]
+
     def samples(self) -> list[Sample]:
         size = self.counts[0]
         with np.errstate(all="ignore"):
@@ -91,7 +96,7 @@ class Sums:
         )
         sizes, above, below = self.counts.astype(int)
         skewness = np.where(np.isfinite(skewness), skewness, 0)
-        columns = (sizes, self.origin + first, deviation, skewness, above, below, step)
+        columns = (sizes, self.means, deviation, skewness, above, below, step)
         return [Sample(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
 
 

@@ -1,7 +1,8 @@
 """A proposal against the town as it is today, on the same luck."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,8 +13,10 @@ from labkit.core.arguments import whole
 from labkit.core.luck import Luck
 from labkit.core.table import Table
 from labkit.core.units import counted
+from labkit.experiments.auditing import Audit
 from labkit.experiments.effects import Effect, effects_table
-from labkit.experiments.matching import matched
+from labkit.experiments.matching import matched, refine
+from labkit.experiments.model import Model
 from labkit.experiments.paired import Matched
 from labkit.experiments.results import Presentable, frame_of
 from labkit.experiments.statistics import Verdict
@@ -22,19 +25,19 @@ from labkit.importing.files import PathLike
 from labkit.town.definitions.proposal import Proposal
 from labkit.town.files.results import as_rows, write_places
 from labkit.town.map.extract import CREDIT
-from labkit.town.model import group_columns, layout_of, observe, town_model
+from labkit.town.model import chunk_runs, group_columns, layout_of, observe, setup_of, town_model
 from labkit.town.population.groups import GROUPS
 from labkit.town.population.residents import YES
 from labkit.town.report import wording
 from labkit.town.report.provenance import LIMITS, answer_notes
-from labkit.town.report.why import Why, explain, typical_run
+from labkit.town.report.why import RUNS_TO_FIND_A_TYPICAL_ONE, Why, explain, typical_run
 from labkit.town.report.wording import Outcome, amount, group_title, outcome_of
 from labkit.town.rules.layout import Layout
 from labkit.town.rules.measures import BUDGET, BURDEN, MISSED, SUBSIDY
-from labkit.town.setups import Setup, proposal_of
+from labkit.town.setups import proposal_of
 from labkit.town.town import Town, town_of
 
-RUNS_TO_FIND_A_TYPICAL_ONE = 12
+LEAST_RUNS_SHOWN = 5
 OUTCOMES = (MISSED, BURDEN, "spending_cents", "food_minutes")
 _VERDICTS = {
     Outcome.GAINS: "It gains",
@@ -53,6 +56,10 @@ class Comparison(Presentable):
     proposal: Proposal
     matched: Matched
     by: tuple[str, ...]
+
+    @property
+    def count(self) -> int:
+        return self.matched.count
 
     @property
     def summary(self) -> pl.DataFrame:
@@ -84,13 +91,11 @@ class Comparison(Presentable):
     @cached_property
     def households(self) -> pl.DataFrame:
         """Each one's ``outcome``, and its means with the proposal and their differences."""
-        effects = {name: self.matched.individual_effects(name) for name in OUTCOMES}
-        columns = {"outcome": list(map(str, map(outcome_of, effects[MISSED], effects[BURDEN])))}
-        means = {}
-        for name, each in effects.items():
-            means[name] = [effect.changed.mean for effect in each]
-            means[f"{name}_difference"] = [effect.difference.mean for effect in each]
-        return self.town.households.select("id", "lat", "lon").hstack(pl.DataFrame(columns | means))
+        effects = map(self.matched.individual_effects, (MISSED, BURDEN))
+        columns: dict[str, object] = {"outcome": list(map(str, map(outcome_of, *effects)))}
+        for name in OUTCOMES:
+            _, columns[name], columns[f"{name}_difference"] = self.matched.individual_means(name)
+        return self.town.households.select("id", "lat", "lon").hstack(pl.DataFrame(columns))
 
     def _accounts(self, name: str) -> pl.DataFrame:
         return self.matched.series.filter(series=name).drop("series", "step")
@@ -136,7 +141,7 @@ class Comparison(Presentable):
         return sentence + f"; for {undecided:,} the runs do not tell" * bool(undecided) + "."
 
     @cached_property
-    def answer(self) -> str:
+    def sentences(self) -> list[str]:
         effects, currency = self.matched.effects, self.town.settings.currency
         sentences = [
             wording.hunger_sentence(f"“{self.proposal.name}”", effects[MISSED]),
@@ -144,9 +149,14 @@ class Comparison(Presentable):
             self._people_sentence(),
             wording.cost_sentence(effects[SUBSIDY], currency),
         ]
-        return " ".join(filter(None, sentences))
+        return list(filter(None, sentences))
 
-    def _unused_notes(self) -> Iterator[str]:
+    @property
+    def answer(self) -> str:
+        return " ".join(self.sentences)
+
+    def unused_notes(self) -> Iterator[str]:
+        """The parts of the proposal that can do nothing, which are likely to be mistakes."""
         layout = self._layout(self.proposal)
         reached = set(
             layout.start.options["outlet"][layout.start.options["sure_days"] > 0].tolist()
@@ -161,7 +171,7 @@ class Comparison(Presentable):
     @property
     def notes(self) -> list[str]:
         return [
-            *self._unused_notes(),
+            *self.unused_notes(),
             *self.matched.notes,
             *answer_notes(self.town),
             LIMITS,
@@ -169,9 +179,7 @@ class Comparison(Presentable):
         ]
 
     def _layout(self, proposal: Proposal) -> Layout:
-        today = self.matched.arms[0]
-        assert isinstance(today, Setup)
-        return layout_of(self.town, today.replace(proposal=proposal))
+        return layout_of(self.town, setup_of(self.town, proposal))
 
     def why(self, household: str | int, run: int | None = None) -> Why:
         """A household's week without and with the proposal: in a typical run, or the one given."""
@@ -252,6 +260,10 @@ class Comparison(Presentable):
         )
 
 
+def _with_accounts(town: Town, by: tuple[str, ...]) -> Model:
+    return replace(town_model(town), function=partial(observe, town, by, with_accounts=True))
+
+
 def compare(
     town: Town | PathLike,
     proposal: Proposal | PathLike,
@@ -267,8 +279,20 @@ def compare(
     """
     place, plan = town_of(town), proposal_of(proposal, Path())
     columns, runs = group_columns(place, by), whole("runs", runs, 2, MAX_RUNS)
-    model = replace(
-        town_model(place), function=partial(observe, place, columns, with_accounts=True)
-    )
+    model = _with_accounts(place, columns)
     result = matched(model, {}, {"proposal": plan}, runs=runs, seed=seed, executor=executor)
     return Comparison(place, plan, result, columns)
+
+
+def comparisons(
+    town: Town, proposal: Proposal, runs: int, by: Sequence[str], executor: Executor | None
+) -> Generator[Comparison, None, None]:
+    """What ``compare`` gives, after every few runs."""
+    columns = group_columns(town, by)
+    arms, pace = (setup_of(town), setup_of(town, proposal)), Audit(chunk_runs=chunk_runs(town))
+    with closing(
+        refine(_with_accounts(town, columns), arms, runs, 0, executor, None, pace)
+    ) as steps:
+        for result in steps:
+            if result.count >= min(runs, LEAST_RUNS_SHOWN):
+                yield Comparison(town, proposal, result, columns)

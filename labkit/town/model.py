@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.core.luck import Luck
-from labkit.experiments.model import Model
+from labkit.experiments.model import Model, Values
 from labkit.experiments.observation import Observation
 from labkit.town import setups
 from labkit.town.definitions.proposal import Proposal
@@ -25,7 +25,10 @@ from labkit.town.rules.measures import (
 from labkit.town.rules.version import RULES
 from labkit.town.setups import Setup
 
-HOUSEHOLDS_KEPT_READY = 300_000  # over all the setups of a town, which bounds their memory
+# These bound what a process keeps: of each town's setups, and of the towns of other visitors.
+SETUPS_KEPT, HOUSEHOLDS_OF_SETUPS_KEPT = 64, 300_000
+TOWNS_KEPT, HOUSEHOLDS_OF_TOWNS_KEPT = 8, 20_000
+HOUSEHOLDS_A_CHUNK = 5_000
 
 
 class _Ready:
@@ -33,9 +36,8 @@ class _Ready:
 
     def __init__(self, place: Place) -> None:
         self.place = place
-        self.layout = lru_cache(max(2, HOUSEHOLDS_KEPT_READY // place.households.height))(
-            self._lay_out
-        )
+        fitting = HOUSEHOLDS_OF_SETUPS_KEPT // place.households.height
+        self.layout = lru_cache(min(max(2, fitting), SETUPS_KEPT))(self._lay_out)
         self.labels = lru_cache(place.residents.labels)
 
     def _lay_out(self, setup: Setup) -> Layout:
@@ -48,14 +50,36 @@ _READY: dict[str, _Ready] = {}
 def _ready(place: Place) -> _Ready:
     """A worker gets a new copy of the town with each task, so it is known by its fingerprint."""
     if (ready := _READY.get(place.fingerprint)) is None:
-        for stale in list(_READY)[:-1]:
-            _READY.pop(stale, None)
+        households = 0
+        for age, (fingerprint, each) in enumerate(reversed(list(_READY.items())), 1):
+            households += each.place.households.height
+            if age >= TOWNS_KEPT or (age > 1 and households > HOUSEHOLDS_OF_TOWNS_KEPT):
+                _READY.pop(fingerprint, None)
         ready = _READY.setdefault(place.fingerprint, _Ready(place))
     return ready
 
 
+def known_copy(place: Place) -> Place:
+    """The copy of a town whose routes this process has already worked out."""
+    return _ready(place).place
+
+
 def layout_of(place: Place, setup: Setup) -> Layout:
     return _ready(place).layout(setup)
+
+
+def _varied(place: Place, folder: Path | None, base: Setup, changes: Values) -> Setup:
+    return setups.varied(known_copy(place), folder, base, changes)
+
+
+def setup_of(place: Place, proposal: Proposal | None = None) -> Setup:
+    today = Setup(town=place.fingerprint, assumptions=place.settings.assumptions)
+    return _varied(place, None, today, {"proposal": proposal or Proposal()})
+
+
+def chunk_runs(place: Place) -> int:
+    """How many runs make a chunk that is quick enough for a screen to follow."""
+    return max(1, HOUSEHOLDS_A_CHUNK // place.households.height)
 
 
 def _totals(place: Place, setup: Setup, luck: Luck) -> dict[str, float]:
@@ -101,8 +125,7 @@ def town_model(
 ) -> Model:
     """``folder`` is where a proposal's file may be named from."""
     place.require_food()
-    today = Setup(town=place.fingerprint, assumptions=place.settings.assumptions)
-    usual = setups.varied(place, None, today, {"proposal": proposal or Proposal()})
+    usual = setup_of(place, proposal)
     story = partial(_story, place)
     return Model(
         partial(observe, place, group_columns(place, by)),
@@ -114,7 +137,7 @@ def town_model(
         rules_version=RULES.version,
         story=story,
         defaults=usual,
-        vary=partial(setups.varied, place, folder),
+        vary=partial(_varied, place, folder),
         read=partial(setups.read, place),
         parts=(Model(partial(_totals, place), measures=MEASURES, story=story),),
     )

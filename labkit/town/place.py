@@ -2,16 +2,17 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.units import listed
+from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.outlets import Outlet
 from labkit.town.definitions.settings import Settings
 from labkit.town.map.extract import Map
@@ -42,16 +43,38 @@ class Place:
             name: getattr(self, name) for name in (*(e.name for e in fields(self)), "fingerprint")
         }
 
+    def corrected(
+        self, shops: tuple[Outlet, ...], name: str, currency: str, assumptions: Assumptions
+    ) -> Self:
+        """None of these changes the residents or their routes, which need not be found again."""
+        values = assumptions.model_dump()
+        ranges = {
+            key: (min(low, values[key]), max(high, values[key]))
+            for key, (low, high) in self.settings.ranges.items()
+        }
+        settings = self.settings.replace(
+            name=name, currency=currency, assumptions=assumptions, ranges=ranges
+        )
+        if (shops, settings) == (self.shops, self.settings):
+            return self
+        place = replace(self, shops=shops, settings=settings)
+        vars(place).update(residents=self.residents, routes=self.routes, _census=self._census)
+        return place
+
     @cached_property
-    def fingerprint(self) -> str:
-        """Changes with anything that can change a result."""
-        described = [each.model_dump(mode="json") for each in (self.settings, *self.shops)]
-        digest = sha256(json.dumps(described).encode())
+    def _census(self) -> bytes:
+        digest = sha256()
         for table in (self.households, self.people):
             digest.update(table.write_csv().encode())
         for table in (self.map.streets.nodes, self.map.streets.segments.drop("highway", "name")):
             digest.update(np.ascontiguousarray(table.to_numpy(), dtype=float).tobytes())
-        return digest.hexdigest()
+        return digest.digest()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that can change a result."""
+        described = [each.model_dump(mode="json") for each in (self.settings, *self.shops)]
+        return sha256(json.dumps(described).encode() + self._census).hexdigest()
 
     @cached_property
     def residents(self) -> Residents:

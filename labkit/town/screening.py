@@ -6,6 +6,7 @@ from labkit.town.definitions.outlets import Outlet
 from labkit.town.map.geometry import Floats, Points
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import minutes_of
+from labkit.town.model import known_copy
 from labkit.town.place import Place
 
 LONGEST_WALK_METRES = 1_500
@@ -14,6 +15,7 @@ DRIVERS_WEIGHT = 0.25  # a household with a car has less to gain from a short wa
 
 def walking_saved(place: Place, service: Outlet, candidates: Points) -> Floats:
     """For each candidate, the minutes by which it shortens walks to food as cheap as its own."""
+    place = known_copy(place)
     assumptions, residents = place.settings.assumptions, place.residents
     rivals = tuple(
         shop.point

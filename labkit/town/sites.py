@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from labkit.core.arguments import whole
@@ -15,7 +14,6 @@ from labkit.experiments.observation import Array
 from labkit.experiments.ranking import Ranking
 from labkit.experiments.results import Presentable
 from labkit.experiments.statistics import Verdict
-from labkit.experiments.sums import ArmSums
 from labkit.importing.files import PathLike
 from labkit.town.definitions.proposal import Opening, Proposal, Service
 from labkit.town.definitions.services import services
@@ -23,6 +21,7 @@ from labkit.town.files.results import as_rows, write_places
 from labkit.town.map.extract import CREDIT
 from labkit.town.map.geometry import Point
 from labkit.town.report import wording
+from labkit.town.report.effects import effects_against
 from labkit.town.report.provenance import LIMITS, answer_notes
 from labkit.town.rules.measures import BURDEN, MEASURES, MISSED, SUBSIDY
 from labkit.town.town import Town
@@ -52,12 +51,10 @@ class Sites(Presentable):
         """Against today, by site and measure. The best site is first."""
         found = {name: dict[str, Effect]() for name in self.ranking.levels}
         for measure in (MISSED, BURDEN, SUBSIDY):
-            today = self._today[:, [list(MEASURES).index(measure)]]
-            arms = np.stack(np.broadcast_arrays(today, self.ranking.values_of(measure)), axis=1)
-            for name, samples in zip(
-                self._listed["name"], ArmSums().plus(arms).samples(), strict=True
-            ):
-                found[name][measure] = Effect(samples[0], samples[1], samples[2], MEASURES[measure])
+            today = self._today[:, list(MEASURES).index(measure)]
+            effects = effects_against(today, self.ranking.values_of(measure), measure)
+            for name, effect in zip(self._listed["name"], effects, strict=True):
+                found[name][measure] = effect
         return found
 
     @cached_property
@@ -117,12 +114,10 @@ class Sites(Presentable):
         return f"“{names[fullest]}” would avoid {more:,.1f} more missed dinners a week."
 
     @cached_property
-    def answer(self) -> str:
+    def sentences(self) -> list[str]:
         (name, best), currency = next(iter(self.effects.items())), self.town.settings.currency
         if all(each[BURDEN].difference.is_all_zero for each in self.effects.values()):
-            return (
-                f"No site is best: “{self.title}” changes nothing for any household at any of them."
-            )
+            return [f"No site is best: “{self.title}” changes nothing for anybody at any of them."]
         helps = best[BURDEN].verdict is Verdict.LOWER and best[MISSED].verdict is not Verdict.HIGHER
         _, lat, lon, *_ = self.sites.row(0)
         lead = "The best site" if len(self.ranking.could_be_best) == 1 else "The leading site"
@@ -136,7 +131,11 @@ class Sites(Presentable):
             self._sureness(),
             self._hunger_elsewhere(),
         ]
-        return " ".join(filter(None, sentences))
+        return list(filter(None, sentences))
+
+    @property
+    def answer(self) -> str:
+        return " ".join(self.sentences)
 
     @property
     def notes(self) -> list[str]:

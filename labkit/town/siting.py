@@ -1,5 +1,6 @@
 """Search for the best site: screen the candidates, simulate the best, and doubt the assumptions."""
 
+import math
 import os
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Executor
@@ -25,7 +26,7 @@ from labkit.town.definitions.proposal import NOTHING, Service, service_of
 from labkit.town.files.outlets import SITE_TABLE, sheets_in
 from labkit.town.files.tables import MAX_BYTES
 from labkit.town.map.candidates import junctions, lying_apart, street_names
-from labkit.town.map.geometry import Point
+from labkit.town.map.geometry import Point, Points
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import require_near_streets
 from labkit.town.model import town_model
@@ -37,7 +38,8 @@ from labkit.town.town import Town, town_of
 
 TRIED, TRIAL_RUNS = 72, 6  # the best by travel get a few runs each, since travel is not everything
 SHORT_LIST, LEADERS, APART_METRES = 12, 4, 220  # the leaders are kept even if they are neighbours
-RUNS_A_DRAW = 2
+RUNS, DRAWS, RUNS_A_DRAW = 60, 40, 2
+SCREENED_AT_ONCE = 100
 
 Progress = tuple[int, int]
 
@@ -118,6 +120,18 @@ class _Search:
         values = yield from self._played(tasks)
         return values[:, :, list(MEASURES).index(BURDEN)].mean(axis=1)  # type: ignore[no-any-return]
 
+    def _screened(self, points: Points) -> Generator[Progress, None, Array]:
+        first = proposal_at(self.service, tuple(points[0].tolist()))
+        self._model.checked({"proposal": first})  # so that a fault in it shows before any long work
+        work, found = partial(walking_saved, self.town, opened(first.open[0], 1).filled), []
+        batches = np.array_split(points, math.ceil(len(points) / SCREENED_AT_ONCE))
+        with closing(run_chunks(work, batches, self.executor)) as chunks:
+            for saved in chunks:
+                found.append(saved)
+                self.done += len(saved)
+                yield self.done, self.total
+        return np.concatenate(found)
+
     def _short_list(self, tried: pl.DataFrame) -> Generator[Progress, None, pl.DataFrame]:
         """On luck of its own, so that being lucky here does not flatter a site afterwards."""
         lucks = [Luck(self.seed, -1 - run) for run in range(TRIAL_RUNS)]
@@ -151,17 +165,15 @@ class _Search:
 
     def steps(self, candidates: pl.DataFrame) -> Generator[Progress | Sites, None, None]:
         points = candidates.select("lat", "lon").to_numpy()
-        first = proposal_at(self.service, candidates.select("lat", "lon").row(0))
-        self._model.checked({"proposal": first})  # so that a fault in it shows before any long work
-        saved = walking_saved(self.town, opened(first.open[0], 1).filled, points)
+        count = min(len(points), TRIED)
+        listed, has_trial = min(count, SHORT_LIST), count > SHORT_LIST
+        self.total = len(points) + has_trial * count * TRIAL_RUNS + self.runs
+        self.total += listed * (self.runs + self.draws * RUNS_A_DRAW)
+        saved = yield from self._screened(points)
         candidates = candidates.with_columns(minutes_saved=saved)
         order = np.argsort(-saved, kind="stable")
         spread = order[lying_apart(points[order], APART_METRES)]
         tried = candidates[list(dict.fromkeys([*order[: TRIED // 2], *spread, *order]))[:TRIED]]
-
-        listed, has_trial = min(tried.height, SHORT_LIST), tried.height > SHORT_LIST
-        self.total = has_trial * tried.height * TRIAL_RUNS + self.runs
-        self.total += listed * (self.runs + self.draws * RUNS_A_DRAW)
         sites = _named(self.town, (yield from self._short_list(tried)) if has_trial else tried)
         designs = dict(zip(sites["name"], self._designs(sites), strict=True))
         lucks = [Luck(self.seed, run) for run in range(self.runs)]
@@ -178,13 +190,23 @@ class _Search:
         yield Sites(self.town, self.service, candidates, ranking, self.draws, sites, today[:, 0])
 
 
+def searching(
+    town: Town, service: Service, executor: Executor | None
+) -> Generator[float | Sites, None, None]:
+    """What ``best_sites`` does by default. Yields the share that is done, and then the result."""
+    search = _Search(town, service, RUNS, DRAWS, 0, executor)
+    with closing(search.steps(_candidates(town, None))) as steps:
+        for step in steps:
+            yield step if isinstance(step, Sites) else step[0] / step[1]
+
+
 def best_sites(
     town: Town | PathLike,
     service: Service | PathLike,
     *,
     candidates: PathLike | Iterable[Point] | None = None,
-    runs: int = 60,
-    draws: int = 40,
+    runs: int = RUNS,
+    draws: int = DRAWS,
     seed: int = 0,
     executor: Executor | None = None,
 ) -> Sites:

@@ -16,12 +16,14 @@ from labkit.importing.files import IN_PYTHON, File, PathLike, as_path
 from labkit.town.access import Access
 from labkit.town.definitions.proposal import Proposal
 from labkit.town.definitions.settings import MAX_HOUSEHOLDS, Settings
-from labkit.town.files.assembling import import_place
+from labkit.town.files.archive import read_zip
+from labkit.town.files.assembling import import_place, name_from
 from labkit.town.files.folder import read_folder, write_folder
 from labkit.town.files.outlets import outlets_frame
-from labkit.town.files.settings import read_settings
+from labkit.town.files.settings import parse_settings
 from labkit.town.files.tables import MAX_BYTES
 from labkit.town.map.geometry import Area
+from labkit.town.map.osm import MAX_MAP_BYTES
 from labkit.town.model import group_columns, town_model
 from labkit.town.place import Place
 from labkit.town.report.provenance import description, inputs_frame
@@ -67,11 +69,7 @@ class Town(Place):
             for noun, each in given.items()
             if each is not None
         }
-        title = (
-            name
-            or as_path(path).name.partition(".")[0].replace("-", " ").title()[:60]
-            or "The town"
-        )
+        title = name or name_from(as_path(path).name)
         return cls.of(
             import_place(
                 as_path(path),
@@ -85,8 +83,12 @@ class Town(Place):
 
     @classmethod
     def load(cls, folder: PathLike, *, encoding: str | None = None) -> "Town":
-        """``"example"`` is the invented town that comes with labkit."""
-        return _example() if folder == EXAMPLE else cls.of(read_folder(as_path(folder), encoding))
+        """From its folder, or a zip of that. ``"example"`` is the town that comes with labkit."""
+        if folder == EXAMPLE:
+            return _example()
+        if (path := as_path(folder)).suffix.lower() == ".zip" and not path.is_dir():
+            return cls.of(read_zip(File.read(path, max_bytes=MAX_MAP_BYTES), encoding))
+        return cls.of(read_folder(path, encoding))
 
     def save(self, folder: PathLike) -> None:
         """Into a new or empty folder. Nothing is ever overwritten."""
@@ -133,7 +135,7 @@ class Town(Place):
 @cache
 def _example() -> Town:
     folder = shipped("content") / "town"
-    settings, _ = read_settings(folder / "example.toml")
+    settings, _ = parse_settings(File.read(folder / "example.toml", max_bytes=MAX_BYTES))
     return Town.of(import_place(folder / "example.osm", settings, {}, {}, None, None))
 
 

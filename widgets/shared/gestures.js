@@ -14,8 +14,9 @@ const BATCH_MS = 60;
  * Add up drags and zooms and send them a few times a second, since each costs a repaint.
  *
  * @param {(gesture: Gesture) => void} send
+ * @param {number} milliseconds
  */
-function batch(send) {
+function batch(send, milliseconds) {
   let drag = { x: 0, y: 0 };
   let zoom = { x: 0, y: 0, factor: 1 };
   let waiting = false;
@@ -29,7 +30,7 @@ function batch(send) {
       drag = { x: 0, y: 0 };
       zoom = { x: 0, y: 0, factor: 1 };
       waiting = false;
-    }, BATCH_MS);
+    }, milliseconds);
   }
 
   return {
@@ -51,9 +52,10 @@ function batch(send) {
  * @param {() => string[]} keys The keys to take; all others keep their usual meaning.
  * @param {(gesture: Gesture) => void} send
  * @param {AbortSignal} signal
+ * @param {number} [batchMs] Zero, for a picture that the browser draws by itself.
  */
-export function watchGestures(element, keys, send, signal) {
-  const moves = batch(send);
+export function watchGestures(element, keys, send, signal, batchMs = BATCH_MS) {
+  const moves = batch(send, batchMs);
   /** @type {Map<number, Point>} */
   const pointers = new Map();
   let dragging = false;

@@ -10,10 +10,12 @@ from labkit.town.definitions.assumptions import Assumptions, Shares, usual_range
 
 MAX_HOUSEHOLDS, MAX_OUTLETS = 100_000, 2_000
 
+Currency = Annotated[Text, Field(max_length=4)]
+
 
 class Settings(Authored):
     name: Name
-    currency: Annotated[Text, Field(max_length=4)] = "€"
+    currency: Currency = "€"
     seed: Whole = Field(default=0, description="Decides what is drawn for empty cells.")
     low_income_below: Number = Field(
         default=18_000,

@@ -1,5 +1,6 @@
 """Put a town together from a map and whatever tables there are."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from labkit.core.luck import Luck
 from labkit.core.units import counted, listed
 from labkit.importing.columns import HEADER_WITHIN, plain
 from labkit.importing.files import File
-from labkit.town.definitions.outlets import Outlet, Source
+from labkit.town.definitions.outlets import Outlet
 from labkit.town.definitions.settings import MAX_HOUSEHOLDS, MAX_OUTLETS, Settings
 from labkit.town.files.outlets import OUTLET_TABLE, outlets_in, sheets_in
 from labkit.town.files.population import HOUSEHOLD_TABLE, PEOPLE_TABLE, households_in, people_in
@@ -88,19 +89,20 @@ class Assembly:
             raise InputError(table.source, f"{where}: the position is far from the map. {hint}")
         return far.tolist()  # type: ignore[no-any-return]
 
-    def _outlets(self) -> tuple[Outlet, ...]:
+    def outlets(self) -> tuple[Outlet, ...]:
         """One that is both listed and on the map is one outlet, and the list has the last word."""
-        outlets = list(self.mapped_outlets)
+        outlets, merged = list(self.mapped_outlets), set()
         if table := self.tables.get("outlets"):
             far = self._far_rows(table, FURTHEST_OUTLET_METRES)
             given = outlets_in(table)
             for outlet in given:
                 at = same_outlet(outlet, outlets[: len(self.mapped_outlets)])
-                if at is None or outlets[at].source is Source.GIVEN:
+                if at is None or at in merged:
                     outlets.append(outlet)
                 else:
                     self.notes.append(f"{quote(outlet.title)} is on the map too, and counts once.")
                     outlets[at] = outlet.over(outlets[at])
+                    merged.add(at)
             self.notes += table.doubts
             if far:
                 self.notes.append(
@@ -186,11 +188,11 @@ class Assembly:
         return households, people
 
     def place(self) -> Place:
-        outlets, (households, people) = self._outlets(), self._population()
+        outlets, (households, people) = self.outlets(), self._population()
         return Place(self.settings, self.map, outlets, households, people, tuple(self.notes))
 
 
-def _mapping_notes(tables: Mapping[str, Table]) -> Iterator[str]:
+def mapping_notes(tables: Mapping[str, Table]) -> Iterator[str]:
     for noun, table in tables.items():
         read = [
             name if plain(h) == plain(name) else f"{h} as {name}"
@@ -200,6 +202,11 @@ def _mapping_notes(tables: Mapping[str, Table]) -> Iterator[str]:
         use = "can be groups" if noun == "households" else "are not used"
         rest = f" The other columns {use}: {listed(others, 8)}." if others else ""
         yield f"Of {noun}, read {listed(read, 20)}.{rest}"
+
+
+def name_from(file_name: str) -> str:
+    words = re.findall(r"[^\W_]+", file_name.partition(".")[0])
+    return " ".join(words).title()[:60] or "The town"
 
 
 def import_place(
@@ -214,5 +221,5 @@ def import_place(
     tables = read_tables(files, columns, notes)
     is_sampled = bool(count or tables.keys() - {"outlets"})
     town_map, outlets, map_notes = read_map(path, area, is_sampled=is_sampled)
-    notes = [*map_notes, *_mapping_notes(tables), *notes]
+    notes = [*map_notes, *mapping_notes(tables), *notes]
     return Assembly(settings, town_map, tables, notes, area, count, outlets).place()

@@ -37,13 +37,13 @@ def _credited(encode: Callable[[pl.DataFrame], bytes]) -> Callable[[pl.DataFrame
     return lambda frame: encode(frame.with_columns(map_data=pl.lit(SHORT_CREDIT)))
 
 
-_ENCODERS = {".csv": _credited(as_csv), ".parquet": _credited(as_parquet), ".geojson": as_geojson}
+ENCODERS = {".csv": _credited(as_csv), ".parquet": _credited(as_parquet), ".geojson": as_geojson}
 
 
 def check_destination(path: PathLike) -> None:
     """So that long work is not done for nothing, and a town's own table is not replaced."""
     file = as_path(path)
-    if file.suffix.lower() not in _ENCODERS:
+    if file.suffix.lower() not in ENCODERS:
         raise LabError(f"{path}: end the name in .csv, .parquet or .geojson.")
     if not file.parent.is_dir():
         raise LabError(f"{path}: the folder {file.parent} is not there.")
@@ -55,4 +55,4 @@ def check_destination(path: PathLike) -> None:
 def write_places(frame: pl.DataFrame, path: PathLike) -> None:
     check_destination(path)
     file = as_path(path)
-    write_output(file, _ENCODERS[file.suffix.lower()](frame), overwrite=True)
+    write_output(file, ENCODERS[file.suffix.lower()](frame), overwrite=True)

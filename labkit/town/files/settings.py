@@ -1,13 +1,14 @@
 """Read and write ``town.toml``."""
 
 from hashlib import sha256
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
 import tomlkit
 
 from labkit.core.errors import InputError
-from labkit.importing.documents import read_document
+from labkit.importing.documents import parse_document
+from labkit.importing.files import File
 from labkit.storage.saves import Saved
 from labkit.town.definitions.assumptions import Assumptions, Shares, usual_ranges
 from labkit.town.definitions.settings import Settings
@@ -76,8 +77,10 @@ def _split(assumptions: dict[str, Any], source: str) -> tuple[dict[str, Any], di
     return values, ranges
 
 
-def read_settings(path: Path) -> tuple[Settings, list[str]]:
-    fields: Any = read_document(path)
+def parse_settings(file: File) -> tuple[Settings, list[str]]:
+    """Also returns notes."""
+    fields: Any = parse_document(file.data, file.name, file.encoding)
+    path = PurePath(file.name)
     if isinstance(assumptions := fields.get("assumptions", {}), dict):
         fields["assumptions"], fields["ranges"] = _split(assumptions, str(path))
     saved = _SavedTown.from_any_version(fields, source=str(path))

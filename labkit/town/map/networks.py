@@ -24,6 +24,7 @@ AT_THE_END = 0.01  # within this share of a segment from its end, one-way rules 
 _TINY = 1e-9  # a sparse graph has no edge of length zero
 
 Rows = NDArray[np.intp]
+Nodes = NDArray[np.int32]
 
 
 class Mode(IntEnum):
@@ -153,7 +154,7 @@ class Network:
         along = np.where(shares > AT_THE_END, whole, 0) * shares
         return Joined(ends[segment], along + metres[:, None] * self._off_road, metres)
 
-    def nearest(self, places: Points, homes: Joined, limit: float = np.inf) -> Nearest:
+    def _search(self, places: Points, limit: float) -> tuple[Floats, Nodes, Nodes]:
         """One search from all the places at once, each of which is added as a node of its own."""
         graph, joined = self.graph, self.join(places, are_arriving=True)
         size, added = graph.shape[0], np.arange(len(places), dtype=np.int32)
@@ -162,16 +163,31 @@ class Network:
             np.concatenate([graph.indices, joined.nodes.ravel().astype(np.int32)]),
             np.concatenate([graph.indptr, graph.nnz + 2 + 2 * added]).astype(np.int32),
         )
-        costs, _, sources = dijkstra(
+        return dijkstra(
             csr_array(parts, shape=(size + len(places),) * 2),
             indices=size + added,
             min_only=True,
             return_predecessors=True,
             limit=limit,
         )
+
+    def paths(self, place: Points, homes: Points) -> list[Points]:
+        """The shortest way from each home to one place, with both of its ends."""
+        costs, onward, _ = self._search(place[None], np.inf)
+        joined, size, found = self.join(homes), len(self.points), []
+        sides = (costs[joined.nodes] + joined.costs).argmin(axis=1)
+        for home, first in zip(homes, joined.nodes[np.arange(len(homes)), sides], strict=True):
+            nodes = [first]
+            while 0 <= (node := onward[nodes[-1]]) < size:
+                nodes.append(node)
+            found.append(np.vstack([home, self.points[nodes], place]))
+        return found
+
+    def nearest(self, places: Points, homes: Joined, limit: float = np.inf) -> Nearest:
+        costs, _, sources = self._search(places, limit)
         (one, other), (source, other_source) = (
             (costs[homes.nodes] + homes.costs).T,
             sources[homes.nodes].T,
         )
-        which = np.where(one <= other, source, other_source) - size
+        which = np.where(one <= other, source, other_source) - len(self.points)
         return Nearest(np.maximum(which, 0).astype(np.intp), np.minimum(one, other))

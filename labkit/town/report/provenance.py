@@ -89,8 +89,8 @@ def doubts(place: Place) -> Iterator[str]:
         yield f"The town {NO_OUTLET}"
     elif not (streets.straight_metres(supermarkets.reshape(-1, 2)) < FURTHEST_OUTLET_METRES).any():
         yield (
-            "The town has no supermarket. If people shop beyond the edge of the map, add those "
-            "shops with --outlets or in outlets.csv, or their hardship is overstated."
+            "The town has no supermarket. If people shop beyond the edge of the map, their "
+            "hardship is overstated until those shops are added to the outlets."
         )
     if (used := streets.pieces[1]) > 1:
         yield f"The streets are in {used} large pieces with no way to walk between them."

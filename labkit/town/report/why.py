@@ -17,6 +17,7 @@ from labkit.town.rules.layout import Layout
 from labkit.town.rules.measures import BURDEN, MISSED, household_outcomes
 from labkit.town.rules.state import Kind
 
+RUNS_TO_FIND_A_TYPICAL_ONE = 12
 _USES = (Kind.SHOPPED, Kind.ATE_OUT, Kind.SOLD_OUT, Kind.GAVE_UP, Kind.FULLY_BOOKED, Kind.WAITED)
 
 LayOut = Callable[[Proposal], Layout]

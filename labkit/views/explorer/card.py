@@ -40,8 +40,10 @@ def refining(
     with closing(results):
         for index, result in enumerate(results):
             if index < 2 or result.count == runs or time.monotonic() >= due:
+                start = time.monotonic()
                 yield Step(result.count / runs, present(result))
-                due = time.monotonic() + REWORD_SECONDS
+                taken = time.monotonic() - start  # during which other visitors have waited
+                due = time.monotonic() + max(REWORD_SECONDS, 3 * taken)
 
 
 def finishing(steps: Generator[Any, None, None], present: Callable[[Any], Presentation]) -> Steps:
@@ -55,7 +57,7 @@ class AnswerCard(Box):
     """``lead`` holds the sentence and the first chart, and ``details`` all the rest.
 
     A screen that wants something between the two places them itself. ``picked`` stands below
-    the chart in which something can be picked.
+    the chart in which something can be picked. ``on_answer`` is called when ``answer`` changes.
     """
 
     def __init__(
@@ -65,7 +67,9 @@ class AnswerCard(Box):
         *toolbar: widgets.Widget,
         picked: widgets.Widget | None = None,
         may_hang: bool = False,
+        on_answer: Callable[[], None] = lambda: None,
     ) -> None:
+        self._on_answer = on_answer
         self._host, self._action, self._picked = host, action, picked
         self._asked: object = None
         self._drawn: Presentation | None = None
@@ -116,6 +120,10 @@ class AnswerCard(Box):
         self.rest()
         self._draw(None)
 
+    @property
+    def is_working(self) -> bool:
+        return self._progress.is_running
+
     def rest(self) -> None:
         """Out of sight, it leaves the workers to others. A finished answer is kept."""
         if self._progress.is_running or self.answer is None:
@@ -127,7 +135,9 @@ class AnswerCard(Box):
         self._draw(answer)
 
     def _withdraw(self) -> None:
-        self.answer, self._drawn, self._draw_at = None, None, 0.0
+        had_one, self.answer, self._drawn, self._draw_at = self.answer, None, None, 0.0
+        if had_one:
+            self._on_answer()
         reveal(self._table, shown=False)
         self._takeaways.show(None)
         for panel in self.panels:
@@ -146,6 +156,7 @@ class AnswerCard(Box):
         self._table.value = answer.table.as_html() if answer.table else ""
         reveal(self._table, shown=answer.table is not None)
         self._takeaways.show(answer)
+        self._on_answer()
 
     def _draw(self, answer: Presentation | None, *, only_the_first: bool = False) -> None:
         if answer and answer is self._drawn:

@@ -56,6 +56,7 @@ class Presentation:
     """The answer as a sentence, then the charts, then the table.
 
     Attributes:
+        more: Further sentences of the answer, which are set in ordinary type.
         warnings: Reasons to doubt the answer, which stand above it.
         story: Lines of text that follow the answer.
         data: The table with its numbers unrounded, to download.
@@ -65,6 +66,7 @@ class Presentation:
 
     title: str
     answer: str
+    more: Sequence[str] = ()
     caveat: str = ""
     warnings: Sequence[str] = ()
     is_harm: bool = False
@@ -77,8 +79,10 @@ class Presentation:
 
     def words(self, classes: str = "") -> str:
         warnings = "".join(tag("p", each, "lab-doubt") for each in self.warnings)
-        lead = headline(self.title, self.answer, self.caveat, classes + flag(self.is_harm))
-        return warnings + lead + "".join(tag("p", line, "lab-faint") for line in self.story)
+        lead = headline(self.title, self.answer, classes=classes + flag(self.is_harm))
+        more = tag("p", " ".join(self.more)) if self.more else ""
+        remarks = (tag("p", line, "lab-faint") for line in (self.caveat, *self.story) if line)
+        return "".join([warnings, lead, more, *remarks])
 
     def chart(self) -> Chart:
         if not self.figures:

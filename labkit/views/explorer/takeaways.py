@@ -1,6 +1,5 @@
 """What can be taken away from an answer: its Python, its table and its report."""
 
-import re
 from functools import partial
 
 from labkit.core.errors import LabError
@@ -10,13 +9,7 @@ from labkit.views.explorer.presentation import Presentation
 from labkit.views.kit.controls import Box, box, button, html, reveal, set_class, tag
 from labkit.views.kit.host import Host
 from labkit.views.kit.remarks import Remarks
-from labkit.views.kit.transfer import Download
-
-MAX_NAME = 60
-
-
-def _file_name(shown: Presentation, suffix: str) -> str:
-    return ("-".join(re.findall(r"\w+", shown.title.lower()))[:MAX_NAME] or "answer") + suffix
+from labkit.views.kit.transfer import Download, file_name
 
 
 class Takeaways(Box):
@@ -53,8 +46,8 @@ class Takeaways(Box):
     def _csv(self) -> File:
         shown = self._current()
         assert shown.data is not None
-        return File(_file_name(shown, ".csv"), as_csv(shown.data))
+        return File(file_name(shown.title, ".csv"), as_csv(shown.data))
 
     def _report(self) -> File:
         shown = self._current()
-        return File(_file_name(shown, ".html"), shown.page().encode())
+        return File(file_name(shown.title, ".html"), shown.page().encode())

@@ -1,5 +1,6 @@
 """Files between the browser and Python, the same way in both hosts."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +14,14 @@ from labkit.importing.files import File
 from labkit.views.kit.esm import bundle
 
 PART_BYTES = 2**20  # a proxy closes a websocket on a message of over 10 MiB
+MAX_NAME = 60
 
 # Turns work into a callback that runs it where a view may change, and shows any error.
 Action = Callable[[Callable[[], object]], Callable[[], None]]
+
+
+def file_name(title: str, suffix: str) -> str:
+    return ("-".join(re.findall(r"\w+", title.lower()))[:MAX_NAME] or "answer") + suffix
 
 
 class Upload(anywidget.AnyWidget):

@@ -9,7 +9,7 @@ import polars as pl
 from labkit.core.table import Table
 from labkit.core.units import listed
 from labkit.experiments.sobol import LUCK, Sensitivity
-from labkit.views.explorer.charts.intervals import Estimate, intervals_chart
+from labkit.views.explorer.charts.intervals import MAX_ROWS, Estimate, intervals_chart
 from labkit.views.explorer.presentation import Figure, Presentation
 
 NOTE = (
@@ -30,7 +30,7 @@ def _sentence(estimates: list[Estimate], subject: str) -> str:
 
 
 def present_sensitivity(
-    result: Sensitivity, labels: Mapping[str, str] = MappingProxyType({})
+    result: Sensitivity, labels: Mapping[str, str] = MappingProxyType({}), charted: int = MAX_ROWS
 ) -> Presentation:
     names = {LUCK: "the model's own luck", **labels}
     estimates, rows = [], []
@@ -40,7 +40,7 @@ def present_sensitivity(
         span = result.spans.get(name, "")
         rows.append((label, span, f"{total:.0%}", interval, f"{alone:.0%}"))
     axis = "Share of the variation"
-    draw = partial(intervals_chart, estimates, title=axis, marks=[0], axis_format=".0%")
+    draw = partial(intervals_chart, estimates[:charted], title=axis, marks=[0], axis_format=".0%")
     return Presentation(
         title="Which assumptions decide the answer",
         answer=_sentence(estimates, result.subject),
