@@ -1,7 +1,9 @@
 """The app's pages: the notebooks' own views under one header. Each is built when it is opened."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import ipywidgets as widgets
 
@@ -21,6 +23,9 @@ from labkit.views.start.view import HomeView
 from labkit.views.workshop.view import RoomView
 from labkit.views.yard.view import YardView
 
+if TYPE_CHECKING:
+    from labkit.planning.towns import Packed
+
 Query = Mapping[str, str]
 
 
@@ -39,6 +44,14 @@ def _evening(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
     )
 
 
+def _town(
+    host: Host, visitor: Visitor, _query: Query, offered: "Packed | None" = None
+) -> widgets.Box:
+    from labkit.views.town import TownView
+
+    return TownView(host, visitor.presence.home, offered)
+
+
 def _with_content(
     view: Callable[..., widgets.Box],
 ) -> Callable[[Host, Visitor, Query], widgets.Box]:
@@ -48,6 +61,7 @@ def _with_content(
 PAGES = {
     "": Page("labkit", "labkit", _with_content(HomeView)),
     "evening": Page("An evening back", "Evening", _evening),
+    "town": Page("The town", "Town", _town),
     "tinkerer": Page("The tinkerer", "Tinkerer", _with_content(RoomView)),
     "yard": Page("The yard", "Yard", _with_content(YardView)),
     "balance": Page("The balance bench", "Bench", _with_content(BenchView)),
@@ -56,6 +70,15 @@ PAGES = {
     ),
     "pet": Page("Clankie", None, lambda *_unused: Gallery(load_sheet())),
 }
+
+
+def pages_with_a_town(folder: Path) -> Pages:
+    """Every visitor is given this town."""
+    from labkit.planning.towns import Packed
+
+    return PAGES | {
+        "town": PAGES["town"]._replace(build=partial(_town, offered=Packed.load(folder)))
+    }
 
 
 def explorer_pages(latest: Callable[[], Source]) -> Pages:

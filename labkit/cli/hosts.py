@@ -36,6 +36,9 @@ def serve(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="With OAuth: who may come in.")
     ] = None,
+    town: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Give everybody this town, on its page.")
+    ] = None,
 ) -> None:
     """Serve the lab as a web app: for you, on this computer only, or for a group that logs in."""
     if group:
@@ -45,10 +48,14 @@ def serve(
     if content:
         Content.load(content)
     from labkit.app.options import Options
+    from labkit.app.pages import PAGES, pages_with_a_town
     from labkit.app.server import run_server
 
     options = Options(port, content, group, address, host or [], allow or [])
-    run_server(Home.default(), options, open_browser=not no_browser, announce=typer.echo)
+    pages = pages_with_a_town(town) if town else PAGES
+    run_server(
+        Home.default(), options, open_browser=not no_browser, announce=typer.echo, pages=pages
+    )
 
 
 def _restart_with_the_system_allocator() -> None:

@@ -11,7 +11,7 @@ from labkit.importing.files import PathLike
 from labkit.town.files.results import as_rows, write_places
 from labkit.town.map.extract import CREDIT
 from labkit.town.place import Place
-from labkit.town.report.access import NEARBY_MINUTES, access_frame, access_summary
+from labkit.town.report.access import NEARBY_MINUTES, access_summary
 from labkit.town.report.provenance import answer_notes
 from labkit.town.report.wording import group_title
 
@@ -24,10 +24,7 @@ class Access(Presentable):
 
     place: Place
     by: tuple[str, ...]
-
-    @cached_property
-    def households(self) -> pl.DataFrame:
-        return access_frame(self.place)
+    households: pl.DataFrame
 
     @cached_property
     def summary(self) -> pl.DataFrame:

@@ -12,7 +12,7 @@ import polars as pl
 from labkit.core.arguments import whole
 from labkit.core.luck import Luck
 from labkit.core.table import Table
-from labkit.core.units import counted
+from labkit.core.units import counted, listed
 from labkit.experiments.auditing import Audit
 from labkit.experiments.effects import Effect, effects_table
 from labkit.experiments.matching import matched, refine
@@ -32,6 +32,7 @@ from labkit.town.report import wording
 from labkit.town.report.provenance import LIMITS, answer_notes
 from labkit.town.report.why import RUNS_TO_FIND_A_TYPICAL_ONE, Why, explain, typical_run
 from labkit.town.report.wording import Outcome, amount, group_title, outcome_of
+from labkit.town.rules.changes import Changes
 from labkit.town.rules.layout import Layout
 from labkit.town.rules.measures import BUDGET, BURDEN, MISSED, SUBSIDY
 from labkit.town.setups import proposal_of
@@ -39,6 +40,7 @@ from labkit.town.town import Town, town_of
 
 LEAST_RUNS_SHOWN = 5
 OUTCOMES = (MISSED, BURDEN, "spending_cents", "food_minutes")
+COSTED = {"outlet", "name", "hours", "price_cents", "rent_cents", "capital_cents", "life_years"}
 _VERDICTS = {
     Outcome.GAINS: "It gains",
     Outcome.LOSES: "It loses",
@@ -132,13 +134,30 @@ class Comparison(Presentable):
             households.filter(outcome=each) for each in (Outcome.GAINS, Outcome.LOSES)
         )
         sentence = (
-            f"Of {counted(households.height, 'household')}, {gainers.height:,} clearly gain and "
-            f"{losers.height:,} clearly lose"
+            f"Of {counted(households.height, 'household')}, {gainers.height:,} clearly "
+            f"gain{'s' * (gainers.height == 1)} and {losers.height:,} clearly "
+            f"lose{'s' * (losers.height == 1)}"
         )
         if hungrier := (losers[f"{MISSED}_difference"] > 0).sum():
             sentence += f", {hungrier:,} of them by missing more dinners"
         undecided = households.filter(outcome=Outcome.UNDECIDED).height
         return sentence + f"; for {undecided:,} the runs do not tell" * bool(undecided) + "."
+
+    def _uncosted_sentence(self) -> str:
+        """A move or more stock has a cost, and so has each further portion that is given away."""
+        changes, assumptions = Changes.of(self.town, self.proposal), self.town.settings.assumptions
+        titles = [
+            old.title
+            for at, change in changes.changed.items()
+            for old in [self.town.shops[at].filled]
+            if change.stated.keys() - COSTED or old.price(assumptions) < (old.food_cents or 0)
+        ]
+        if not titles:
+            return ""
+        return (
+            f"The cost of changing {listed(titles, 3)} is not counted, but for longer hours, a "
+            "lower price, and any rent or capital that the proposal states."
+        )
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -148,6 +167,7 @@ class Comparison(Presentable):
             wording.burden_sentence(effects[BURDEN], effects[MISSED], currency),
             self._people_sentence(),
             wording.cost_sentence(effects[SUBSIDY], currency),
+            self._uncosted_sentence(),
         ]
         return list(filter(None, sentences))
 
@@ -157,6 +177,8 @@ class Comparison(Presentable):
 
     def unused_notes(self) -> Iterator[str]:
         """The parts of the proposal that can do nothing, which are likely to be mistakes."""
+        if self.proposal == Proposal(name=self.proposal.name):
+            yield "The proposal is empty, so this shows the town as it is today."
         layout = self._layout(self.proposal)
         reached = set(
             layout.start.options["outlet"][layout.start.options["sure_days"] > 0].tolist()
@@ -225,7 +247,7 @@ class Comparison(Presentable):
         groups = [
             (
                 group_title(group),
-                *(f"{each[n].spread(shows(n)[1]).partition(';')[0]}" for n in (MISSED, BURDEN)),
+                *(wording.change_in(each[n], shows(n)[1]) for n in (MISSED, BURDEN)),
                 outcome_of(each[MISSED], each[BURDEN]),
             )
             for group, each in self.group_effects.items()

@@ -13,7 +13,7 @@ import polars as pl
 from labkit.core.errors import LabError, quote, suggest
 from labkit.core.units import listed
 from labkit.town.definitions.assumptions import Assumptions
-from labkit.town.definitions.outlets import Outlet
+from labkit.town.definitions.outlets import Outlet, as_typed
 from labkit.town.definitions.settings import Settings
 from labkit.town.map.extract import Map
 from labkit.town.map.routes import Routes, spread_out
@@ -102,8 +102,8 @@ class Place:
     def shop_named(self, name: str) -> int:
         """The position of the outlet with this ID or name."""
         by_id = [at for at, each in enumerate(self.shops) if each.id == name]
-        wanted = " ".join(name.casefold().split())
-        found = by_id or [at for at, e in enumerate(self.shops) if e.title.casefold() == wanted]
+        wanted = as_typed(name)
+        found = by_id or [at for at, e in enumerate(self.shops) if as_typed(e.title) == wanted]
         if len(found) > 1:
             ids = listed([self.shops[at].id for at in found])
             raise LabError(f"{len(found)} outlets are called {quote(name)}. Use an ID: {ids}.")

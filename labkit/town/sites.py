@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from labkit.core.arguments import whole
@@ -88,11 +89,17 @@ class Sites(Presentable):
         )
         return proposal_at(self.service, (lat, lon)).replace(name=f"{self.title}, {name}"[:60])
 
+    @property
+    def _are_all_alike(self) -> bool:
+        return not np.ptp(self.ranking.values_of(BURDEN), axis=1).any()
+
     def _sureness(self) -> str:
         best, steadiest = (
             self.sites.row(0, named=True),
-            self.sites.sort("wins_share").row(-1, named=True),
+            self.sites.row(self.sites["wins_share"].arg_max() or 0, named=True),
         )
+        if self._are_all_alike:
+            return "All the sites on the short list give exactly the same result."
         ties = self.ranking.could_be_best[1:]
         luck = (
             ties_sentence(ties)
@@ -118,13 +125,14 @@ class Sites(Presentable):
         (name, best), currency = next(iter(self.effects.items())), self.town.settings.currency
         if all(each[BURDEN].difference.is_all_zero for each in self.effects.values()):
             return [f"No site is best: “{self.title}” changes nothing for anybody at any of them."]
-        helps = best[BURDEN].verdict is Verdict.LOWER and best[MISSED].verdict is not Verdict.HIGHER
         _, lat, lon, *_ = self.sites.row(0)
         lead = "The best site" if len(self.ranking.could_be_best) == 1 else "The leading site"
+        lead, name = ("Any site", f"such as {name}") if self._are_all_alike else (lead, name)
         sentences = [
-            "" if helps else "No site clearly helps.",
+            "No site clearly lowers the burden." * (best[BURDEN].verdict is not Verdict.LOWER),
             wording.hunger_sentence(
-                f"{lead} for “{self.title}”, {name} ({lat}, {lon}),", best[MISSED]
+                f"{lead} for “{self.title}”, {name} ({lat}, {lon}),",
+                best[MISSED],
             ),
             wording.burden_sentence(best[BURDEN], best[MISSED], currency),
             wording.cost_sentence(best[SUBSIDY], currency),
@@ -163,7 +171,7 @@ class Sites(Presentable):
                 site["name"],
                 f"{site['lat']:.5f}, {site['lon']:.5f}",
                 missed(site["missed_dinners_difference"]),
-                self.effects[site["name"]][BURDEN].spread(burden).partition(";")[0],
+                wording.change_in(self.effects[site["name"]][BURDEN], burden),
                 "yes" * site["could_be_best"],
                 f"{site['wins_share']:.0%}",
             )

@@ -25,15 +25,15 @@ def missed_in(place: Place, runs: range) -> Floats:
 
 def mean_missed(
     place: Place, runs: int, executor: Executor | None
-) -> Generator[float, None, Floats]:
-    """Yields the share that is done, and returns each household's missed dinners a week."""
+) -> Generator[float | Floats, None, None]:
+    """Yields the share that is done, and last each household's missed dinners a week."""
     total, done = np.zeros(place.households.height), 0
     tasks = spans(runs, chunk_runs(place))
     with closing(run_chunks(partial(missed_in, place), tasks, executor)) as chunks:
         for chunk in chunks:
             total, done = total + chunk.sum(axis=0), done + len(chunk)
             yield done / runs
-    return total / runs
+    yield total / runs
 
 
 def typical_week(place: Place, row: int) -> list[str]:
@@ -42,3 +42,10 @@ def typical_week(place: Place, row: int) -> list[str]:
     luck = Luck(0, int(np.abs(missed - missed.mean()).argmin()))
     layout = layout_of(place, setup_of(place))
     return list(week_of(layout, layout.play(luck, [row]), row))
+
+
+def warm_up(place: Place, executor: Executor | None) -> Generator[None, None, None]:
+    """Have each worker load the rules and route the town."""
+    runs = [range(1)] * getattr(executor, "size", 0)
+    with closing(run_chunks(partial(missed_in, place), runs, executor)) as chunks:
+        yield from (None for _ in chunks)

@@ -26,6 +26,7 @@ from labkit.town.map.geometry import Area
 from labkit.town.map.osm import MAX_MAP_BYTES
 from labkit.town.model import group_columns, town_model
 from labkit.town.place import Place
+from labkit.town.report.access import access_frame
 from labkit.town.report.provenance import description, inputs_frame
 from labkit.town.setups import proposal_of
 
@@ -114,8 +115,7 @@ class Town(Place):
 
     def access(self, by: Sequence[str] | str = ()) -> Access:
         """Each household's distance from food and its usable hours, and a summary by group."""
-        self.require_food()
-        return Access(self, group_columns(self, by))
+        return Access(self, group_columns(self, by), access_frame(self))
 
     def model(
         self, proposal: Proposal | PathLike | None = None, *, by: Sequence[str] | str = ()

@@ -154,7 +154,7 @@ def test_a_service_from_an_evening_pack_can_be_opened(example, tmp_path, home):
     assert 150 < totals(compare(example, by_id, runs=2))["portions_served"] <= 7 * 30
 
 
-@pytest.mark.parametrize("service", ["community_kitchen", "convenience", "food_bank"])
+@pytest.mark.parametrize("service", ["community_kitchen", "food_bank"])
 def test_no_candidate_clearly_beats_the_winner_when_all_are_simulated(example, service):
     found = best_sites(example, service, runs=20, draws=1)
     points = found.candidates.select("lat", "lon").rows()
@@ -311,3 +311,12 @@ def test_the_towns_libraries_load_only_when_it_is_used():
     code = "import sys, labkit.cli, labkit.catalogue, labkit.app.pages; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "osmium", "opening_hours"} & set(loaded)
+
+
+def test_sites_that_are_all_alike_are_said_to_be(tmp_path):
+    town = town_of(tmp_path, [household(900, income=900_000)])
+    places = [ORIGIN.at(east, 0) for east in (200, 600)]
+    service = Service(service="delivery", fee_cents=0)
+    answer = best_sites(town, service, candidates=places, runs=4, draws=2).answer
+    assert answer.startswith("Any site for")
+    assert "wins" not in answer

@@ -5,6 +5,7 @@ from itertools import pairwise
 import polars as pl
 import pytest
 
+from labkit import LabError
 from labkit.town import Proposal, Town, compare
 from labkit.town.definitions.services import services
 from labkit.town.map.networks import Mode
@@ -278,3 +279,30 @@ def test_longer_hours_and_a_lower_price_at_a_shop_are_paid_for(tmp_path):
     played = Played(town, Proposal(change=[change]))
     sold = played.week.outlets["portions_served"][0]
     assert played.totals["subsidy_cents"] == 7 * 2 * 1800 + 50 * sold > 7 * 2 * 1800
+
+
+@pytest.mark.parametrize("shop", ["Pike's corner", "Granary Foods"])
+def test_closing_a_shop_never_feeds_more(example, shop):
+    result = compare(example, Proposal(close=[{"outlet": shop}]), runs=20)
+    assert result.matched.effects["missed_dinners"].verdict != "lower"
+
+
+def test_a_shop_that_closes_and_opens_again_on_its_spot_changes_no_dinner(example):
+    shop = example.shops[example.shop_named("Pike’s Corner")]
+    again = {"service": shop.kind, "lat": shop.lat, "lon": shop.lon, "hours": shop.hours}
+    swap = Proposal(close=[{"outlet": shop.id}], open=[again])
+    assert (
+        Played(example, swap).totals["missed_dinners"] == Played(example).totals["missed_dinners"]
+    )
+
+
+def test_a_change_pays_the_rent_and_capital_that_it_states_and_admits_what_is_left_out(tmp_path):
+    town = town_of(tmp_path, [household()])
+    costs = {"rent_cents": 7000, "capital_cents": 52_000, "life_years": 2}
+    result = compare(town, Proposal(change=[{"outlet": "Market", **costs}]), runs=2)
+    assert dict(result.budget.rows())["Subsidy"] == 7500
+    assert "not counted" not in result.answer
+    moved = compare(town, Proposal(change=[{"outlet": "Market", **spot(300, 0)}]), runs=2)
+    assert "The cost of changing Market is not counted" in moved.answer
+    with pytest.raises(LabError, match="nobody could walk in"):
+        compare(town, Proposal(change=[{"outlet": "Market", "delivers_minutes": 10}]))

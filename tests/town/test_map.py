@@ -82,7 +82,7 @@ def test_of_many_shops_a_household_knows_a_few_and_always_the_nearest(tmp_path):
     for number in range(15):
         osm.node(200 * number, 0, shop="convenience", name=str(number))
     town = town_of(tmp_path, [household(200 * number + 20) for number in range(15)], osm)
-    known = Played(town, longest_trip_minutes=90).week.options["outlet"].reshape(15, 4)
+    known = Played(town).week.options["outlet"].reshape(15, 4)
     assert all(number in row for number, row in enumerate(known))
     closed = Proposal(close=[{"outlet": str(each)} for each in known[0]])
     assert Played(town, closed).totals["missed_dinners"] == 0
@@ -348,3 +348,32 @@ def test_the_example_is_what_its_drawing_gives_and_has_its_story():
     )
     assert crossing["name"].to_list() == ["Mill Bridge"]
     assert [west < -20 < east for west, east in pairwise(town.outlets["lon"])] == [True]
+
+
+@pytest.mark.parametrize(
+    ("typed", "fault"),
+    [
+        ("Mon-Fri 5:00-8:00pm", "am or pm twice"),
+        ("Tu 2.30-11 PM", "am or pm twice"),
+        ("Tu[2] 14:00-19:00", "every week"),
+        ("week 02-52/2 Tu 14:00-19:00", "every week"),
+        ("Mon-Fri 9am-1pm; 2pm-5pm", "cancels"),
+        ('Mo-Fr 09:00-17:00; Sa "by appointment"', "no times"),
+    ],
+)
+def test_hours_that_parse_but_mean_something_else_are_refused(typed, fault):
+    with pytest.raises(ValueError, match=fault):
+        read_hours(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "hours"),
+    [
+        ("Mo 9:00-5:00pm", 8),
+        ("Mo 5pm-8pm", 3),
+        ("Mo 12:00-2pm", 2),
+        ("Mo-We 09:00-12:00; We off", 6),
+    ],
+)
+def test_hours_that_have_one_meaning_keep_it(typed, hours):
+    assert timetable(read_hours(typed)).sum() == 60 * hours

@@ -103,7 +103,11 @@ def test_people_come_with_their_households_and_oddities_are_reported(load):
     assert known(town)[0][:2] == ("7", 3)
     groups = ("older", "single_parent", "wheelchair", "shift_work")
     assert [town.residents.members(each).tolist() for each in groups] == [[True]] * 3 + [[False]]
-    for line in ("nobody there is 16 or over: 1", "larger number is used: 1", "not listed: 1"):
+    for line in (
+        "nobody there is 16 or over: 1",
+        "larger is used. Correct both: 1",
+        "not listed: 1",
+    ):
         assert line in " ".join(town.notes)
 
 
@@ -287,3 +291,43 @@ def test_a_town_and_a_proposal_of_version_one_open_whole(tmp_path):
     assert [
         len(each) for each in (proposal.open, proposal.change, proposal.close, proposal.voucher)
     ] == [1] * 4
+
+
+def test_a_drawn_cell_that_is_emptied_is_drawn_again(tmp_path):
+    (town := Town.load("example")).save(folder := tmp_path / "town")
+    people = pl.read_csv(folder / "people.csv", infer_schema=False)
+    people.with_columns(away=None, wheelchair=None).write_csv(folder / "people.csv")
+    again = Town.load(folder).people
+    assert again["wheelchair"].equals(town.people["wheelchair"])
+    assert (again["away"] != "").sum() == (town.people["away"] != "").sum() > 500
+
+
+def test_a_code_for_no_answer_is_no_income_and_a_loss_is_one(load):
+    town = load(households="id,income\na,-9\nb,999999999\nc,-1850\nd,30000\n")
+    assert [("income" in each.split()) for each in town.households["assumed"]] == [1, 1, 0, 0]
+    assert any("taken for no answer" in each for each in town.access().notes)
+
+
+def test_the_capitals_of_a_groups_value_do_not_matter(load):
+    town = load(households="id,tenure\na,Rented\nb,rented\nc,owned\n")
+    assert town.residents.members("tenure=RENTED").tolist() == [True, True, False]
+    assert town.access("tenure").summary.filter(group="tenure=Rented")["households"].item() == 2
+
+
+def test_a_listed_shop_can_correct_the_kind_of_one_on_the_map(load):
+    lat, lon = ORIGIN.at(5, 0)
+    town = load(outlets=f"name,kind,lat,lon\nmarket,convenience,{lat},{lon}\n")
+    assert town.outlets["kind"].to_list() == ["convenience"]
+
+
+@pytest.mark.parametrize(
+    ("row", "doubt"),
+    [("food_bank,", "never runs out at"), ("market,4", "(€0.04)"), ("market,30000", "(€300.00)")],
+)
+def test_an_outlet_that_would_distort_the_answer_is_named_in_it(load, row, doubt):
+    town = load(outlets=f"lat,lon,kind,price_cents\n{LAT},{LON},{row}\n")
+    assert any(doubt in each for each in compare(town, kitchen(**spot(0, 0)), runs=2).notes)
+
+
+def test_households_that_cannot_fit_in_the_homes_are_doubted(load):
+    assert "30 households were placed in about 10 homes." in load(count=30).access().notes

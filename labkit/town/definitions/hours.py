@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator
 
+from labkit.core.errors import quote
 from labkit.core.fields import Text
 from labkit.core.units import DAY_MINUTES, clock
 
@@ -26,6 +27,10 @@ _DAY_NAME = re.compile(
 )
 _HALF_DAY = re.compile(r"\b(1[0-2]|0?[1-9])(?::(\d\d))? ?([ap])\.?m\b\.?", re.IGNORECASE)
 _AFTERNOON_AS_MORNING = re.compile(r"(?<![\d:])0?(?:[5-9]|1[0-2]):\d\d-([1-9]):\d\d")
+_HALF_DAY_AT_THE_END = re.compile(
+    r"(?<![\d:])([1-9]|1[0-2])(?::\d\d)?-(1[0-2]|0?[1-9])(?::\d\d)? ?p\.?m\b", re.IGNORECASE
+)
+_TIME = re.compile(r"\d:\d\d|24/7|sunrise|sunset|dawn|dusk")
 _HOW = 'write them like "Mo-Fr 08:00-20:00; Sa 09:00-14:00"'
 
 
@@ -37,6 +42,9 @@ def _tidied(text: str) -> str:
 
     text = re.sub(r"\s*(?:[–—−-]|\bto\b)\s*", "-", " ".join(text.split()))
     text = re.sub(r"(?<=\d)\.(?=\d\d(?!\d))", ":", re.sub(r"(?i)^daily\b", "Mo-Su", text))
+    for match in _HALF_DAY_AT_THE_END.finditer(text):
+        if int(match[1]) <= int(match[2]) % 12:
+            raise ValueError("could begin in the morning or the afternoon; write am or pm twice")
     text = _HALF_DAY.sub(whole_day, _DAY_NAME.sub(lambda match: match[1].title(), text))
     return re.sub(r"(?<=:\d\d) (?=(Mo|Tu|We|Th|Fr|Sa|Su)\b)", "; ", text)
 
@@ -64,14 +72,28 @@ def read_hours(typed: str) -> str:
     if hours.lower() in NEVER:
         return NEVER[0]
     # The syntax allows a bare comment, such as "by appointment", and takes it for always open.
-    if not (validate(hours) and re.search(r"\d:\d\d|24/7|sunrise|sunset|dawn|dusk", hours)):
+    if not (validate(hours) and _TIME.search(hours)):
         raise ValueError(f"cannot be read as hours; {_HOW}")
     if match := _AFTERNOON_AS_MORNING.search(hours):
         hour = int(match[1])
         raise ValueError(f"could end in the morning or the afternoon; write 0{hour} or {hour + 12}")
     if not timetable(hours).any():
         raise ValueError(f"covers no part of an ordinary week in October; {_HOW}")
+    for rule in (each.strip() for each in hours.split(";")):
+        if rule and validate(rule) and timetable(rule).any():
+            _check_rule(rule, timetable(hours))
     return hours
+
+
+def _check_rule(rule: str, whole: Timetable) -> None:
+    """Refuse what the syntax allows, but which would not mean what its writer meant."""
+    if not _TIME.search(rule):
+        raise ValueError(f"has no times in {quote(rule)}; {_HOW}")
+    if re.search(r"\[-?\d|\bweek ?\d", rule):
+        raise ValueError(f"does not come every week in {quote(rule)}; the model has only one week")
+    if not (timetable(rule) & whole).any():
+        how = 'put a comma between the times of one day, like "Mo-Fr 09:00-13:00,14:00-17:00"'
+        raise ValueError(f"has a later rule that cancels {quote(rule)}; {how}")
 
 
 def spans(minutes: Timetable) -> list[tuple[int, int, int]]:

@@ -12,6 +12,11 @@ from labkit.town.definitions.services import Latitude, Longitude, Terms, service
 LIMITS = ("portions_a_day", "orders_a_day", "places")
 
 
+def as_typed(name: str) -> str:
+    """For comparing names, whatever their capitals, spaces and apostrophes."""
+    return " ".join(name.casefold().replace("’", "'").split())
+
+
 class Source(StrEnum):
     GIVEN = "given"
     MAP = "map"

@@ -34,7 +34,7 @@ def files_of(place: Place) -> dict[str, bytes]:
     outlets = outlets_frame(place.shops, place.settings.assumptions)
     people = place.people.with_columns(
         pl.col("wheelchair").replace_strict({True: "yes", False: "no"}),
-        pl.col("away").replace("", None),
+        pl.col("away").replace("", "home"),
     )
     named = zip(FORMATS, (outlets, place.households, people), strict=True)
     tables = {f"{name}.csv": as_csv(table) for name, table in named}

@@ -90,8 +90,10 @@ def _positions(coordinates: Any) -> Iterator[tuple[float, float]]:  # noqa: ANN4
 def _features(file: File) -> Iterator[dict[str, str]]:
     """The properties of each, as text, with its middle for a position."""
     document: Any = parse_json(file.text(max_bytes=MAX_BYTES), file.name)
+    number = 0
     try:
         for feature in [document] if document["type"] == "Feature" else document["features"]:
+            number += 1
             properties = {"id": feature.get("id")} | (feature.get("properties") or {})
             properties["id"] = properties.pop("@id", properties["id"])
             geometry = feature["geometry"] or {"coordinates": None}
@@ -100,8 +102,9 @@ def _features(file: File) -> Iterator[dict[str, str]]:
                 properties |= {"lat": lat, "lon": lon}
             yield {key: tidy(str(each)) for key, each in properties.items() if each is not None}
     except (LookupError, TypeError, ValueError, AttributeError):
+        where = f", at feature {number:,}" * bool(number)
         how = "Export points or polygons as a FeatureCollection."
-        raise InputError(file.name, f"is not GeoJSON that can be read. {how}") from None
+        raise InputError(file.name, f"is not GeoJSON that can be read{where}. {how}") from None
 
 
 def _without_others(features: list[dict[str, str]], notes: list[str]) -> Iterator[dict[str, str]]:

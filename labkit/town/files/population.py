@@ -7,7 +7,7 @@ from contextlib import suppress
 import polars as pl
 
 from labkit.core.errors import InputError, quote
-from labkit.core.units import listed, parse_decimal
+from labkit.core.units import counted, listed, parse_decimal
 from labkit.experiments.people import MAX_GROUPS
 from labkit.importing.amounts import Amounts
 from labkit.importing.cells import read_switch
@@ -35,6 +35,7 @@ from labkit.town.population.schema import (
 
 _HOUSEHOLD_IDS = ("household_id", "hh_id", "serialno", "houseid", "household number")
 LEAST_TOP_INCOME = 100
+NO_ANSWER = [float(each) for each in (*range(-9, 0), 10**7 - 1, 10**8 - 1, 10**9 - 1)]
 
 
 def _income(header: str, cells: list[str]) -> Read:
@@ -117,8 +118,8 @@ PEOPLE_TABLE = Format(
         "household": Field(str, plainly(identifier), _HOUSEHOLD_IDS),
         "age": Field(int, plainly(_within(0, 120, "an age in years", int)), ("agep", "r_age")),
         "pace": Field(float, plainly(_within(0.1, 10, "how many times as long a trip takes"))),
-        "wheelchair": Field(bool, plainly(read_switch), ("uses wheelchair",), blank=False),
-        "away": Field(str, plainly(_away), ("work hours", "working hours"), blank=""),
+        "wheelchair": Field(bool, plainly(read_switch), ("uses wheelchair",)),
+        "away": Field(str, plainly(_away), ("work hours", "working hours")),
         "assumed": TEXT,
     },
     required=("household",),
@@ -137,6 +138,8 @@ def households_in(table: Table) -> tuple[pl.DataFrame, list[str]]:
     table.refuse(_doubled(frame["id"]))
     halves = (frame["lat"].is_null() != frame["lon"].is_null()).arg_true()
     table.refuse((at, "give both lat and lon, or neither.") for at in halves)
+    is_code = frame["income"].is_in(NO_ANSWER).fill_null(value=False)
+    frame = frame.with_columns(income=pl.when(~is_code).then("income"))
     incomes = frame["income"].drop_nulls()
     if (incomes > 0).any() and (incomes < LEAST_TOP_INCOME).all():
         raise InputError(
@@ -151,13 +154,24 @@ def households_in(table: Table) -> tuple[pl.DataFrame, list[str]]:
         if crowded
         else []
     )
+    if codes := int(is_code.sum()):
+        notes.append(
+            f"{table.source}: incomes such as -9 are taken for no answer, and are drawn: "
+            f"{counted(codes, 'household')}."
+        )
     return frame.hstack(others.drop(crowded)), [*table.doubts, *notes]
 
 
 def people_in(table: Table | None) -> pl.DataFrame:
     if table is None:
         return pl.DataFrame(schema=PEOPLE)
-    frame = with_all_columns(table.frame, PEOPLE)
+    # An empty cell means no, unless it had been drawn. Then it is drawn again.
+    marks = pl.col("assumed").fill_null("").str.split(" ")
+    frame = with_all_columns(table.frame, PEOPLE).with_columns(
+        pl.col(name).fill_null(pl.when(~marks.list.contains(name)).then(pl.lit(no)))
+        for name, no in (("wheelchair", False), ("away", ""))
+        if name in table.frame
+    )
     crowd = (
         frame.select(pl.col("household").cum_count().over("household")).to_series() == MAX_SIZE + 1
     )

@@ -96,7 +96,7 @@ def parse_settings(file: File) -> tuple[Settings, list[str]]:
     if saved.drawn_from not in ("", _digest(saved.shares)):
         notes.append(
             f"{path.name}: the shares have changed, but the tables keep what was drawn before. "
-            "Empty the cells that are to be drawn again."
+            "Empty the cells that are to be drawn again. For new sizes, delete people.csv too."
         )
     known = {name: getattr(saved, name) for name in Settings.model_fields}
     return Settings.from_data(known | {"ranges": ranges}, source=str(path)), notes

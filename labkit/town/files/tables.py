@@ -27,12 +27,9 @@ Reader = Callable[[str, list[str]], Read]  # from a column's header and its cell
 
 
 class Field(NamedTuple):
-    """``blank`` is what an empty cell means, in a table that has the column."""
-
     kind: Any  # the type of its values
     reader: Reader
     synonyms: tuple[str, ...] = ()
-    blank: object = None
 
 
 def plainly(read: Read) -> Reader:
@@ -143,7 +140,7 @@ class Format:
 
     def _column(self, columns: Columns, name: str, rows: list[Row], faults: list[str]) -> pl.Series:
         field, cells = self.fields[name], [columns.cell(row, name) for row in rows]
-        is_text, values = field.reader is TEXT.reader, []
+        is_text, values = field.reader is TEXT.reader, list[object]()
         try:
             read = cache(field.reader(columns.mapping[name], list(dict.fromkeys(cells))))
         except ValueError as error:
@@ -152,13 +149,17 @@ class Format:
         for row, cell in zip(rows, cells, strict=True):
             try:
                 if not cell or (is_blank(cell) and not is_text):
-                    values.append(field.blank)
+                    values.append(None)
                     faults += [f"row {row.number}, {name}: is empty."] * (name in self.required)
                 else:
                     values.append(read(cell))
             except ValueError as error:
-                faults.append(f"row {row.number}, {name}: {quote(cell)} {error}".rstrip(".") + ".")
+                faults.append(f"row {row.number}, {name}: {quote(cell)} {_sentence(error)}")
         return pl.Series(name, values, field.kind)
+
+
+def _sentence(error: ValueError) -> str:
+    return str(error) + "." * (not str(error).endswith((".", "?")))
 
 
 def _is_remark(columns: Columns, row: Row) -> bool:

@@ -11,7 +11,7 @@ import polars as pl
 from labkit.core.errors import InputError, quote
 from labkit.core.units import counted, listed
 from labkit.town.definitions.hours import read_hours
-from labkit.town.definitions.outlets import Outlet, Source
+from labkit.town.definitions.outlets import Outlet, Source, as_typed
 from labkit.town.definitions.settings import MAX_HOUSEHOLDS, MAX_OUTLETS
 from labkit.town.map.buildings import (
     OUTLINE,
@@ -121,15 +121,16 @@ class _Sorter:
 
 
 def same_outlet(outlet: Outlet, others: list[Outlet]) -> int | None:
-    """Find it among the others: by its ID, or as one of its kind and name on the same spot."""
+    """Find it among the others: by its ID, or as one of its name and sort on the same spot."""
     places = np.array([(each.lat, each.lon) for each in others]).reshape(-1, 2)
     is_near = metres_between(places, np.array([outlet.lat, outlet.lon])) < SAME_OUTLET_METRES
     for at, each in enumerate(others):
         if each.id == outlet.id:
             return at
-        if is_near[at] and each.kind == outlet.kind:
-            names = {name.casefold() for name in (each.name, outlet.name) if name}
-            if len(names) < 2:
+        if is_near[at]:
+            names = [as_typed(name) for name in (each.name, outlet.name) if name]
+            are_shops = len(names) == 2 and each.filled.is_grocery and outlet.filled.is_grocery
+            if len(set(names)) < 2 and (are_shops or each.kind == outlet.kind):
                 return at
     return None
 

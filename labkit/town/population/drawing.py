@@ -1,8 +1,8 @@
 """Draw whatever the tables do not say about a household, from the town's shares."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from statistics import NormalDist
@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from labkit.core.luck import Luck
-from labkit.core.units import counted
+from labkit.core.units import counted, listed
 from labkit.town.definitions.assumptions import Shares
 from labkit.town.population.schema import ADULT_AGE, DRIVING_AGE, MAX_SIZE, OLDER_AGE, PEOPLE
 
@@ -118,37 +118,39 @@ def completed(
     households: pl.DataFrame, people: pl.DataFrame, shares: Shares, luck: Luck
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
     """Both tables with no gaps, and notes on where they disagreed."""
-    members_of, odd = defaultdict[str, list[Row]](list), Counter[str]()
+    members_of, odd = defaultdict[str, list[Row]](list), defaultdict[str, list[str]](list)
     for person in people.select(*PEOPLE).iter_rows(named=True):
         members_of[person["household"]].append(person)
     kept, everybody = [], []
     for household in households.iter_rows(named=True):
         members, size = members_of.pop(household["id"], []), household["size"]
         if size == 0 and not members:
-            odd["empty"] += 1
+            odd["empty"].append(household["id"])
             continue
-        odd["size"] += bool(members and size not in (None, len(members)))
+        odd["size"] += [household["id"]] * bool(members and size not in (None, len(members)))
         _Drawing(household, members, shares, luck).complete()
         adults = [each for each in members if each["age"] >= ADULT_AGE]
         if not adults:
-            odd["children"] += 1
+            odd["children"].append(household["id"])
             continue
         workers = sum(bool(each["away"]) for each in adults)
-        odd["workers"] += workers != household["workers"]
+        odd["workers"] += [household["id"]] * (workers != household["workers"])
         kept.append(household | {"workers": workers})
         everybody += members
-    odd["strangers"] = sum(map(len, members_of.values()))
+    strangers = sum(map(len, members_of.values()))
     frames = pl.DataFrame(kept, households.schema), pl.DataFrame(everybody, PEOPLE)
-    return *frames, list(_notes(odd))
+    return *frames, list(_notes(odd, strangers))
 
 
-def _notes(odd: Counter[str]) -> Iterator[str]:
+def _notes(odd: Mapping[str, list[str]], strangers: int) -> Iterator[str]:
     reasons = {
         "empty": "Left out, since nobody lives there",
         "children": f"Left out, since nobody there is {ADULT_AGE} or over",
-        "size": "The size differs from the people listed, so the larger number is used",
+        "size": "The size differs from the people listed, so the larger is used. Correct both",
         "workers": "The number of workers differs from the adults who are away, who decide it",
     }
-    yield from (f"{why}: {counted(odd[k], 'household')}." for k, why in reasons.items() if odd[k])
-    if odd["strangers"]:
-        yield f"Left out, since their household is not listed: {odd['strangers']:,} of the people."
+    for kind, why in reasons.items():
+        if ids := odd[kind]:
+            yield f"{why}: {counted(len(ids), 'household')} ({listed(ids, 3)})."
+    if strangers:
+        yield f"Left out, since their household is not listed: {strangers:,} of the people."

@@ -61,7 +61,8 @@ class Residents:
         labels = self._groups[column]
         if column in GROUPS and (switches := _as_switches(labels)) is not None:
             return np.where(switches, YES, NO)
-        return labels.to_numpy().astype(str)
+        first_spelling = pl.first().first().over(pl.first().str.to_lowercase())
+        return labels.to_frame().select(first_spelling).to_series().to_numpy().astype(str)
 
     def members(self, group: str) -> Mask:
         """Of ``all``, of a column of yes and no, or of one value, such as ``tenure=rented``."""
@@ -74,7 +75,7 @@ class Residents:
             example = f"{column}={self._groups[column][0]}"
             raise LabError(f"{quote(column)} is not yes or no. Name a value: {quote(example)}.")
         labels = self.labels(column)
-        if not (members := labels == value).any():
+        if not (members := np.char.lower(labels) == value.lower()).any():
             hint = suggest(value, np.unique(labels).tolist())
             raise LabError(f"No household has {quote(value)} for {column}. {hint}")
         return members  # type: ignore[no-any-return]

@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from labkit.core.units import counted, listed
+from labkit.core.units import counted, listed, money
 from labkit.town.definitions.assumptions import GUESS, Assumptions
 from labkit.town.definitions.outlets import Source
 from labkit.town.definitions.services import services
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import FURTHEST_OUTLET_METRES
 from labkit.town.place import NO_OUTLET, Place
+from labkit.town.report.wording import amount
 
 OFF_THE_STREETS_METRES = 150
+ODDLY_CHEAP = 10  # times as cheap as a supermarket, which looks like euros written as cents
 LIMITS = (
     "The model is not calibrated to any real place. Intervals describe its luck, not the world. "
     "It knows only dinners, and has no buses, no shopping on the way from work, and no "
@@ -59,6 +63,28 @@ def _changed_assumptions(place: Place) -> list[str]:
     return [name for name, value in place.settings.assumptions if value != getattr(usual, name)]
 
 
+class Assumed(NamedTuple):
+    """One assumption, in words."""
+
+    title: str
+    value: str
+    range: str
+    source: str
+
+
+def sources_of(place: Place) -> dict[str, Assumed]:
+    settings, found = place.settings, {}
+    for name, value in settings.assumptions:
+        field, ends = Assumptions.model_fields[name], settings.ranges.get(name, ())
+        is_money = name.endswith("cents")
+        show = partial(amount, currency=settings.currency) if is_money else "{:g}".format
+        source = (field.description or "") if value == field.default else "Given."
+        found[name] = Assumed(
+            field.title or name, show(value), " to ".join(map(show, ends)), source
+        )
+    return found
+
+
 def assumed_note(place: Place) -> str:
     whole, parts = [], []
     for table, name, *known, assumed in (
@@ -81,6 +107,34 @@ def assumed_note(place: Place) -> str:
     return f"Assumed: {'; '.join(parts)}."
 
 
+def _outlet_doubts(place: Place) -> Iterator[str]:
+    assumptions, currency = place.settings.assumptions, place.settings.currency
+    shops = [each.filled for each in place.shops]
+    prices = [each.price(assumptions) for each in shops]
+    if free := [
+        each.title
+        for each, cents in zip(shops, prices, strict=True)
+        if not cents and each.portions_a_day is None and each.orders_a_day is None
+    ]:
+        yield (
+            f"Free food never runs out at {listed(free, 3)}, so hunger is understated. Give each "
+            "its portions a day."
+        )
+    if odd := [
+        f"{each.title} ({money(cents, currency)})"
+        for each, cents in zip(shops, prices, strict=True)
+        if 0 < cents * ODDLY_CHEAP < assumptions.supermarket_price_cents
+        or cents > assumptions.most_price_cents
+    ]:
+        yield f"Check the price of one person's dinner at {listed(odd, 3)}."
+
+
+def _crowding_doubt(place: Place) -> Iterator[str]:
+    placed = int(place.households["assumed"].str.contains("position").sum())
+    if placed > 2 * (homes := int(place.map.buildings["homes"].sum())):
+        yield f"{placed:,} households were placed in about {counted(homes, 'home')}."
+
+
 def doubts(place: Place) -> Iterator[str]:
     """What could make an answer about this town wrong, beyond its assumptions."""
     streets = place.routes.networks[Mode.WALK]
@@ -92,6 +146,8 @@ def doubts(place: Place) -> Iterator[str]:
             "The town has no supermarket. If people shop beyond the edge of the map, their "
             "hardship is overstated until those shops are added to the outlets."
         )
+    yield from _outlet_doubts(place)
+    yield from _crowding_doubt(place)
     if (used := streets.pieces[1]) > 1:
         yield f"The streets are in {used} large pieces with no way to walk between them."
     off = int((streets.straight_metres(place.residents.points) > OFF_THE_STREETS_METRES).sum())
@@ -103,7 +159,7 @@ def doubts(place: Place) -> Iterator[str]:
 
 
 def answer_notes(place: Place) -> list[str]:
-    return [*doubts(place), assumed_note(place)]
+    return [*doubts(place), *place.notices, assumed_note(place)]
 
 
 def description(place: Place) -> Iterator[str]:
@@ -127,5 +183,6 @@ def description(place: Place) -> Iterator[str]:
         yield f"Left out, as cut off from the rest: {counted(small, 'small piece')} of street."
     if unknown := [each.title for each in place.shops if each.hours is None]:
         yield f"Usual hours are assumed for {listed(unknown, 5)}. Correct them in outlets.csv."
-    yield from place.notices
+    if limited := [e.title for e in place.shops if e.group is None and e.filled.group]:
+        yield f"Assumed to serve only households with a low income: {listed(limited, 5)}."
     yield from answer_notes(place)

@@ -65,9 +65,21 @@ def _errand(layout: Layout, week: Any, row: int, event: Any) -> str:  # noqa: AN
     return f"The {age}-year-old {trip}, and at {at} {what}."
 
 
+def _beginning(earlier: Any, currency: str) -> str:  # noqa: ANN401
+    """The weeks before can leave a household better or worse off than this one shows."""
+
+    def total(field: str, *kinds: Kind) -> int:
+        return int(earlier[field][np.isin(earlier["kind"], kinds)].sum())
+
+    portions = total("portions", Kind.BEGAN, Kind.SHOPPED) - total("portions", Kind.COOKED)
+    cents = total("cents", Kind.BEGAN, Kind.PAID) - total("cents", Kind.SHOPPED, Kind.ATE_OUT)
+    return f"It begins with {counted(portions, 'portion')} and {money(cents, currency)}."
+
+
 def week_of(layout: Layout, week: Any, row: int) -> Iterator[str]:  # noqa: ANN401
-    """A line for each day of the measured week. The household must have been watched."""
+    """How the measured week begins, and a line for each day. The household must be watched."""
     own = week.events[week.events["key"] == week.households["key"][row]]
+    yield _beginning(own[own["day"] < WARM_UP_DAYS], layout.place.settings.currency)
     for weekday, name in enumerate(DAYS):
         sentences = []
         for event in own[own["day"] == WARM_UP_DAYS + weekday]:

@@ -47,7 +47,14 @@ def amount(cents: float, currency: str, *, signed: bool = False) -> str:
 
 def _number(value: float, *, signed: bool = False) -> str:
     rounded = round(value, 1) if abs(value) >= 1 else float(f"{value:.2g}")
+    if 0 < abs(rounded) < 0.001:
+        return f"{rounded:{'+' * signed}.6f}".rstrip("0")
     return format_number(rounded, signed=signed)
+
+
+def change_in(effect: Effect, show: Show) -> str:
+    """Its interval, for a table."""
+    return "no change" if effect.difference.is_all_zero else effect.spread(show).partition(";")[0]
 
 
 def shows(currency: str, measure: str) -> tuple[Show, Show]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from labkit.core.errors import LabError, quote
 from labkit.town.definitions.outlets import Outlet, Source
-from labkit.town.definitions.proposal import NOTHING, Opening, Proposal
+from labkit.town.definitions.proposal import NOTHING, Change, Opening, Proposal
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import require_near_streets
 from labkit.town.place import Place
@@ -24,23 +24,29 @@ class Changes:
     """The town's own outlets keep their positions in ``outlets``, and the new ones follow."""
 
     outlets: list[Outlet]
-    changed: set[int]
+    changed: dict[int, Change]  # with only the terms that the proposal states
     closed: set[int]
     voucher_cents: NDArray[np.int64]
 
     @classmethod
     def of(cls, place: Place, proposal: Proposal) -> Self:
         """Refuses a proposal that names what the town does not have, or that is far from it."""
-        outlets, changed = list(place.shops), set()
+        outlets, changed = list(place.shops), dict[int, Change]()
         streets = place.routes.networks[Mode.WALK]
         for change in proposal.change:
             terms = change.stated
-            changed.add(at := place.shop_named(terms.pop("outlet")))
+            at = place.shop_named(terms.pop("outlet"))
+            changed[at] = change.over(changed.get(at, change))
+            if terms.get("delivers_minutes") and not outlets[at].filled.delivers_minutes:
+                raise LabError(
+                    f"If {quote(outlets[at].title)} delivered, nobody could walk in any more. "
+                    "Open a delivery service at the same spot instead."
+                )
             outlets[at] = outlets[at].replace(**terms)
             if "lat" in terms:
                 require_near_streets(streets, outlets[at].point, quote(outlets[at].title))
         closed = {place.shop_named(each.outlet) for each in proposal.close}
-        for at in closed & changed:
+        for at in closed & changed.keys():
             raise LabError(f"{quote(outlets[at].title)} is both changed and closed. Choose one.")
         for number, opening in enumerate(proposal.open, 1):
             if opening.service != NOTHING:

@@ -66,7 +66,8 @@ def _hours_open(hours: str | None) -> float:
 def budget(layout: Layout, week: Any) -> dict[str, int]:  # noqa: ANN401
     """The week's cost of the proposal, in cents. Sales are negative.
 
-    Of an outlet that is there already, it pays for longer hours and for a lower price.
+    Of an outlet that is there already, it pays for longer hours, a lower price, and the further
+    rent and capital that the change states.
     """
     lines, assumptions, shops = dict.fromkeys(BUDGET, 0.0), layout.assumptions, layout.place.shops
     served = week.outlets["portions_served"].tolist()
@@ -79,10 +80,12 @@ def budget(layout: Layout, week: Any) -> dict[str, int]:  # noqa: ANN401
         lines["Utilities"] += served[at] * (new.utilities_cents or 0)
         lines["Capital"] += (new.capital_cents or 0) / (new.life_years or 1) / WEEKS_A_YEAR
         lines["Sales"] -= week.outlets["sales_cents"][at]
-    for at in layout.changes.changed:
+    for at, stated in layout.changes.changed.items():
         old, new = shops[at].filled, layout.changes.outlets[at]
         longer = max(_hours_open(new.hours) - _hours_open(old.hours), 0)
         lines["Wages"] += longer * (new.staff or 0) * assumptions.wage_cents
+        lines["Rent"] += stated.rent_cents or 0
+        lines["Capital"] += (stated.capital_cents or 0) / (new.life_years or 1) / WEEKS_A_YEAR
         lines["Price cuts"] += served[at] * max(old.price(assumptions) - new.price(assumptions), 0)
     lines["Vouchers"] = _vouchers_spent(layout, week).sum()
     return {name: round(cents) for name, cents in lines.items()}

@@ -7,7 +7,6 @@ import numpy as np
 
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.services import Offer
-from labkit.town.map.geometry import Floats
 from labkit.town.map.networks import Mode, Rows
 from labkit.town.map.routes import minutes_of
 from labkit.town.place import Place
@@ -17,22 +16,11 @@ from labkit.town.rules.state import UNLIMITED, Option
 Columns = dict[str, Any]
 
 
-def _longest_trips(
-    place: Place, changes: Changes, assumptions: Assumptions, paces: dict[Mode, Floats]
-) -> Floats:
-    """For groceries. Rather than starve, a household goes as far as its nearest one."""
-    old = changes.outlets[: len(place.shops)]
-    kept = tuple(e.point for at, e in enumerate(old) if e.is_grocery and at not in changes.closed)
-    nearest = place.routes.quickest(kept, paces, assumptions) + 0.01  # so that it is within reach
-    return np.maximum(
-        np.minimum(nearest, assumptions.last_resort_minutes), assumptions.longest_trip_minutes
-    )
-
-
 def _columns(place: Place, changes: Changes, assumptions: Assumptions) -> Iterator[Columns]:
     outlets, paces = changes.outlets, place.residents.paces(assumptions)
-    longest = _longest_trips(place, changes, assumptions, paces)
     is_meal = np.array([each.offers is Offer.MEAL for each in outlets])
+    # No reach depends on the other outlets, or closing one would bring a cheaper one within it.
+    longest = np.where(is_meal, assumptions.meal_trip_minutes, assumptions.shopping_trip_minutes)
     delivers = np.array([each.delivers_minutes or 0 for each in outlets])
     groups = sorted({each.group or "all" for each in outlets})
     group_of = np.array([groups.index(each.group or "all") for each in outlets])
@@ -50,8 +38,7 @@ def _columns(place: Place, changes: Changes, assumptions: Assumptions) -> Iterat
                 which, cost = place.routes.nearest(mode, points)
                 outlet = np.array(rows)[which]
                 minutes = minutes_of(cost, mode, assumptions) * paces[mode]
-                most = np.where(is_meal[outlet], assumptions.longest_trip_minutes, longest)
-                is_near = (minutes <= most) & (delivers[outlet] == 0)
+                is_near = (minutes <= longest[outlet]) & (delivers[outlet] == 0)
             who = np.flatnonzero(is_near & is_member[group_of[outlet], np.arange(len(outlet))])
             yield {"who": who, "outlet": outlet[who], "mode": mode.value, "minutes": minutes[who]}
 

@@ -7,13 +7,13 @@ import polars as pl
 
 from labkit.core.table import Table
 from labkit.experiments.effects import Effect
-from labkit.town import Access, Comparison, Sites
-from labkit.town.definitions.assumptions import Assumptions
+from labkit.town import Access, Comparison, Proposal, Sites
 from labkit.town.definitions.outlets import Outlet
+from labkit.town.files.proposals import proposal_text
 from labkit.town.place import Place
 from labkit.town.report.access import A_MILE_METRES, HALF_A_MILE_METRES
-from labkit.town.report.provenance import LIMITS, doubts
-from labkit.town.report.wording import amount, group_title, shows
+from labkit.town.report.provenance import LIMITS, doubts, sources_of
+from labkit.town.report.wording import group_title, shows
 from labkit.town.rules.changes import Changes
 from labkit.town.rules.measures import BURDEN, MISSED
 from labkit.views.explorer.answers.wording import kind_of
@@ -35,24 +35,22 @@ def _marks(outlets: Iterable[Outlet], closed: Iterable[int] = ()) -> pl.DataFram
     return marks.with_columns(label=pl.when(is_named).then("label").otherwise(pl.lit("")))
 
 
-def _appendix(place: Place, tables: Mapping[str, Table], notes: Iterable[str]) -> dict[str, str]:
-    settings, rows = place.settings, []
-    for name, value in settings.assumptions:
-        field, ends = Assumptions.model_fields[name], settings.ranges.get(name, ())
-        show = (
-            partial(amount, currency=settings.currency) if name.endswith("cents") else "{:g}".format
-        )
-        source = field.description if value == field.default else "Given."
-        rows.append((field.title or name, show(value), " to ".join(map(show, ends)), source or ""))
+def _appendix(
+    place: Place, tables: Mapping[str, Table], notes: Iterable[str], proposal: Proposal | None
+) -> dict[str, str]:
+    rows = list(sources_of(place).values())
     remarks = "".join(tag("p", each) for each in notes)
     return {
         **{title: each.as_html() for title, each in tables.items()},
         **({"What to bear in mind": remarks} if remarks else {}),
+        **({"The proposal": tag("pre", proposal_text(proposal))} if proposal else {}),
         "The assumptions": Table(("", "Value", "Range", "Source"), rows).as_html(),
     }
 
 
-def _estimate(label: str, measure: str, effect: Effect, currency: str, kind: str = "") -> Estimate:
+def estimate_of(
+    label: str, measure: str, effect: Effect, currency: str, kind: str = ""
+) -> Estimate:
     size = 100 if measure == BURDEN else 1
     mean, low, high = (each / size for each in (effect.difference.mean, *effect.interval))
     text = effect.spread(shows(currency, measure)[1])
@@ -90,7 +88,7 @@ def present_comparison(result: Comparison) -> Presentation:
     figures = [Figure("Who gains, who loses", draw, "A larger dot is more households.")]
     for measure, title in ((MISSED, "missed dinners"), (BURDEN, f"burden, {currency}")):
         rows = [
-            _estimate(group_title(group), measure, effects[measure], currency)
+            estimate_of(group_title(group), measure, effects[measure], currency)
             for group, effects in result.group_effects.items()
         ]
         axis = f"Change in a household's weekly {title}"
@@ -99,13 +97,14 @@ def present_comparison(result: Comparison) -> Presentation:
         ] * bool(rows)
     return Presentation(
         title=f"{result.proposal.name}, {town.name}",
-        answer=result.answer,
+        answer=result.sentences[0],
+        more=result.sentences[1:],
         caveat=LIMITS,
-        warnings=list(doubts(town)),
+        warnings=[*result.unused_notes(), *doubts(town)],
         is_harm=result.is_harm,
         figures=figures,
         data=result.households,
-        appendix=partial(_appendix, town, result.tables, result.notes),
+        appendix=lambda: _appendix(town, result.tables, result.notes, result.proposal),
     )
 
 
@@ -114,7 +113,7 @@ def present_sites(result: Sites) -> Presentation:
     marks = result.sites.select("lat", "lon", label=pl.int_range(1, pl.len() + 1).cast(pl.String))
     dots = town.households.select("lat", "lon", kind=pl.lit("Homes"))
     rows = [
-        _estimate(
+        estimate_of(
             f"{rank}. {name}",
             BURDEN,
             effects[BURDEN],
@@ -129,7 +128,8 @@ def present_sites(result: Sites) -> Presentation:
     )
     return Presentation(
         title=f"{result.title}: the best site in {town.name}",
-        answer=result.answer,
+        answer=result.sentences[0],
+        more=result.sentences[1:],
         caveat=LIMITS,
         warnings=list(doubts(town)),
         figures=[
@@ -138,5 +138,5 @@ def present_sites(result: Sites) -> Presentation:
         ],
         table=result.table,
         data=result.sites,
-        appendix=partial(_appendix, town, {}, ()),
+        appendix=partial(_appendix, town, {}, (), None),
     )

@@ -1,0 +1,54 @@
+"""All that a step puts on the map."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from labkit.planning.titles import Part
+from labkit.town.definitions.proposal import Proposal
+from labkit.town.map.geometry import Point
+from labkit.town.place import Place
+from labkit.town.rules.changes import opened
+from labkit.views.town.shading import Shading
+
+
+class Mark(NamedTuple):
+    """``icon`` is a kind of outlet, or else text to show. One that ``moves`` can be dragged."""
+
+    part: Part
+    point: Point
+    label: str
+    icon: str
+    style: Literal["usual", "new", "changed", "closed", "tied", "beaten"] = "usual"
+    moves: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """``palette`` has the services that can be placed, and ``heat`` the screened candidates."""
+
+    shading: Shading
+    marks: Sequence[Mark]
+    palette: Sequence[str] = field(default_factory=list)
+    heat: pl.DataFrame | None = None
+
+
+def marks_of(place: Place, proposal: Proposal, movable: Part | None = None) -> Iterator[Mark]:
+    """An outlet that is there already moves only once it is picked, so panning never moves one."""
+    changes = {each.outlet: each for each in proposal.change}
+    closed = {each.outlet for each in proposal.close}
+    for shop in place.shops:
+        part = Part("outlet", shop.id)
+        mark = Mark(part, shop.point, shop.title, shop.kind, moves=part == movable)
+        if shop.id in closed:
+            yield mark._replace(label=f"{shop.title} (closed)", style="closed", moves=False)
+        elif change := changes.get(shop.id):
+            point = shop.point if change.lat is None else (change.lat, change.lon or 0.0)
+            yield mark._replace(point=point, style="changed")
+        else:
+            yield mark
+    for number, opening in enumerate(proposal.open):
+        new = opened(opening, number)
+        yield Mark(Part("open", str(number)), new.point, new.title, new.kind, "new", moves=True)

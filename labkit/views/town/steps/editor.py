@@ -1,0 +1,128 @@
+"""The proposal's parts, and the form for the one that is picked."""
+
+from labkit.importing.documents import MEGABYTE
+from labkit.importing.files import File
+from labkit.planning import edits
+from labkit.planning.titles import Part, parts_of, titled
+from labkit.planning.uploads import proposal_in
+from labkit.town import Proposal, Town
+from labkit.town.map.geometry import Point
+from labkit.town.rules.changes import opened
+from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag, wrap
+from labkit.views.kit.remarks import Remarks
+from labkit.views.kit.transfer import Download, Upload
+from labkit.views.town.desk import Desk
+from labkit.views.town.downloads import proposal_file
+from labkit.views.town.forms import Terms, TermsForm, terms_of
+
+EMPTY = "Nothing yet. Pick a shop on the map to change or close it."
+_OPENING = {
+    "": ("hours", "name", "price_cents", "portions_a_day", "group"),
+    "More terms": ("fee_cents", "orders_a_day", "places", "weekly_limit", "lat", "lon"),
+    "Its costs": ("food_cents", "staff", "rent_cents", "capital_cents"),
+}
+_CHANGE = {"": ("hours", "price_cents", "portions_a_day")}
+_VOUCHER = {"": ("group", "cents_a_week")}
+
+
+class Editor(Box):
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._planner, remarks = desk, desk.planner, Remarks()
+        action, self._bindings = remarks.within(desk.action), Bindings(desk.action)
+        self._list, self._choice = html("lab-why"), self._bindings.dropdown("Edit", desk.pick)
+        self._form = TermsForm(desk.action, self._edit)
+        self._close = button("Close it", action(self._close_outlet))
+        self._drop = button("", action(self._drop_part))
+        buttons = box("lab-row lab-wrap lab-one-subject", self._choice, self._close, self._drop)
+        more = box(
+            "lab-row lab-wrap lab-group lab-town-more",
+            button("Add a voucher", action(self._add_voucher)),
+            button("Clear the proposal", action(lambda: self._load(Proposal()))),
+            Download("Download the proposal", action, self._file),
+            Upload("Upload a proposal", action, self._upload, accept=".toml", max_bytes=MEGABYTE),
+        )
+        super().__init__("lab-card", self._list, buttons, self._form, more, remarks)
+
+    def refresh(self) -> None:
+        town, proposal = self._desk.town, self._planner.work.proposal
+        parts = dict(parts_of(town, proposal))
+        items = wrap("ul", (tag("li", each) for each in parts.values()))
+        self._list.value = tag("h3", "The proposal") + (
+            items if parts else tag("p", EMPTY, "lab-faint")
+        )
+        shops = {Part("outlet", each.id): each.title for each in town.shops}
+        options = [(title, part) for part, title in (parts | shops).items()]
+        with self._bindings.refreshing():
+            offer(self._choice, [("Choose a part or a shop", None), *options], self._desk.picked)
+        part = self._choice.value
+        is_closed = any(part == Part("outlet", each.outlet) for each in proposal.close)
+        self._drop.description = "Leave it as today" if part in shops else "Remove it"
+        reveal(self._drop, shown=part in parts)
+        reveal(self._close, shown=part in shops and not is_closed)
+        reveal(
+            self._form,
+            shown=(
+                has_form := part is not None
+                and (part.kind != "outlet" or part in shops)
+                and not is_closed
+            ),
+        )
+        if has_form:
+            self._show_form(town, proposal, part)
+
+    def _show_form(self, town: Town, proposal: Proposal, part: Part) -> None:
+        if part.kind == "voucher":
+            self._form.show(town, part, _VOUCHER, proposal.voucher[int(part.key)].model_dump())
+        elif part.kind == "open":
+            opening = proposal.open[int(part.key)]
+            changed = [name for name in opening.stated if name not in ("lat", "lon")]
+            self._form.show(
+                town, part, _OPENING, terms_of(town, opened(opening, 0)), changed=changed
+            )
+        elif outlet := self._desk.picked_outlet:
+            stated = {
+                k: v for e in proposal.change if e.outlet == part.key for k, v in e.stated.items()
+            }
+            self._form.show(
+                town, part, _CHANGE, terms_of(town, outlet) | stated, changed=list(stated)
+            )
+
+    def _edit(self, terms: Terms) -> None:
+        if (part := self._desk.picked) and part.kind == "outlet":
+            self._planner.propose(edits.changing, part.key, terms)
+        elif part and part.kind in ("open", "voucher"):
+            self._planner.propose(edits.editing, part.kind, int(part.key), terms)
+
+    def place(self, service: str, point: Point) -> None:
+        self._planner.propose(edits.opening, service, point)
+        self._desk.pick(Part("open", str(len(self._planner.work.proposal.open) - 1)))
+
+    def move(self, part: Part, point: Point) -> None:
+        self._desk.pick(part)
+        self._edit({"lat": point[0], "lon": point[1]})
+
+    def _close_outlet(self) -> None:
+        if outlet := self._desk.picked_outlet:
+            self._planner.propose(edits.closing, outlet.id)
+
+    def _drop_part(self) -> None:
+        if (part := self._desk.picked) and part.kind == "outlet":
+            self._planner.propose(edits.leaving, part.key)
+        elif part and part.kind in ("open", "voucher"):
+            self._planner.propose(edits.editing, part.kind, int(part.key), None)
+            self._desk.pick(None)
+
+    def _add_voucher(self) -> None:
+        self._planner.propose(edits.with_a_voucher)
+        self._desk.pick(Part("voucher", str(len(self._planner.work.proposal.voucher) - 1)))
+
+    def _load(self, proposal: Proposal) -> None:
+        self._planner.update(proposal=proposal)
+        self._desk.pick(None)
+
+    def _file(self) -> File:
+        return proposal_file(titled(self._desk.town, self._planner.work.proposal))
+
+    def _upload(self, file: File) -> None:
+        self._load(proposal_in(file, self._desk.town))
