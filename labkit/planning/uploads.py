@@ -15,6 +15,7 @@ from labkit.importing.archives import is_zip
 from labkit.importing.documents import MEGABYTE, parse_document
 from labkit.importing.files import File
 from labkit.planning.saves import only_built_in_services
+from labkit.planning.titles import outlet_id
 from labkit.planning.towns import Packed
 from labkit.town.definitions.proposal import Proposal
 from labkit.town.definitions.settings import MAX_HOUSEHOLDS, Settings
@@ -119,8 +120,7 @@ def proposal_in(file: File, town: Place) -> Proposal:
     Changes.of(town, proposal)
     by_id = {
         kind: [
-            each.replace(outlet=town.shops[town.shop_named(each.outlet)].id)
-            for each in getattr(proposal, kind)
+            each.replace(outlet=outlet_id(town, each.outlet)) for each in getattr(proposal, kind)
         ]
         for kind in ("change", "close")
     }

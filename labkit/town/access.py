@@ -88,4 +88,11 @@ class Access(Presentable):
             "Supermarket",
             "Usable hours",
         )
-        return Table(header, rows, ["The last three columns are medians.", *self.notes])
+        return Table(
+            header,
+            rows,
+            [
+                "The shares are of the walk to a supermarket. The last three columns are medians.",
+                *self.notes,
+            ],
+        )

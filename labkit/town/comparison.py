@@ -164,6 +164,7 @@ class Comparison(Presentable):
         effects, currency = self.matched.effects, self.town.settings.currency
         sentences = [
             wording.hunger_sentence(f"“{self.proposal.name}”", effects[MISSED]),
+            wording.reason_sentence(effects),
             wording.burden_sentence(effects[BURDEN], effects[MISSED], currency),
             self._people_sentence(),
             wording.cost_sentence(effects[SUBSIDY], currency),
@@ -265,7 +266,7 @@ class Comparison(Presentable):
         tables = {
             "In numbers": replace(measures, notes=()),
             "Groups": Table(("Change for a household", "Missed dinners", "Burden", ""), groups),
-            "The weekly budget": Table(("The weekly budget", ""), lines),
+            "The weekly budget": Table(("Cost a week", ""), lines),
             "Existing outlets": Table(("Sales a week", "Today", "Changed", "Verdict"), sales),
         }
         return {title: each for title, each in tables.items() if each.rows}

@@ -125,13 +125,12 @@ class Sites(Presentable):
         (name, best), currency = next(iter(self.effects.items())), self.town.settings.currency
         if all(each[BURDEN].difference.is_all_zero for each in self.effects.values()):
             return [f"No site is best: “{self.title}” changes nothing for anybody at any of them."]
-        _, lat, lon, *_ = self.sites.row(0)
         lead = "The best site" if len(self.ranking.could_be_best) == 1 else "The leading site"
         lead, name = ("Any site", f"such as {name}") if self._are_all_alike else (lead, name)
         sentences = [
             "No site clearly lowers the burden." * (best[BURDEN].verdict is not Verdict.LOWER),
             wording.hunger_sentence(
-                f"{lead} for “{self.title}”, {name} ({lat}, {lon}),",
+                f"{lead} for “{self.title}”, {name},",
                 best[MISSED],
             ),
             wording.burden_sentence(best[BURDEN], best[MISSED], currency),

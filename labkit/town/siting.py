@@ -67,7 +67,9 @@ def _candidates(town: Town, given: PathLike | Iterable[Point] | None) -> pl.Data
 
 
 def _named(town: Town, sites: pl.DataFrame) -> pl.DataFrame:
-    usual = pl.Series(street_names(town.map.streets, sites.select("lat", "lon").to_numpy()))
+    points = sites.select("lat", "lon").to_numpy()
+    streets = zip(street_names(town.map.streets, points), points.tolist(), strict=True)
+    usual = pl.Series([street or f"{lat:.5f}, {lon:.5f}" for street, (lat, lon) in streets])
     copy = pl.col("name").cum_count().over("name")
     return sites.with_columns(pl.col("name").fill_null(usual)).with_columns(
         name=pl.when(copy > 1).then(pl.format("{} ({})", "name", copy)).otherwise("name")

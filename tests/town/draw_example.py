@@ -44,6 +44,20 @@ ESTATE = [
     ("Marl Street", [(-1280, -500), (-1280, -680)]),
     ("Lime Court", [(-920, -500), (-920, -680)]),
 ]
+# The middle of each, its width and depth, and its tags.
+GREENS = [
+    (-660, -430, 480, 330, {"leisure": "park", "name": "The Common"}),
+    (-600, -500, 110, 70, {"natural": "water"}),
+    (-1380, -220, 440, 330, {"natural": "wood", "name": "Quarry Wood"}),
+    (-1330, 330, 560, 460, {"landuse": "meadow"}),
+    (-620, 900, 900, 300, {"natural": "wood", "name": "Hanger Copse"}),
+    (190, -520, 260, 520, {"landuse": "meadow", "name": "Water Meadows"}),
+    (620, -560, 480, 420, {"natural": "wood"}),
+    (420, 680, 620, 380, {"landuse": "meadow"}),
+    (-520, -900, 760, 300, {"natural": "wood"}),
+    *((x, y, 125, 105, {"leisure": "garden"}) for x in (-800, -600, -400) for y in (-90, 90, 270)),
+    *((400, y, 115, 115, {"leisure": "garden"}) for y in (-100, 100, 290)),
+]
 
 
 def river_at(north):
@@ -69,6 +83,17 @@ def house(osm, x, y):
 
 def flats(osm, x, y):
     osm.box(x, y, 44, 16, building="apartments", **{"building:flats": 22})
+
+
+def patch(osm, east, north, width, depth, **tags):
+    """An oval with an uneven edge."""
+    turn, corners = math.tau * Luck(0).uniform("patch", east, north), []
+    for angle in (math.tau * step / 28 for step in range(28)):
+        reach = (1 + 0.09 * math.sin(3 * angle + turn) + 0.05 * math.sin(5 * angle - turn)) / 2
+        corners.append(
+            (east + reach * width * math.cos(angle), north + reach * depth * math.sin(angle))
+        )
+    osm.way([*corners, corners[0]], **tags)
 
 
 def millford():
@@ -106,11 +131,13 @@ def millford():
     osm.node(-512, 14, shop="convenience", name="Pike’s Corner", opening_hours=hours)
     osm.box(-990, 90, 60, 30, building="school", amenity="school", name="Millford School")
 
-    north = range(-800, 521, 40)
+    north = range(-1600, 1321, 40)
     banks = [(river_at(y) - 35, y) for y in north] + [(river_at(y) + 35, y) for y in north[::-1]]
     osm.way([*banks, banks[0]], natural="water", name="River Lode")
-    osm.box(-700, -400, 330, 260, leisure="park", name="The Common")
-    osm.box(-1330, -230, 300, 260, natural="wood", name="Quarry Wood")
+    brook = [(x, 640 + 45 * math.sin(x / 130) - x / 12) for x in range(-1900, -40, 30)]
+    osm.way(brook, waterway="stream", name="Mill Brook")
+    for east, north, width, depth, tags in GREENS:
+        patch(osm, east, north, width, depth, **tags)
     return osm
 
 

@@ -52,7 +52,7 @@ export function disc(context, x, y, radius, colour) {
  * @param {CanvasRenderingContext2D} context @param {Shape} green @param {View} view
  */
 function plantTrees(context, green, view) {
-  const step = TREE_METRES * 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / view.scale)));
+  const step = TREE_METRES * 2 ** Math.max(0, Math.ceil(Math.log2(0.5 / view.scale)));
   const first = (/** @type {number} */ metres) => Math.floor(metres / step) * step;
   const [right, bottom] = [Math.min(green.right, view.right), Math.min(green.bottom, view.bottom)];
   for (let row = first(Math.max(green.top, view.top)); row < bottom; row += step) {

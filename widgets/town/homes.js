@@ -9,7 +9,7 @@ const REACH_PX = 14;
 
 /** In metres. @param {number} scale */
 function radiusAt(scale) {
-  return Math.min(Math.max(4.2 * scale ** 0.7, 1.1), 7) / scale;
+  return Math.min(Math.max(5 * scale ** 0.65, 1.1), 7) / scale;
 }
 
 export class Homes {
@@ -58,7 +58,7 @@ export class Homes {
   paint(context, view, classes, colours) {
     const radius = radiusAt(view.scale);
     [context.strokeStyle, context.lineWidth] = [
-      "#3d2f2a90",
+      "#3d2f2a70",
       Math.min(0.8 / view.scale, radius / 4),
     ];
     for (const [shade, colour] of colours.entries()) {

@@ -37,11 +37,11 @@ def junctions(network: Network, homes: Points) -> Points:
     return points[kept]
 
 
-def street_names(streets: Streets, points: Points) -> list[str]:
-    """The named streets that meet nearest to each point, or else its position."""
+def street_names(streets: Streets, points: Points) -> list[str | None]:
+    """The named streets that meet nearest to each point, if any are near."""
     named = streets.segments.filter(pl.col("name") != "", pl.col("walk") > 0)
     ends = pl.concat(named.select("name", node=end) for end in ("start", "end"))
-    names = [f"{lat:.5f}, {lon:.5f}" for lat, lon in points.tolist()]
+    names: list[str | None] = [None] * len(points)
     if ends.height:
         tree = KDTree(in_space(streets.points[ends["node"].to_numpy()]))
         for at, (metres, row) in enumerate(zip(*tree.query(in_space(points)), strict=True)):

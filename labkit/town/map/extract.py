@@ -16,7 +16,6 @@ from labkit.town.definitions.settings import MAX_HOUSEHOLDS, MAX_OUTLETS
 from labkit.town.map.buildings import (
     OUTLINE,
     Building,
-    building_notes,
     building_of,
     buildings_frame,
 )
@@ -151,5 +150,4 @@ def read_map(
     schema = {"kind": pl.String, "name": pl.String} | OUTLINE
     scenery = pl.DataFrame(sorter.scenery, schema=schema, orient="row")
     buildings = buildings_frame(sorter.buildings, scenery)
-    notes = [*sorter.notes(), *building_notes(buildings)]
-    return Map(streets, buildings, scenery), sorter.outlets, notes
+    return Map(streets, buildings, scenery), sorter.outlets, list(sorter.notes())

@@ -12,6 +12,7 @@ from labkit.core.units import counted, listed, money
 from labkit.town.definitions.assumptions import GUESS, Assumptions
 from labkit.town.definitions.outlets import Source
 from labkit.town.definitions.services import services
+from labkit.town.map.buildings import building_notes
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import FURTHEST_OUTLET_METRES
 from labkit.town.place import NO_OUTLET, Place
@@ -174,6 +175,7 @@ def description(place: Place) -> Iterator[str]:
     if homes.height:
         number = counted(int(homes["homes"].sum()), "home")
         yield f"The map has about {number} in {counted(homes.height, 'building')}."
+    yield from building_notes(buildings)
     if kinds := Counter(each.kind for each in place.shops):
         named = [
             counted(count, (services()[kind].name or kind).lower()) for kind, count in kinds.items()

@@ -1,5 +1,6 @@
 """The town's results as sentences, in which hunger always comes first."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import partial
 
@@ -7,7 +8,7 @@ from labkit.core.units import format_number, money
 from labkit.experiments.effects import Effect, Show
 from labkit.experiments.statistics import Verdict
 from labkit.town.population.groups import GROUPS
-from labkit.town.rules.measures import BURDEN, MEASURES
+from labkit.town.rules.measures import BURDEN, MEASURES, MISSED, REASONS
 
 NEGLIGIBLE_CENTS = 10  # a week, for one household
 
@@ -87,6 +88,15 @@ def hunger_sentence(subject: str, missed: Effect) -> str:
     way = "more" if missed.verdict is Verdict.HIGHER else "fewer"
     size = _size(missed, _number)
     return f"{subject} means {size} {way} missed dinners a week: {after}, against {before} today."
+
+
+def reason_sentence(effects: Mapping[str, Effect]) -> str:
+    """If hunger does not fall, what it is mostly due to."""
+    missed, most = effects[MISSED], max(REASONS, key=lambda name: effects[name].changed.mean)
+    if missed.verdict is Verdict.LOWER or not missed.changed.mean:
+        return ""
+    share = effects[most].changed.mean / missed.changed.mean
+    return f"For {share:.0%} of those dinners, the reason is “{REASONS[most]}”."
 
 
 def burden_sentence(burden: Effect, missed: Effect, currency: str) -> str:

@@ -61,7 +61,8 @@ class Presentation:
         story: Lines of text that follow the answer.
         data: The table with its numbers unrounded, to download.
         recipe: The Python, or the command, that gives the same result.
-        appendix: Further sections of the report, as markup by their titles.
+        preface: Sections of the report that come before its charts, as markup by their titles.
+        appendix: Those that come last.
     """
 
     title: str
@@ -75,6 +76,7 @@ class Presentation:
     table: Table | None = None
     data: pl.DataFrame | None = None
     recipe: str = ""
+    preface: Callable[[], dict[str, str]] = dict
     appendix: Callable[[], dict[str, str]] = dict
 
     def words(self, classes: str = "") -> str:
@@ -96,7 +98,8 @@ class Presentation:
 
     def page(self) -> str:
         """HTML with no script, and nothing to fetch."""
-        sections = [
+        sections = list(self.preface().items())
+        sections += [
             (
                 ": ".join(filter(None, (each.title, each.variant))),
                 tag("p", each.note, "lab-faint") + as_svg(each.draw),

@@ -1,78 +1,93 @@
 """Present the town's access, a comparison and a site search."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-import polars as pl
-
 from labkit.core.table import Table
+from labkit.core.units import money
 from labkit.experiments.effects import Effect
+from labkit.planning.titles import Part, parts_of
 from labkit.town import Access, Comparison, Proposal, Sites
 from labkit.town.definitions.outlets import Outlet
 from labkit.town.files.proposals import proposal_text
 from labkit.town.place import Place
-from labkit.town.report.access import A_MILE_METRES, HALF_A_MILE_METRES
 from labkit.town.report.provenance import LIMITS, doubts, sources_of
-from labkit.town.report.wording import group_title, shows
-from labkit.town.rules.changes import Changes
+from labkit.town.report.wording import change_in, group_title, shows
+from labkit.town.rules.changes import Changes, opened
 from labkit.town.rules.measures import BURDEN, MISSED
 from labkit.views.explorer.answers.wording import kind_of
 from labkit.views.explorer.charts.intervals import Estimate, intervals_chart
 from labkit.views.explorer.presentation import Figure, Presentation
-from labkit.views.kit.chart import FAINT, GAIN, LOSS, NEUTRAL
-from labkit.views.kit.controls import tag
-from labkit.views.town.charts import map_chart
+from labkit.views.kit.controls import tag, wrap
+from labkit.views.town.picture import map_picture
+from labkit.views.town.scene import marks_of, site_marks
+from labkit.views.town.shading import PALE, by_outcome, by_walk, plain
 
-MOST_NAMED = 15
 
-
-def _marks(outlets: Iterable[Outlet], closed: Iterable[int] = ()) -> pl.DataFrame:
-    rows = [
-        (*each.point, each.title + " (closed)" * (at in closed)) for at, each in enumerate(outlets)
+def _terms(place: Place, outlet: Outlet) -> str:
+    cents = outlet.price(place.settings.assumptions)
+    terms = [
+        f"open {outlet.hours}",
+        f"{money(cents, place.settings.currency)} a portion" if cents else "free",
+        f"{outlet.portions_a_day:,} portions a day" if outlet.portions_a_day is not None else "",
+        f"for the group “{group_title(outlet.group)}”" if outlet.group else "",
     ]
-    marks = pl.DataFrame(rows, ["lat", "lon", "label"], orient="row")
-    is_named = pl.int_range(pl.len()) >= pl.len() - MOST_NAMED  # the new ones are last
-    return marks.with_columns(label=pl.when(is_named).then("label").otherwise(pl.lit("")))
+    return ", ".join(filter(None, terms))
 
 
-def _appendix(
-    place: Place, tables: Mapping[str, Table], notes: Iterable[str], proposal: Proposal | None
-) -> dict[str, str]:
-    rows = list(sources_of(place).values())
-    remarks = "".join(tag("p", each) for each in notes)
-    return {
-        **{title: each.as_html() for title, each in tables.items()},
-        **({"What to bear in mind": remarks} if remarks else {}),
-        **({"The proposal": tag("pre", proposal_text(proposal))} if proposal else {}),
-        "The assumptions": Table(("", "Value", "Range", "Source"), rows).as_html(),
+def _described(place: Place, proposal: Proposal) -> Iterator[str]:
+    changes = Changes.of(place, proposal)
+    outlets = {
+        Part("outlet", changes.outlets[at].id): changes.outlets[at] for at in changes.changed
     }
+    outlets |= {
+        Part("open", str(n)): opened(each, n).filled for n, each in enumerate(proposal.open)
+    }
+    for part, words in parts_of(place, proposal):
+        yield f"{words}: {_terms(place, outlets[part])}." if part in outlets else f"{words}."
+
+
+def _assumptions(place: Place) -> dict[str, str]:
+    rows = list(sources_of(place).values())
+    return {"The assumptions": Table(("", "Value", "Range", "Source"), rows).as_html()}
+
+
+def _paragraphs(lines: Iterable[str]) -> str:
+    return "".join(tag("p", each) for each in lines)
+
+
+def details_of(result: Comparison) -> dict[str, str]:
+    """Its tables and its notes, as markup by their titles."""
+    tables = {title: each.as_html() for title, each in result.tables.items()}
+    return tables | {"What to bear in mind": _paragraphs(result.notes)}
 
 
 def estimate_of(
     label: str, measure: str, effect: Effect, currency: str, kind: str = ""
 ) -> Estimate:
     size = 100 if measure == BURDEN else 1
-    mean, low, high = (each / size for each in (effect.difference.mean, *effect.interval))
-    text = effect.spread(shows(currency, measure)[1])
+    ends = (0.0, 0.0) if effect.difference.is_all_zero else effect.interval
+    mean, low, high = (each / size for each in (effect.difference.mean, *ends))
+    text = change_in(effect, shows(currency, measure)[1])
     return Estimate(label, mean, low, high, text, kind or kind_of(effect))
 
 
 def present_access(result: Access) -> Presentation:
     place, households = result.place, result.households
-    has_supermarket = households["supermarket_metres"].is_not_null().any()
-    to = "supermarket" if has_supermarket else "grocery"
-    colours = {"Within ½ mile": GAIN, "Within 1 mile": NEUTRAL, "Further": LOSS}
-    metres = pl.col(f"{to}_metres").fill_null(float("inf"))
-    band = (metres > HALF_A_MILE_METRES).cast(pl.Int8) + (metres > A_MILE_METRES)
-    dots = households.with_columns(kind=band.replace_strict(dict(enumerate(colours))))
+    to = "supermarket" if households["supermarket_metres"].is_not_null().any() else "grocery"
+    shading = by_walk(f"The walk to a {to}", households[f"{to}_metres"])
+    shares = [
+        Estimate(group_title(group), share, share, share, f"{share:.0%}")
+        for group, share in result.summary.select("group", "beyond_half_mile").iter_rows()
+    ]
+    axis = "Households over half a mile's walk from a supermarket"
     return Presentation(
         title=f"Access to food in {place.settings.name}",
         answer=result.answer,
         warnings=list(doubts(place)),
+        preface=lambda: {"": map_picture(place, shading, list(marks_of(place, Proposal())))},
         figures=[
-            Figure(
-                f"The walk to a {to}", partial(map_chart, place, dots, colours, _marks(place.shops))
-            )
+            Figure("By group", partial(intervals_chart, shares, title=axis, axis_format=".0%"))
         ],
         table=result.table,
         data=households,
@@ -80,38 +95,44 @@ def present_access(result: Access) -> Presentation:
 
 
 def present_comparison(result: Comparison) -> Presentation:
-    town, currency = result.town, result.town.settings.currency
-    changes = Changes.of(town, result.proposal)
-    colours = {"Gains": GAIN, "Loses": LOSS, "Undecided": FAINT, "Unchanged": NEUTRAL}
-    dots = result.households.with_columns(kind=pl.col("outcome").str.to_titlecase())
-    draw = partial(map_chart, town, dots, colours, _marks(changes.outlets, changes.closed))
-    figures = [Figure("Who gains, who loses", draw, "A larger dot is more households.")]
+    town, proposal, currency = result.town, result.proposal, result.town.settings.currency
+    figures = []
     for measure, title in ((MISSED, "missed dinners"), (BURDEN, f"burden, {currency}")):
         rows = [
             estimate_of(group_title(group), measure, effects[measure], currency)
             for group, effects in result.group_effects.items()
-        ]
-        axis = f"Change in a household's weekly {title}"
-        figures += [
-            Figure("By group", partial(intervals_chart, rows, title=axis, marks=[0]), variant=title)
-        ] * bool(rows)
+        ] or [estimate_of("The whole town", measure, result.matched.effects[measure], currency)]
+        whose = "a household's" if result.group_effects else "the"
+        draw = partial(intervals_chart, rows, title=f"Change in {whose} weekly {title}", marks=[0])
+        figures.append(Figure("By group", draw, variant=title))
+
+    def preface() -> dict[str, str]:
+        marks = list(marks_of(town, proposal))
+        return {
+            "The proposal": wrap("ul", (tag("li", each) for each in _described(town, proposal))),
+            "Who gains, who loses": map_picture(town, by_outcome(result.households), marks),
+        }
+
     return Presentation(
-        title=f"{result.proposal.name}, {town.name}",
+        title=f"{proposal.name}, {town.name}",
         answer=result.sentences[0],
         more=result.sentences[1:],
         caveat=LIMITS,
         warnings=[*result.unused_notes(), *doubts(town)],
         is_harm=result.is_harm,
+        preface=preface,
         figures=figures,
         data=result.households,
-        appendix=lambda: _appendix(town, result.tables, result.notes, result.proposal),
+        appendix=lambda: {
+            **details_of(result),
+            **_assumptions(town),
+            "The proposal as a file": tag("pre", proposal_text(proposal)),
+        },
     )
 
 
 def present_sites(result: Sites) -> Presentation:
     town, currency = result.town, result.town.settings.currency
-    marks = result.sites.select("lat", "lon", label=pl.int_range(1, pl.len() + 1).cast(pl.String))
-    dots = town.households.select("lat", "lon", kind=pl.lit("Homes"))
     rows = [
         estimate_of(
             f"{rank}. {name}",
@@ -123,20 +144,25 @@ def present_sites(result: Sites) -> Presentation:
         for rank, (name, effects) in enumerate(result.effects.items(), 1)
     ]
     axis = f"Change in the town's weekly burden, {currency}"
-    draw = partial(
-        map_chart, town, dots, {"Homes": NEUTRAL}, pl.concat([_marks(town.shops), marks])
-    )
+
+    def preface() -> dict[str, str]:
+        service = _terms(town, opened(result.proposal().open[0], 1).filled)
+        marks = [*marks_of(town, Proposal()), *site_marks(result.sites)]
+        key = (
+            f"{result.title}: {service}. Each number is a site's rank. The blue ones could be best."
+        )
+        picture = map_picture(town, plain(town.households.height, PALE), marks)
+        return {"Where the sites are": tag("p", key) + picture}
+
     return Presentation(
         title=f"{result.title}: the best site in {town.name}",
         answer=result.sentences[0],
         more=result.sentences[1:],
         caveat=LIMITS,
         warnings=list(doubts(town)),
-        figures=[
-            Figure("The short list", partial(intervals_chart, rows, title=axis)),
-            Figure("Where they are", draw, "Each number is a site's rank."),
-        ],
+        preface=preface,
+        figures=[Figure("The short list", partial(intervals_chart, rows, title=axis))],
         table=result.table,
         data=result.sites,
-        appendix=partial(_appendix, town, {}, (), None),
+        appendix=partial(_assumptions, town),
     )

@@ -6,12 +6,12 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.luck import Luck
+from labkit.core.units import counted
 from labkit.experiments.workers.chunks import run_once
+from labkit.planning.runs import trips_in
 from labkit.town import Proposal, Town
 from labkit.town.definitions.hours import DAYS
-from labkit.town.model import layout_of, setup_of
-from labkit.town.report.trips import one_in, trips_on
+from labkit.town.report.trips import one_in
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import Box, button, set_class
 from labkit.views.kit.progress import Progress
@@ -20,11 +20,13 @@ from labkit.views.town.geometry import Buffers
 from labkit.views.town.town_map import TownMap, trip_buffers
 
 
-def _trips(town: Town, proposal: Proposal, weekday: int) -> Buffers:
-    trips = trips_on(layout_of(town, setup_of(town, proposal)), Luck(0), weekday)
+def _trips(
+    town: Town, proposal: Proposal, weekday: int, executor: Executor | None
+) -> Generator[Buffers, None, None]:
+    trips = run_once(partial(trips_in, town, proposal, weekday), executor)
     share = one_in(town.households.height)
     sample = f", of one household in {share}" * (share > 1)
-    return trip_buffers(town, trips) | {"title": f"{len(trips):,} trips{sample}"}
+    yield trip_buffers(town, trips) | {"title": counted(len(trips), "trip") + sample}
 
 
 class DayPlayer(Box):
@@ -52,11 +54,7 @@ class DayPlayer(Box):
         self._shown, self._map.trips = wanted, {}
         self._progress.stop()
         if wanted:
-
-            def steps(executor: Executor | None) -> Generator[Buffers, None, None]:
-                yield run_once(partial(_trips, *wanted), executor)
-
-            self._progress.start(steps, self._play)
+            self._progress.start(partial(_trips, *wanted), self._play)
 
     def _play(self, trips: Buffers) -> float:
         self._map.trips = trips

@@ -15,12 +15,13 @@ from labkit.views.kit.form import Form
 from labkit.views.kit.transfer import Action
 
 MOST_VALUES = 12  # a column with more is no group on screen
-HOURS = "Such as Mo-Fr 08:00-20:00; Sa 09:00-14:00"
+HOURS = "Like Mo-Fr 08:00-20:00; Sa off"
 NO_LIMIT = "Empty means no limit."
 
 _PARAMETERS = parameters_of(Opening) | {
     "cents_a_week": Parameter(kind=int, low=0, unit="cents", label="A week, for each household")
 }
+_PARAMETERS |= {each: replace(_PARAMETERS[each], low=None) for each in ("lat", "lon")}  # no slider
 _LIMITS = ("portions_a_day", "orders_a_day", "places", "weekly_limit")
 
 Terms = dict[str, object]

@@ -7,9 +7,9 @@ from functools import partial
 from labkit.core.table import Table
 from labkit.core.units import counted
 from labkit.experiments.workers.chunks import run_once
+from labkit.planning.runs import typical_week
 from labkit.town import Comparison
 from labkit.town.report.story import introduction
-from labkit.town.today import typical_week
 from labkit.views.explorer.card import AnswerCard, Step, Steps
 from labkit.views.explorer.presentation import Presentation
 from labkit.views.kit.controls import Box, box, button, reveal

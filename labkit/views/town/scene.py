@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from labkit.planning.titles import Part
-from labkit.town.definitions.proposal import Proposal
+from labkit.planning.titles import Part, outlet_id
+from labkit.town.definitions.proposal import NOTHING, Proposal
 from labkit.town.map.geometry import Point
 from labkit.town.place import Place
 from labkit.town.rules.changes import opened
@@ -37,8 +37,8 @@ class Scene:
 
 def marks_of(place: Place, proposal: Proposal, movable: Part | None = None) -> Iterator[Mark]:
     """An outlet that is there already moves only once it is picked, so panning never moves one."""
-    changes = {each.outlet: each for each in proposal.change}
-    closed = {each.outlet for each in proposal.close}
+    changes = {outlet_id(place, each.outlet): each for each in proposal.change}
+    closed = {outlet_id(place, each.outlet) for each in proposal.close}
     for shop in place.shops:
         part = Part("outlet", shop.id)
         mark = Mark(part, shop.point, shop.title, shop.kind, moves=part == movable)
@@ -50,5 +50,15 @@ def marks_of(place: Place, proposal: Proposal, movable: Part | None = None) -> I
         else:
             yield mark
     for number, opening in enumerate(proposal.open):
-        new = opened(opening, number)
-        yield Mark(Part("open", str(number)), new.point, new.title, new.kind, "new", moves=True)
+        if opening.service != NOTHING:
+            new = opened(opening, number)
+            yield Mark(Part("open", str(number)), new.point, new.title, new.kind, "new", moves=True)
+
+
+def site_marks(sites: pl.DataFrame) -> list[Mark]:
+    """The best comes last, so that it lies on top."""
+    rows = enumerate(sites.select("name", "lat", "lon", "could_be_best").iter_rows(), 1)
+    return [
+        Mark(Part("site", str(rank)), (lat, lon), name, str(rank), "tied" if is_tied else "beaten")
+        for rank, (name, lat, lon, is_tied) in rows
+    ][::-1]

@@ -14,7 +14,7 @@ from labkit.town.rules.measures import MISSED
 from labkit.views.kit.chart import GAIN, LOSS
 
 PALE, SOME_GAIN, SOME_LOSS, GREAT_LOSS = "#fbf3e2", "#8ec1dd", "#f2ae62", "#7d2608"
-HOME, UNSURE = "#a9744a", "#b7ab9e"
+HOME, UNSURE = "#a9744a", "#a3958a"
 
 
 class Shading(NamedTuple):

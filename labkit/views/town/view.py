@@ -7,11 +7,11 @@ from functools import partial
 from labkit.core.errors import LabError
 from labkit.experiments.workers.chunks import run_once
 from labkit.planning.planner import Planner
+from labkit.planning.runs import warm_up
 from labkit.planning.towns import Packed, unpacked
 from labkit.planning.uploads import SHARED
 from labkit.storage.home import Home
 from labkit.town import Proposal, Town
-from labkit.town.today import warm_up
 from labkit.views.kit.controls import box, button, html, reveal, tag
 from labkit.views.kit.earlier_saves import SavesDrawer
 from labkit.views.kit.frame import Framed
@@ -90,6 +90,8 @@ class TownView(Framed):
     def _go_to(self, step: str) -> None:
         if step != PLACE and not self.town.shops:
             raise LabError(NO_FOOD)
+        if not {step, self._planner.step} <= {TodayStep.TITLE, CHANGE, COMPARE}:
+            self._desk.pick(None)
         self._planner.go_to(step)
 
     def _do(self, deed: Deed | None) -> None:

@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from functools import partial
 
 from labkit.core.errors import LabError
+from labkit.core.table import Table
 from labkit.planning.titles import Part
 from labkit.town import Proposal, Service, Sites
 from labkit.town.definitions.services import services
@@ -15,7 +16,7 @@ from labkit.views.kit.controls import box, button, offer, reveal
 from labkit.views.town.answers import present_sites
 from labkit.views.town.desk import Desk, MapAnswer, Step, result_of
 from labkit.views.town.downloads import Downloads
-from labkit.views.town.scene import Mark, Scene
+from labkit.views.town.scene import Scene, site_marks
 from labkit.views.town.shading import PALE, plain
 from labkit.views.town.steps.proposing import COMPARE
 
@@ -24,14 +25,15 @@ WAITING = "Screening the street junctions, and playing weeks at the best of them
 
 
 def _present(result: Sites) -> MapAnswer:
-    shown = present_sites(result)
+    shown, table = present_sites(result), result.table
+    header, *rows = ((name, *rest) for name, _position, *rest in (table.header, *table.rows))
     return MapAnswer(
         title=shown.title,
         answer=shown.answer,
         more=shown.more,
         warnings=shown.warnings,
-        figures=shown.figures[:1],
-        table=shown.table,
+        figures=shown.figures,
+        table=Table(header, rows, result.notes),
         result=result,
         shading=plain(result.town.households.height, PALE),
     )
@@ -119,17 +121,5 @@ class BestSiteStep(Step):
         today, result = super().scene(), result_of(self._card, Sites)
         if result is None:
             return today
-        rows = enumerate(result.sites.select("name", "lat", "lon", "could_be_best").iter_rows(), 1)
-        sites = [
-            Mark(
-                Part("site", str(rank)),
-                (lat, lon),
-                name,
-                str(rank),
-                "tied" if is_tied else "beaten",
-            )
-            for rank, (name, lat, lon, is_tied) in rows
-        ]
-        return Scene(
-            self.desk.shading_of(self._card), [*today.marks, *sites[::-1]], heat=result.candidates
-        )
+        marks = [*today.marks, *site_marks(result.sites)]
+        return Scene(self.desk.shading_of(self._card), marks, heat=result.candidates)

@@ -30,7 +30,10 @@ class Editor(Box):
     def __init__(self, desk: Desk) -> None:
         self._desk, self._planner, remarks = desk, desk.planner, Remarks()
         action, self._bindings = remarks.within(desk.action), Bindings(desk.action)
-        self._list, self._choice = html("lab-why"), self._bindings.dropdown("Edit", desk.pick)
+        self._list, self._choice = (
+            html("lab-why"),
+            self._bindings.dropdown("Edit", lambda part: desk.pick(part or None)),
+        )
         self._form = TermsForm(desk.action, self._edit)
         self._close = button("Close it", action(self._close_outlet))
         self._drop = button("", action(self._drop_part))
@@ -54,8 +57,8 @@ class Editor(Box):
         shops = {Part("outlet", each.id): each.title for each in town.shops}
         options = [(title, part) for part, title in (parts | shops).items()]
         with self._bindings.refreshing():
-            offer(self._choice, [("Choose a part or a shop", None), *options], self._desk.picked)
-        part = self._choice.value
+            offer(self._choice, [("Choose a part or a shop", ""), *options], self._desk.picked)
+        part = self._choice.value or None
         is_closed = any(part == Part("outlet", each.outlet) for each in proposal.close)
         self._drop.description = "Leave it as today" if part in shops else "Remove it"
         reveal(self._drop, shown=part in parts)
@@ -68,7 +71,7 @@ class Editor(Box):
                 and not is_closed
             ),
         )
-        if has_form:
+        if part and has_form:
             self._show_form(town, proposal, part)
 
     def _show_form(self, town: Town, proposal: Proposal, part: Part) -> None:

@@ -121,6 +121,8 @@ class Opening(Box):
 
     def _take(self, noun: str, file: File) -> None:
         files, options = {noun: file}, Options()
+        if noun != MAP and self._progress.is_running:
+            raise LabError(f"The last file is still being read. Upload {file.name} after that.")
         if noun == "people":
             if self._households is None:
                 raise LabError("Upload the households first, and then their people.")
@@ -163,4 +165,4 @@ class Opening(Box):
             counted(town.households.height, "household"),
             counted(len(town.shops), "outlet"),
         )
-        self._remarks.say(f"Read {name}. The town has {households} and {outlets}.")
+        self._remarks.say(f"Read {name}. {town.name} now has {households} and {outlets}.")

@@ -45,7 +45,7 @@ class PlaceStep(Step):
         self._shows_assumptions = False
         self._summary, self._notes = html("lab-card lab-town-answer"), html("lab-card lab-why")
         self._opening, self._bindings = Opening(desk), Bindings(desk.action)
-        self._outlet = self._bindings.dropdown("Outlet", desk.pick)
+        self._outlet = self._bindings.dropdown("Outlet", lambda part: desk.pick(part or None))
         self._terms = TermsForm(desk.action, self._correct)
         remove = button("Remove it from the town", desk.action(self._remove))
         self._editor = box("lab-stack", self._terms, box("lab-row", remove))
@@ -80,7 +80,7 @@ class PlaceStep(Step):
     def _show_outlet(self, town: Town) -> None:
         options = [(each.title, Part("outlet", each.id)) for each in town.shops]
         with self._bindings.refreshing():
-            offer(self._outlet, [("Choose one", None), *options], self.desk.picked)
+            offer(self._outlet, [("Choose one", ""), *options], self.desk.picked)
         outlet = self.desk.picked_outlet
         reveal(self._editor, shown=outlet is not None)
         set_class(self._outlets, "lab-town-picked", on=outlet is not None)

@@ -20,7 +20,7 @@ from labkit.views.explorer.card import Steps, refining
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import box, button, html, offer, reveal, tag, wrap
 from labkit.views.kit.remarks import Remarks
-from labkit.views.town.answers import present_comparison
+from labkit.views.town.answers import details_of, present_comparison
 from labkit.views.town.desk import Desk, MapAnswer, Step, result_of
 from labkit.views.town.downloads import Downloads
 from labkit.views.town.forms import own_columns
@@ -37,7 +37,6 @@ FIRST_TIME = "Playing the first weeks… The very first time, compiling the rule
 
 
 def _present(result: Comparison) -> MapAnswer:
-    """The map beside it takes the place of the report's."""
     shown = present_comparison(result)
     return MapAnswer(
         title=f"{result.count:,} weeks, with and without the proposal",
@@ -46,7 +45,7 @@ def _present(result: Comparison) -> MapAnswer:
         caveat="Intervals describe the model's luck. It is not calibrated to any real place.",
         warnings=shown.warnings,
         is_harm=shown.is_harm,
-        figures=shown.figures[1:],
+        figures=shown.figures,
         result=result,
         shading=by_outcome(result.households),
     )
@@ -64,7 +63,7 @@ class ProposingStep(Step):
         self._name = widgets.Text(description="Name", continuous_update=False)
         self._bindings.bind(self._name, lambda name: planner.propose(edits.renamed, name.strip()))
         self._runs = self._bindings.dropdown("Runs", lambda runs: planner.update(runs=runs))
-        self._by = self._bindings.dropdown("More groups", lambda by: planner.update(by=by))
+        self._by = self._bindings.dropdown("More groups", lambda by: planner.update(by=by or None))
         action = remarks.within(desk.action)
         extremes = (
             button("Who gains most?", action(partial(self._pick_extreme, Outcome.GAINS))),
@@ -80,7 +79,7 @@ class ProposingStep(Step):
             box("lab-row lab-wrap", self._name, self._runs, self._by),
         )
         self._details = box(
-            "lab-stack", self._asking, self._card.panels[0], self._tables, self._choosing
+            "lab-stack", self._asking, self._card.panels[0], self._choosing, self._tables
         )
         self._card.lead.children = self._card.lead.children[:-1]
         self._card.panels[0].add_class("lab-card")
@@ -143,19 +142,12 @@ class ProposingStep(Step):
             offer(
                 self._runs, [(f"{each:,}", each) for each in sorted({*RUNS, work.runs})], work.runs
             )
-            offer(
-                self._by, [("None", None), *((each, each) for each in own_columns(town))], work.by
-            )
+            offer(self._by, [("None", ""), *((each, each) for each in own_columns(town))], work.by)
         if finished is not self._tabled:
             self._tabled = finished
-            tables = finished.tables if finished else {}
-            cards = [tag("h3", title) + each.as_html() for title, each in tables.items()]
-            if finished:
-                cards.append(
-                    tag("h3", "What to bear in mind")
-                    + "".join(tag("p", each, "lab-faint") for each in finished.notes)
-                )
-            self._tables.value = "".join(wrap("section", [each]) for each in cards)
+            details = details_of(finished) if finished else {}
+            cards = (wrap("section", [tag("h3", title), each]) for title, each in details.items())
+            self._tables.value = "".join(cards)
         self._choosing.refresh()
 
     def _pick_extreme(self, outcome: Outcome) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 
 from labkit.core.units import counted
 from labkit.experiments.workers.chunks import run_once
+from labkit.planning.runs import mean_missed
 from labkit.town import Access, Town
 from labkit.town.model import group_columns, known_copy
 from labkit.town.report.access import (
@@ -19,7 +20,6 @@ from labkit.town.report.access import (
 from labkit.town.report.provenance import doubts
 from labkit.town.report.wording import group_title
 from labkit.town.rules.measures import MISSED
-from labkit.town.today import mean_missed
 from labkit.views.explorer.card import Step as Progress
 from labkit.views.explorer.card import Steps
 from labkit.views.kit.bindings import Bindings

@@ -1,4 +1,4 @@
-"""The town as it is: who misses dinners, and what one household's week is like."""
+"""What the map screen asks of a worker: who misses dinners, one home's week, and a day's trips."""
 
 from collections.abc import Generator
 from concurrent.futures import Executor
@@ -9,10 +9,12 @@ import numpy as np
 
 from labkit.core.luck import Luck
 from labkit.experiments.workers.chunks import run_chunks, spans
+from labkit.town.definitions.proposal import Proposal
 from labkit.town.map.geometry import Floats
 from labkit.town.model import chunk_runs, layout_of, setup_of
 from labkit.town.place import Place
 from labkit.town.report.story import week_of
+from labkit.town.report.trips import Trip, trips_on
 from labkit.town.report.why import RUNS_TO_FIND_A_TYPICAL_ONE
 from labkit.town.rules.measures import MISSED, household_outcomes
 
@@ -42,6 +44,10 @@ def typical_week(place: Place, row: int) -> list[str]:
     luck = Luck(0, int(np.abs(missed - missed.mean()).argmin()))
     layout = layout_of(place, setup_of(place))
     return list(week_of(layout, layout.play(luck, [row]), row))
+
+
+def trips_in(place: Place, proposal: Proposal, weekday: int) -> list[Trip]:
+    return trips_on(layout_of(place, setup_of(place, proposal)), Luck(0), weekday)
 
 
 def warm_up(place: Place, executor: Executor | None) -> Generator[None, None, None]:
