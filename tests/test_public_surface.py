@@ -32,7 +32,7 @@ MODULES = [
     ),
     *(
         f"labkit.views.{each}"
-        for each in ("balance", "evening", "pet", "start", "workshop", "yard")
+        for each in ("balance", "evening", "pet", "start", "town", "workshop", "yard")
     ),
 ]
 

@@ -81,7 +81,7 @@ def test_why_tells_both_weeks_and_the_part_that_made_the_difference(tmp_path):
         town, proposal.replace(voucher=[{"group": "low_income", "cents_a_week": 900}]), runs=20
     )
     poor, far = result.why("h0"), result.why("h1")
-    assert (poor.causes, far.causes) == (["the voucher for low_income"], ["opening <Nook>"])
+    assert (poor.causes, far.causes) == (["the voucher for “Low income”"], ["opening <Nook>"])
     assert "Misses 1 dinner: no money." in " ".join(poor.original)
     assert "Misses" not in " ".join(poor.changed)
     assert "walks 36 min to Market" in " ".join(far.original)

@@ -12,6 +12,7 @@ from labkit.core.units import counted, listed, money
 from labkit.town.definitions.proposal import NOTHING, Proposal
 from labkit.town.place import Place
 from labkit.town.report.story import introduction, week_of
+from labkit.town.report.wording import group_title
 from labkit.town.rules.changes import opened
 from labkit.town.rules.layout import Layout
 from labkit.town.rules.measures import BURDEN, MISSED, household_outcomes
@@ -59,7 +60,7 @@ def parts_of(place: Place, proposal: Proposal) -> Iterator[tuple[str, Proposal]]
     for closure in proposal.close:
         yield f"closing {title(closure.outlet)}", Proposal(close=(closure,))
     for voucher in proposal.voucher:
-        yield f"the voucher for {voucher.group}", Proposal(voucher=(voucher,))
+        yield f"the voucher for “{group_title(voucher.group)}”", Proposal(voucher=(voucher,))
 
 
 def _outcomes(layout: Layout, luck: Luck, row: int) -> dict[str, float]:

@@ -1,0 +1,135 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from labkit import Home
+from labkit.backup import pack, restore
+from labkit.planning.towns import _OPEN
+from labkit.town import Proposal
+from tests.views.town import MapScreen, long_street, packed
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/planning-1"
+
+
+def worked_in(home):
+    me = MapScreen(home)
+    me.upload("Upload a map", "Longton.osm", long_street())
+    me.settled()
+    me.choose("Outlet", "Market")
+    me.set("Hours", "Mo-Sa 09:00-17:00")
+    me.drop("greengrocer", 1500)
+    me.click("Show the assumptions")
+    me.set("Value of an hour", "€14")
+    me.click("Change", "Add a voucher", "Compare", "Pin this proposal", "Change")
+    me.drop("food_bank", 1800)
+    me.click("Compare")
+    me.set("Runs", 20)
+    return me
+
+
+def after_a_restart(home):
+    _OPEN.clear()
+    return MapScreen(home)
+
+
+def holds_that_work(me):
+    town, proposal = me.view.town, me.view.proposal
+    assert (town.name, town.households.height) == ("Longton", 30)
+    assert dict(town.outlets.select("kind", "hours").rows())["supermarket"] == "Mo-Sa 09:00-17:00"
+    assert (town.outlets.height, town.settings.assumptions.hour_value_cents) == (2, 1400)
+    assert (proposal.open[0].service, proposal.voucher[0].cents_a_week) == ("food_bank", 1000)
+    assert "20 weeks, with and without" in me.settled()
+    assert me.control("Pinned").label.startswith("A voucher")
+
+
+def test_a_restart_gives_the_same_screen(home):
+    before = worked_in(home).settled()
+    holds_that_work(me := after_a_restart(home))
+    assert me.text == before
+
+
+def test_work_saved_as_version_1_opens_whole(home):
+    shutil.copytree(FIXTURE, home.folder)
+    holds_that_work(after_a_restart(home))
+
+
+def test_towns_are_part_of_all_my_work(home, tmp_path):
+    before = worked_in(there := Home(tmp_path / "there")).settled()
+    restore(home, pack(there))
+    assert after_a_restart(home).settled() == before
+
+
+def test_a_downloaded_town_gives_the_same_answer_elsewhere(home, tmp_path):
+    one, other = worked_in(home), MapScreen(Home(tmp_path / "other"))
+    expected = one.table()
+    for step, what, upload in (("Place", "town", "map"), ("Change", "proposal", "proposal")):
+        one.click(step)
+        other.click(step)
+        other.upload(f"Upload a {upload}", what, one.download(f"Download the {what}"))
+        other.settled()
+    other.click("Compare")
+    other.set("Runs", 20)
+    assert other.table().equals(expected)
+
+
+def test_opening_another_town_keeps_this_one_among_the_earlier_saves(home):
+    worked_in(home).click("Place", "Open the example")
+    me = after_a_restart(home)
+    assert me.view.proposal == Proposal()
+    me.click("Earlier saves")
+    assert "2 corrections, 2 changes, 1 pinned proposal" in me.text
+    me.click("Open it")
+    me.settled()
+    me.click("Compare")
+    holds_that_work(me)
+
+
+def test_two_windows_follow_each_other_and_neither_edits_what_it_has_not_seen(home):
+    one, other = worked_in(home), MapScreen(home)
+    for each in (one, other):
+        each.click("Change")
+        each.choose("Edit", "Food bank")
+    one.click("Remove it")
+    one.drop("community_kitchen", 500)
+    other.click("Remove it")
+    assert "Another window has just changed" in other.text
+    other.drop("food_bank", 100)
+    one.settled()
+    assert [e.service for e in one.view.proposal.open] == ["community_kitchen", "food_bank"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [(Path.unlink, "no longer there"), (lambda p: p.write_bytes(b"PK"), "damaged")],
+)
+def test_a_saved_town_that_is_lost_is_named_and_another_can_be_opened(home, spoil, words):
+    worked_in(home)
+    for path in (home.folder / "towns").iterdir():
+        spoil(path)
+    me = after_a_restart(home)
+    assert words in me.text
+    me.click("Open the example", "Today")
+    assert "half a mile" in me.settled()
+
+
+def test_a_full_disk_is_said_and_the_work_stays_on_screen(home, fill_disk):
+    me = worked_in(home)
+    fill_disk()
+    me.click("Change", "Add a voucher")
+    assert "No space left" in me.text
+    me.click("Place")
+    me.upload("Upload a map", "Shortham.osm", long_street(name="Other"))
+    assert "Download it before you leave" in me.settled()
+    assert me.download("Download the town").startswith(b"PK")
+
+
+def test_a_teachers_town_opens_once_and_does_not_replace_later_work(home, tmp_path):
+    MapScreen(home)
+    me = MapScreen(home, offered := packed(tmp_path))
+    assert me.view.town.name == "Longton"
+    me.click("Open the example")
+    me = MapScreen(home, offered)
+    assert me.view.town.name != "Longton"
+    me.click("Open Longton")
+    assert me.view.town.name == "Longton"
