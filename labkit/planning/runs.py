@@ -51,7 +51,8 @@ def trips_in(place: Place, proposal: Proposal, weekday: int) -> list[Trip]:
 
 
 def warm_up(place: Place, executor: Executor | None) -> Generator[None, None, None]:
-    """Have each worker load the rules and route the town."""
+    """Have each worker load the rules and route the town. Then this process, which words answers."""
     runs = [range(1)] * getattr(executor, "size", 0)
     with closing(run_chunks(partial(missed_in, place), runs, executor)) as chunks:
         yield from (None for _ in chunks)
+    layout_of(place, setup_of(place))

@@ -18,6 +18,7 @@ BENCHMARKS = [
     "models",
     "explorer",
     "town",
+    "town_map",
 ]
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 from statistics import median
 
-import nbformat
 import psutil
 
 from tests.benchmarks.measurement import Measurement
@@ -101,10 +100,8 @@ def measure():
             yield from quick_model(me, "served")
             yield from slow_model(me, "served")
         with hosts.jupyterlab(Path(folder, "lab")) as address_of:
-            cell = nbformat.v4.new_code_cell(f"{MODEL}\nimport labkit\nlabkit.explore(busy)")
-            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-            notebook = nbformat.v4.new_notebook(cells=[cell], metadata=kernel)
-            nbformat.write(notebook, Path(folder, "lab/home/notebooks/busy.ipynb"))
+            cell = f"{MODEL}\nimport labkit\nlabkit.explore(busy)"
+            hosts.write_notebook(Path(folder, "lab/home/notebooks/busy.ipynb"), cell)
             me = hosts.Visitor(browser, address_of("busy.ipynb"))
             me.run_notebook()
             yield from quick_model(me, "JupyterLab")

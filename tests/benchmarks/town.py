@@ -43,13 +43,14 @@ def one_run(layout):
     return household_outcomes(layout, layout.play(Luck(0)))
 
 
-def city(households):
-    """A grid whose streets and shops grow with it, and a kitchen that has a queue.
+def grid_lines(households):
+    side = math.ceil(math.sqrt(households / HOMES_A_BLOCK))
+    return range(0, (side + 1) * BLOCK_METRES, BLOCK_METRES)
 
-    Every 1,000 households have a supermarket and two convenience stores.
-    """
-    side, osm = math.ceil(math.sqrt(households / HOMES_A_BLOCK)), OsmFile()
-    lines = range(0, (side + 1) * BLOCK_METRES, BLOCK_METRES)
+
+def city_map(households):
+    """A grid in which every 1,000 households have a supermarket and two convenience stores."""
+    lines, osm = grid_lines(households), OsmFile()
     for at in lines:
         osm.way([(at, y) for y in lines], highway="residential")
         osm.way([(x, at) for x in lines], highway="residential")
@@ -58,9 +59,16 @@ def city(households):
     rng = Luck(0).rng("shops")
     for kind in ["supermarket", "convenience", "convenience"] * (households // 1000):
         osm.node(*rng.uniform(0, lines[-1], 2), shop=kind)
+    return osm
+
+
+def city(households):
+    """With a kitchen in the middle, which has a queue."""
+    osm, lines = city_map(households), grid_lines(households)
     with tempfile.TemporaryDirectory() as folder:
         town = Town.from_osm(osm.write(Path(folder, "city.osm")), count=households)
-    return town, kitchen(**osm.position(lines[side // 2], lines[side // 2]), price_cents=200)
+    middle = lines[(len(lines) - 1) // 2]
+    return town, kitchen(**osm.position(middle, middle), price_cents=200)
 
 
 def largest_town():

@@ -11,6 +11,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
@@ -151,6 +152,12 @@ def jupyterlab(folder, base="/"):
     )  # slow
     with running(["lab", "--", *options], port, folder, {}):
         yield lambda name: f"http://127.0.0.1:{port}{base}lab/tree/{name}?token=test"
+
+
+def write_notebook(path, *sources):
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    cells = list(map(nbformat.v4.new_code_cell, sources))
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
 class Visitor:

@@ -1,12 +1,12 @@
 """Over a slow line, a second click is on its way before the first one's effect is on screen."""
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from labkit import Home
 from labkit.evening.files import packs
 from labkit.workshop.realtime import RealtimeWorkshop
+from tests.browser import hosts
 from tests.evening.samples import KITCHEN
 from tests.tools.samples import given
 
@@ -88,10 +88,8 @@ def test_in_the_served_app(shop, app, visit, tmp_path):
 
 
 def test_in_jupyterlab(shop, lab, visit, tmp_path):
-    cell = nbformat.v4.new_code_cell("from labkit.views.yard import yard\nyard()")
-    notebook = nbformat.v4.new_notebook(cells=[cell])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "home/notebooks/yard.ipynb")
+    source = "from labkit.views.yard import yard\nyard()"
+    hosts.write_notebook(tmp_path / "home/notebooks/yard.ipynb", source)
     me = visit(lab("yard.ipynb"))
     me.run_notebook()
     acts_once_and_repeats_on_purpose(me, shop)

@@ -1,8 +1,8 @@
 import re
 
-import nbformat
 from playwright.sync_api import expect
 
+from tests.browser import hosts
 from tests.browser.evening_tours import middle_of_room, tour_every_screen
 
 
@@ -61,9 +61,7 @@ def test_a_view_shown_twice_has_one_clock_and_a_rerun_stops_it(lab, visit, tmp_p
         "views.append(play())\ndisplay(views[-1], views[-1])",
         "print('playing:', [view._player.playing for view in views])",
     ]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "home" / "notebooks" / "twice.ipynb")
+    hosts.write_notebook(tmp_path / "home/notebooks/twice.ipynb", *cells)
     me = visit(lab("twice.ipynb"))
     me.run_notebook()
     me.control("Speed").select_option(label="Slow")

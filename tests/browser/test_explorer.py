@@ -1,6 +1,5 @@
 import re
 
-import nbformat
 import polars as pl
 from playwright.sync_api import expect
 
@@ -55,10 +54,8 @@ def test_a_file_is_explored_and_reloads_when_it_is_saved(browser, visit, tmp_pat
 
 
 def test_a_function_in_a_cell_is_explored_on_the_workers(lab, visit, tmp_path):
-    cells = [nbformat.v4.new_code_cell(e) for e in (MODEL, "import labkit\nlabkit.explore(shop)")]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
-    nbformat.write(notebook, tmp_path / "home/notebooks/mine.ipynb")
+    cells = MODEL, "import labkit\nlabkit.explore(shop)"
+    hosts.write_notebook(tmp_path / "home/notebooks/mine.ipynb", *cells)
     me = visit(lab("mine.ipynb"), (1440, 2000))
     me.run_notebook()
     python, shown = change_sweep_and_load(me)

@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -62,9 +61,7 @@ def notebook(visit, tmp_path):
     folder.mkdir(parents=True)
     (folder / "napper.py").write_text(NAPPER)
     (folder / "plan.toml").write_text('model = "napper:nap"\nruns = 16\n[vary]\nn = [1, 2]')
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    cells = [nbformat.v4.new_code_cell(source) for source in CELLS.values()]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "pet.ipynb")
+    hosts.write_notebook(folder / "pet.ipynb", *CELLS.values())
     with hosts.jupyterlab(tmp_path, base="/user/ada/") as address_of:
         me = visit(address_of("pet.ipynb"), (1200, 1100))
         expect(me.page.get_by_text("| Idle")).to_be_visible()

@@ -1,12 +1,13 @@
 import re
 
-import nbformat
 from playwright.sync_api import expect
 
 from tests.browser import hosts
 from tests.cli.commands import labkit
 from tests.town.samples import street
 from tests.views.town import long_street
+
+CELL = "from labkit.views.town import town\ntown()"
 
 tables_in = re.compile("<table.*?</table>", re.DOTALL).findall
 
@@ -64,10 +65,7 @@ def test_from_a_map_to_a_report_when_served(app, visit, home, tmp_path):
 
 
 def test_from_a_map_to_a_report_in_jupyterlab(lab, visit, home, tmp_path):
-    cell = nbformat.v4.new_code_cell("from labkit.views.town import town\ntown()")
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[cell], metadata=kernel)
-    nbformat.write(notebook, tmp_path / "home/notebooks/mine.ipynb")
+    hosts.write_notebook(tmp_path / "home/notebooks/mine.ipynb", CELL)
     me = visit(lab("mine.ipynb"), (1600, 1400), reduced_motion="reduce")
     me.run_notebook()
 

@@ -6,6 +6,7 @@ from labkit.planning import edits
 from labkit.planning.titles import Part, parts_of, titled
 from labkit.planning.uploads import proposal_in
 from labkit.town import Proposal, Town
+from labkit.town.definitions.proposal import Opening
 from labkit.town.map.geometry import Point
 from labkit.town.rules.changes import opened
 from labkit.views.kit.bindings import Bindings
@@ -22,6 +23,7 @@ _OPENING = {
     "More terms": ("fee_cents", "orders_a_day", "places", "weekly_limit", "lat", "lon"),
     "Its costs": ("food_cents", "staff", "rent_cents", "capital_cents"),
 }
+_ANY_OPENING = Opening(service="community_kitchen", lat=0, lon=0)
 _CHANGE = {"": ("hours", "price_cents", "portions_a_day")}
 _VOUCHER = {"": ("group", "cents_a_week")}
 
@@ -34,7 +36,7 @@ class Editor(Box):
             html("lab-why"),
             self._bindings.dropdown("Edit", lambda part: desk.pick(part or None)),
         )
-        self._form = TermsForm(desk.action, self._edit)
+        self._opening, self._other = (TermsForm(desk.action, self._edit) for _ in range(2))
         self._close = button("Close it", action(self._close_outlet))
         self._drop = button("", action(self._drop_part))
         buttons = box("lab-row lab-wrap lab-one-subject", self._choice, self._close, self._drop)
@@ -45,7 +47,8 @@ class Editor(Box):
             Download("Download the proposal", action, self._file),
             Upload("Upload a proposal", action, self._upload, accept=".toml", max_bytes=MEGABYTE),
         )
-        super().__init__("lab-card", self._list, buttons, self._form, more, remarks)
+        forms = self._opening, self._other
+        super().__init__("lab-card", self._list, buttons, *forms, more, remarks)
 
     def refresh(self) -> None:
         town, proposal = self._desk.town, self._planner.work.proposal
@@ -63,31 +66,28 @@ class Editor(Box):
         self._drop.description = "Leave it as today" if part in shops else "Remove it"
         reveal(self._drop, shown=part in parts)
         reveal(self._close, shown=part in shops and not is_closed)
-        reveal(
-            self._form,
-            shown=(
-                has_form := part is not None
-                and (part.kind != "outlet" or part in shops)
-                and not is_closed
-            ),
-        )
-        if part and has_form:
-            self._show_form(town, proposal, part)
+        self._show_opening(town, proposal, part if part and part.kind == "open" else None)
+        has_terms = (part in shops and not is_closed) or bool(part and part.kind == "voucher")
+        reveal(self._other, shown=has_terms)
+        if part and has_terms:
+            self._show_other(town, proposal, part)
 
-    def _show_form(self, town: Town, proposal: Proposal, part: Part) -> None:
+    def _show_opening(self, town: Town, proposal: Proposal, part: Part | None) -> None:
+        """Its form waits out of sight, since building it would hold up a first answer."""
+        opening = proposal.open[int(part.key)] if part else _ANY_OPENING
+        changed = [name for name in opening.stated if name not in ("lat", "lon")]
+        terms = terms_of(town, opened(opening, 0))
+        self._opening.show(town, part, _OPENING, terms, changed=changed)
+        reveal(self._opening, shown=part is not None)
+
+    def _show_other(self, town: Town, proposal: Proposal, part: Part) -> None:
         if part.kind == "voucher":
-            self._form.show(town, part, _VOUCHER, proposal.voucher[int(part.key)].model_dump())
-        elif part.kind == "open":
-            opening = proposal.open[int(part.key)]
-            changed = [name for name in opening.stated if name not in ("lat", "lon")]
-            self._form.show(
-                town, part, _OPENING, terms_of(town, opened(opening, 0)), changed=changed
-            )
+            self._other.show(town, part, _VOUCHER, proposal.voucher[int(part.key)].model_dump())
         elif outlet := self._desk.picked_outlet:
             stated = {
                 k: v for e in proposal.change if e.outlet == part.key for k, v in e.stated.items()
             }
-            self._form.show(
+            self._other.show(
                 town, part, _CHANGE, terms_of(town, outlet) | stated, changed=list(stated)
             )
 
