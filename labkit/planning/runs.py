@@ -51,7 +51,7 @@ def trips_in(place: Place, proposal: Proposal, weekday: int) -> list[Trip]:
 
 
 def warm_up(place: Place, executor: Executor | None) -> Generator[None, None, None]:
-    """Have each worker load the rules and route the town. Then this process, which words answers."""
+    """Have each worker load the rules and route the town, and then this process too."""
     runs = [range(1)] * getattr(executor, "size", 0)
     with closing(run_chunks(partial(missed_in, place), runs, executor)) as chunks:
         yield from (None for _ in chunks)
