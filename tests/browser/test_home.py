@@ -37,6 +37,7 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
 def test_pages_fit_a_phone(app, visit):
     me = visit("about:blank", (390, 844), reduced_motion="reduce")
     pages = {"": "Your work", "yard": "Colour", "explore": "Over 200 runs", "balance": "100 runs"}
+    pages = {"town": "997 households"} | pages
     for page, words in pages.items():
         me.page.goto(f"{app}{page}")
         me.sees(words)

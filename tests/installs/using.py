@@ -9,6 +9,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from tests.browser import hosts
+from tests.browser.test_town import the_map
 
 ANSWER = "23 of 24 get their evening, up from 12. Jules loses 75 minutes."
 PREFIX = "/user/somebody-labkit/"
@@ -35,12 +36,28 @@ def run_the_first_notebook(me):
     expect(me.button("Restore my work")).to_be_visible()
 
 
+def compare_the_town(*prefix, **options):
+    """Returns whether the rules had to be compiled."""
+    command = [*prefix, "labkit", "town", "compare", "example", "example", "--runs=20"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, **options)
+    assert "fewer missed dinners a week" in done.stdout
+    return "Compiling" in done.stderr
+
+
+def place_a_kitchen(me):
+    me.view.get_by_role("link", name="Town", exact=True).click()
+    me.click("Change", "Community kitchen")
+    the_map(me).click()
+    me.sees("100 weeks")
+
+
 def use_the_commands(browser, folder, environment):
     (empty := folder / "empty").mkdir()
     options, log = {"cwd": empty, "env": environment}, folder / "log"
     assert ANSWER in subprocess.check_output(
         ["labkit", "compare", "--late-hours"], text=True, **options
     )
+    assert [compare_the_town(**options) for _ in range(2)] == [True, False]
 
     port = hosts.free_port()
     with hosts.started(["labkit", "serve", "--no-browser", f"--port={port}"], port, log, **options):
@@ -52,6 +69,7 @@ def use_the_commands(browser, folder, environment):
         ):
             me.view.get_by_role("link", name=page, exact=True).click()
             me.sees(text)
+        place_a_kitchen(me)
         assert me.faults == []
         me.page.close()
 
@@ -68,6 +86,9 @@ def use_the_commands(browser, folder, environment):
 def use_binder(browser, folder, environment):
     port, clone = hosts.free_port(), folder / "clone"
     options = {"cwd": clone, "env": environment | {"HOME": str(clone)}}
+    for path in (folder / "venv").glob("lib/*/site-packages/labkit/**/*.py"):
+        os.utime(path, [int(path.stat().st_mtime)] * 2)  # as the layers of an image do
+    assert not compare_the_town("binder/start", **options)
     command = [
         "binder/start",
         "jupyter",
@@ -92,6 +113,7 @@ def use_binder(browser, folder, environment):
         work = ZipFile(me.download("Download all my work"))
         assert {"evening/evening-1.json", "notebooks/00_start_here.ipynb"} <= set(work.namelist())
         assert work.read("notebooks/data.bin") == large
+        place_a_kitchen(me)
         assert me.faults == []
         notebook.context.close()
 

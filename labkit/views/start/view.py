@@ -33,6 +33,12 @@ DOORS = (
         "One line gives any simulation this lab. Try it on a clinic that is a dozen lines long.",
     ),
     Door(
+        "town",
+        "Your own town",
+        "Upload a map of your streets, drag a kitchen onto it, and see who eats. Then find the "
+        "best site, and take a report to the council.",
+    ),
+    Door(
         "tinkerer",
         "The tinkerer and Pip",
         "Timmy improves your things when he gets round to it. Pip, his familiar, mostly sleeps.",
@@ -68,7 +74,7 @@ class HomeView(Framed):
         welcome = tag("h1", "A lab for small living systems") + tag(
             "p",
             "Play one, change one thing, and see who gains, who loses, why, and how sure that is. "
-            "All of its people and figures are invented.",
+            "The people who come with it are invented.",
         )
         header = box("lab-header", html("lab-welcome", welcome))
         doors = html(value=wrap("div", map(_card, DOORS), "lab-doors"))

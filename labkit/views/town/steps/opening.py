@@ -25,7 +25,7 @@ from labkit.views.town.wording import OPTIONS, on_screen
 
 HOW = (
     "On openstreetmap.org, go to your area and press Export. Include the shops that people use. "
-    "A town that you downloaded here opens too."
+    "A town that you downloaded here opens too. The example, Millford, is invented."
 )
 TABLES = "If you have them, add your own tables. What they leave out is drawn from typical shares."
 _OPTIONS = {
