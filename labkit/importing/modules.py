@@ -43,6 +43,8 @@ def member_of(module: ModuleType, name: str) -> object:
     if not hasattr(module, name):
         public = {n: each for n, each in vars(module).items() if not n.startswith("_")}
         own = [n for n in public if getattr(public[n], "__module__", "") == module.__name__]
-        hint = suggest(name, public if name else own or public)
-        raise LabError(f"{module.__name__} has no {quote(name)}. {hint}")
+        if not name:
+            example = f"{module.__name__}.py:{next(iter(own), 'NAME')}"
+            raise LabError(f"Name the model too, as in {example}. {suggest(name, own or public)}")
+        raise LabError(f"{module.__name__} has no {quote(name)}. {suggest(name, public)}")
     return getattr(module, name)

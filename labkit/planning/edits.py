@@ -21,9 +21,23 @@ def renamed(proposal: Proposal, name: object) -> Proposal:
     return proposal.replace(name=name or Proposal().name)
 
 
+def count_parts(proposal: Proposal) -> int:
+    return sum(map(len, (proposal.open, proposal.change, proposal.close, proposal.voucher)))
+
+
 def opening(proposal: Proposal, service: str, point: Point) -> Proposal:
     new = Opening(service=service, lat=point[0], lon=point[1])
     return proposal.replace(open=(*proposal.open, new))
+
+
+def siting(proposal: Proposal, new: Opening) -> Proposal:
+    """In place of its last opening of that service, if it has one."""
+    alike = [at for at, each in enumerate(proposal.open) if each.service == new.service]
+    if not alike:
+        return proposal.replace(open=(*proposal.open, new))
+    return proposal.replace(
+        open=[new if at == alike[-1] else e for at, e in enumerate(proposal.open)]
+    )
 
 
 def with_a_voucher(proposal: Proposal) -> Proposal:

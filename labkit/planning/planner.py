@@ -1,6 +1,6 @@
 """A planner's work on a town, saved as they go and shared between their windows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -19,6 +19,8 @@ from labkit.town.rules.changes import Changes
 from labkit.town.rules.version import RULES
 from labkit.town.town import Town
 
+PROPOSALS = ("proposal", "pins", "runs", "by")
+CORRECTIONS = ("outlets", "name", "currency", "assumptions")
 OVERTAKEN = "Another window has just changed this town, so that was not done. Look, and try again."
 
 
@@ -86,13 +88,14 @@ class Planner:
             raise LabError("No town is open.")
         return town
 
-    def open(self, packed: Packed, *, keeps_proposals: bool = False) -> None:
-        """In a save of its own, so that the work until now stays among the earlier saves."""
+    def open(self, packed: Packed, keeping: Iterable[str] = ()) -> None:
+        """In a save of its own, so that the work until now stays among the earlier saves.
+
+        ``keeping`` names the fields of that work which carry over.
+        """
         with self.autosaves.locked():
             self.follow()
-            kept = (
-                {"proposal": self.work.proposal, "pins": self.work.pins} if keeps_proposals else {}
-            )
+            kept = {name: getattr(self.work, name) for name in keeping}
             self.take(packed)
             self._keep_in_a_new_save(_fresh(packed).replace(**kept))
             try:
@@ -183,10 +186,16 @@ class Planner:
     # Proposals
 
     def propose(self, edit: Callable[..., Proposal], *arguments: object) -> None:
-        """Edit the proposal. One that was sound is never left unsound."""
-        town, proposal = self.open_town, edit(self.work.proposal, *arguments)
-        if self.fault_of(self.work.proposal) is None:
-            Changes.of(town, proposal)
+        """Edit the proposal. One that was sound is never left unsound.
+
+        Its name is dropped if it loses a part, or parts ways with a pinned one of that name.
+        """
+        old, proposal = self.work.proposal, edit(self.work.proposal, *arguments)
+        if self.fault_of(old) is None:
+            Changes.of(self.open_town, proposal)
+        has_shrunk = edits.count_parts(proposal) < edits.count_parts(old)
+        if has_shrunk or (old in self.work.pins and not edits.are_alike(old, proposal)):
+            proposal = edits.renamed(proposal, "")
         self.update(proposal=proposal)
 
     def fault_of(self, proposal: Proposal) -> str | None:

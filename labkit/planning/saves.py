@@ -8,6 +8,7 @@ from labkit.core.authored import Authored
 from labkit.core.errors import require_known
 from labkit.core.fields import Name, RulesVersion, Text, Whole
 from labkit.core.units import counted
+from labkit.planning.edits import count_parts
 from labkit.storage.saves import Saved
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.outlets import Outlet
@@ -55,8 +56,8 @@ class SavedPlanning(Saved):
 
     @property
     def description(self) -> str:
-        work, proposal = self.work, self.work.proposal
-        parts = (*proposal.open, *proposal.change, *proposal.close, *proposal.voucher)
-        counts = {"correction": work.outlets, "change": parts, "pinned proposal": work.pins}
-        said = [counted(len(each), what) for what, each in counts.items() if each]
+        work = self.work
+        counts = len(work.outlets), count_parts(work.proposal), len(work.pins)
+        nouns = "correction", "change", "pinned proposal"
+        said = [counted(count, noun) for count, noun in zip(counts, nouns, strict=True) if count]
         return ", ".join([f"{work.name} ({work.town[:4]})", *said])

@@ -14,8 +14,9 @@ from labkit.experiments.workers.pool import set_status
 from labkit.importing.archives import is_zip
 from labkit.importing.documents import MEGABYTE, parse_document
 from labkit.importing.files import File
+from labkit.planning.edits import renamed
 from labkit.planning.saves import only_built_in_services
-from labkit.planning.titles import outlet_id
+from labkit.planning.titles import outlet_id, titled
 from labkit.planning.towns import Packed
 from labkit.town.definitions.proposal import Proposal
 from labkit.town.definitions.settings import MAX_HOUSEHOLDS, Settings
@@ -111,7 +112,10 @@ class Import:
 
 
 def proposal_in(file: File, town: Place) -> Proposal:
-    """It names each outlet by its ID from now on, which a correction of its name leaves alone."""
+    """It names each outlet by its ID from now on, which a correction of its name leaves alone.
+
+    A name that was only made from its parts is dropped, so that it follows them again.
+    """
     try:
         fields = only_built_in_services(parse_document(file.data, file.name))
     except ValueError as error:
@@ -124,4 +128,5 @@ def proposal_in(file: File, town: Place) -> Proposal:
         ]
         for kind in ("change", "close")
     }
-    return proposal.replace(**by_id)
+    unnamed = renamed(proposal := proposal.replace(**by_id), "")
+    return unnamed if titled(town, unnamed) == proposal else proposal

@@ -82,8 +82,8 @@ class Access(Presentable):
         header = (
             "",
             "Households",
-            "Over ½ mile",
-            "Over 1 mile",
+            "Supermarket over ½ mile",
+            "and over 1 mile",
             "Grocery",
             "Supermarket",
             "Usable hours",
@@ -92,7 +92,7 @@ class Access(Presentable):
             header,
             rows,
             [
-                "The shares are of the walk to a supermarket. The last three columns are medians.",
+                "Distances are walked. The last three columns are medians.",
                 *self.notes,
             ],
         )

@@ -220,8 +220,8 @@ class Comparison(Presentable):
         verdict = "The proposal hardly affects it, if at all."
         if own["outcome"] != Outcome.UNCHANGED:
             verdict = (
-                f"{_VERDICTS[own['outcome']]}: on average {missed} missed dinners, {spending} and "
-                f"{minutes} min a week."
+                f"{_VERDICTS[own['outcome']]}. In an average week, its missed dinners change by "
+                f"{missed}, its spending by {spending} and its time on food by {minutes} min."
             )
         return explain(self.town, self._layout, self.proposal, row, luck, verdict)
 

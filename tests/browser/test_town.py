@@ -41,7 +41,7 @@ def plan_a_kitchen(me, folder, reload):
     me.sees("the difference comes from opening Community kitchen")
     me.click("Best site", "Find the best site")
     me.sees("When the assumptions are drawn from their ranges")
-    me.click("Make it the proposal")
+    me.click("Put it in the proposal")
     me.sees("In numbers")
 
     reload()

@@ -87,7 +87,7 @@ def use_binder(browser, folder, environment):
     port, clone = hosts.free_port(), folder / "clone"
     options = {"cwd": clone, "env": environment | {"HOME": str(clone)}}
     for path in (folder / "venv").glob("lib/*/site-packages/labkit/**/*.py"):
-        os.utime(path, [int(path.stat().st_mtime)] * 2)  # as the layers of an image do
+        os.utime(path, (int(path.stat().st_mtime),) * 2)  # as the layers of an image do
     assert not compare_the_town("binder/start", **options)
     command = [
         "binder/start",

@@ -98,7 +98,7 @@ def test_a_saved_file_is_loaded_again_and_a_fault_in_it_loses_nothing(home, stal
 @pytest.mark.parametrize(
     ("name", "named", "message"),
     [
-        ("market.py", "market.py", "Choose from stall"),
+        ("market.py", "market.py", "as in market.py:stall. Choose from stall"),
         ("market.py", "market.py:stal", "Did you mean 'stall'"),
         ("market.py", "nowhere.py:stall", "There is no file"),
         ("queue.py", "queue.py:stall", "'queue' is the name of another module. Rename queue.py"),

@@ -7,7 +7,7 @@ import pytest
 import vl_convert
 
 from labkit import LabError
-from labkit.experiments import matched, rank, replicate, sensitivity, sweep
+from labkit.experiments import Measure, adapt, matched, rank, replicate, sensitivity, sweep
 from labkit.promises import Promise
 from labkit.views.explorer.shown import Shown
 from labkit.views.kit.dot_labels import free_sides
@@ -47,6 +47,17 @@ def test_a_result_has_a_chart_a_report_and_a_view(sentence, home, tmp_path):
     assert "<svg" in page
     assert not re.search(r"<script|(src|href)=", page)
     assert sentence in Screen(home, lambda host, _home: Shown(host, result)).text
+
+
+def test_money_is_charted_in_the_units_that_the_sentence_uses():
+    model = adapt(lambda size=1: {"cost": 70_000 * size}, measures={"cost": Measure(unit="cents")})
+    for result in (
+        replicate(model, runs=3),
+        rank(model, {"one": {}, "two": {"size": 2}}, measure="cost", better="lower", runs=3),
+        sweep(model, {"size": [1, 2]}, outcome="cost", better="lower", runs=3),
+    ):
+        chart = result.chart().to_json()
+        assert ("700.0" in chart, "70000" in chart, "cents" in chart) == (True, False, False)
 
 
 def test_show_refuses_what_is_no_result(home):

@@ -34,6 +34,8 @@ _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def name_of(target: object) -> str:
+    if isinstance(target, Model):
+        return "this model"
     return getattr(target, "__name__", None) or quote(target)
 
 

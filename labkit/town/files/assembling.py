@@ -93,7 +93,7 @@ class Assembly:
         """One that is both listed and on the map is one outlet, and the list has the last word."""
         outlets, merged = list(self.mapped_outlets), set()
         if table := self.tables.get("outlets"):
-            far = self._far_rows(table, FURTHEST_OUTLET_METRES)
+            self._far_rows(table, FURTHEST_OUTLET_METRES)  # which refuses swapped positions
             given = outlets_in(table)
             for outlet in given:
                 at = same_outlet(outlet, outlets[: len(self.mapped_outlets)])
@@ -104,11 +104,6 @@ class Assembly:
                     outlets[at] = outlet.over(outlets[at])
                     merged.add(at)
             self.notes += table.doubts
-            if far:
-                self.notes.append(
-                    f"{listed([quote(given[at].title) for at in far], 5)}: over "
-                    f"{FURTHEST_OUTLET_METRES // 1000} km from the map. Check the positions."
-                )
         if len(outlets) > MAX_OUTLETS:
             raise LabError(f"The town has more outlets than the limit of {MAX_OUTLETS:,}.")
         return tuple(outlets)

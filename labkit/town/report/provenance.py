@@ -12,13 +12,14 @@ from labkit.core.units import counted, listed, money
 from labkit.town.definitions.assumptions import GUESS, Assumptions
 from labkit.town.definitions.outlets import Source
 from labkit.town.definitions.services import services
+from labkit.town.definitions.settings import Settings
 from labkit.town.map.buildings import building_notes
 from labkit.town.map.networks import Mode
 from labkit.town.map.routes import FURTHEST_OUTLET_METRES
 from labkit.town.place import NO_OUTLET, Place
 from labkit.town.report.wording import amount
 
-OFF_THE_STREETS_METRES = 150
+OFF_THE_STREETS_METRES, OFF_THE_MAP_METRES = 150, 1000
 ODDLY_CHEAP = 10  # times as cheap as a supermarket, which looks like euros written as cents
 LIMITS = (
     "The model is not calibrated to any real place. Intervals describe its luck, not the world. "
@@ -136,6 +137,41 @@ def _crowding_doubt(place: Place) -> Iterator[str]:
         yield f"{placed:,} households were placed in about {counted(homes, 'home')}."
 
 
+def _far_outlets(place: Place) -> Iterator[str]:
+    points = np.array([each.point for each in place.shops]).reshape(-1, 2)
+    metres = place.routes.networks[Mode.WALK].straight_metres(points)
+    if far := [
+        f"{each.title} ({distance / 1000:,.1f} km)"
+        for each, distance in zip(place.shops, metres, strict=True)
+        if distance > OFF_THE_MAP_METRES
+    ]:
+        yield (
+            f"Far from the map's streets, and reached in a straight line: {listed(far, 3)}. "
+            "Check the positions."
+        )
+
+
+def _currency_doubt(place: Place) -> Iterator[str]:
+    currency, changed = place.settings.currency, _changed_assumptions(place)
+    left = [name for name in Assumptions.model_fields if "cents" in name and name not in changed]
+    if left and currency != Settings.model_fields["currency"].default:
+        yield (
+            f"The usual prices, costs and incomes are euros, and are not converted to {currency}. "
+            "Give your own, among the assumptions and for each service."
+        )
+
+
+def _homes_off_the_streets(place: Place) -> Iterator[tuple[str, bool]]:
+    """With whether there are enough of them to put an answer in doubt."""
+    metres = place.routes.networks[Mode.WALK].straight_metres(place.residents.points)
+    if off := int((metres > OFF_THE_STREETS_METRES).sum()):
+        text = (
+            f"Over {OFF_THE_STREETS_METRES} m from any street, and joined to the nearest by a "
+            f"straight line: {counted(off, 'household')}."
+        )
+        yield text, off > len(metres) / 100
+
+
 def doubts(place: Place) -> Iterator[str]:
     """What could make an answer about this town wrong, beyond its assumptions."""
     streets = place.routes.networks[Mode.WALK]
@@ -147,20 +183,18 @@ def doubts(place: Place) -> Iterator[str]:
             "The town has no supermarket. If people shop beyond the edge of the map, their "
             "hardship is overstated until those shops are added to the outlets."
         )
+    yield from _far_outlets(place)
     yield from _outlet_doubts(place)
+    yield from _currency_doubt(place)
     yield from _crowding_doubt(place)
     if (used := streets.pieces[1]) > 1:
         yield f"The streets are in {used} large pieces with no way to walk between them."
-    off = int((streets.straight_metres(place.residents.points) > OFF_THE_STREETS_METRES).sum())
-    if off:
-        yield (
-            f"Over {OFF_THE_STREETS_METRES} m from any street, and joined to the nearest by a "
-            f"straight line: {counted(off, 'household')}."
-        )
+    yield from (text for text, are_many in _homes_off_the_streets(place) if are_many)
 
 
 def answer_notes(place: Place) -> list[str]:
-    return [*doubts(place), *place.notices, assumed_note(place)]
+    few = (text for text, are_many in _homes_off_the_streets(place) if not are_many)
+    return [*doubts(place), *few, *place.notices, assumed_note(place)]
 
 
 def description(place: Place) -> Iterator[str]:

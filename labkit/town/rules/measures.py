@@ -28,7 +28,7 @@ MEASURES = {
     ),
     # Neither of these is better when it is lower, since hungry people do not buy or cook.
     "spending_cents": Measure(label="Spending", unit="cents"),
-    "food_minutes": Measure(label="Time on food", unit="min"),
+    "food_minutes": Measure(label="Minutes on food"),
     "wasted_trips": Measure(label="Wasted trips", better="lower"),
     "shopping_trips": Measure(label="Shopping trips"),
     "portions_served": Measure(label="Portions at new outlets"),

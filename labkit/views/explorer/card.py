@@ -98,20 +98,30 @@ class AnswerCard(Box):
         title: str,
         work: Work,
         waiting: str = "Running the first of them…",
-        on_done: Callable[[], None] = lambda: None,
+        on_change: Callable[[], None] = lambda: None,
     ) -> None:
-        """Withdraw the answer and begin ``work``, unless ``inputs`` are those of the last call."""
+        """Withdraw the answer and begin ``work``, unless ``inputs`` are those of the last call.
+
+        ``on_change`` is called when the work ends, and when it is begun again by hand.
+        """
 
         def end() -> None:
             if self.answer is None:
                 self._words.value = headline(title, "There is no answer.")
             self._draw(self.answer)
-            on_done()
+            on_change()
 
-        if inputs != self._asked:
+        def wait() -> None:
             self._asked, self._words.value = inputs, headline(title, waiting)
             self._withdraw()
-            self._progress.start(work, self._step, end)
+
+        def again() -> None:
+            wait()
+            on_change()
+
+        if inputs != self._asked:
+            wait()
+            self._progress.start(work, self._step, end, again)
 
     def say(self, title: str, sentence: str, note: str = "") -> None:
         """In place of an answer."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Executor
-from functools import partial
 from typing import TypeVar
 
 from labkit.core.errors import LabError
@@ -39,11 +38,17 @@ class Progress(Box):
         steps: Callable[[Executor | None], Generator[Step, None, None]],
         on_step: Callable[[Step], float],
         on_done: Callback = lambda: None,
+        on_again: Callback = lambda: None,
     ) -> None:
         """``on_step`` shows a step, and returns the share of the work that is done.
 
-        ``on_done`` is called when the job finishes, fails or is stopped by hand.
+        ``on_done`` is called when the job finishes, fails or is stopped by hand, and ``on_again``
+        when *Run again* has begun it anew.
         """
+
+        def again() -> None:
+            self.start(steps, on_step, on_done, on_again)
+            on_again()
 
         def end(error: LabError | None) -> None:
             self.stop(str(error or ""))
@@ -51,7 +56,7 @@ class Progress(Box):
 
         self.stop()
         self._show(0)
-        self._restart, self._on_done = partial(self.start, steps, on_step, on_done), on_done
+        self._restart, self._on_done = again, on_done
         watch = self._show_slow_run if self._may_hang else None
         self._cancel = self._host.run(Job(steps, lambda e: self._show(on_step(e)), end, watch))
 

@@ -18,6 +18,7 @@ class Door(NamedTuple):
     page: str
     title: str
     text: str
+    is_wide: bool = False
 
 
 DOORS = (
@@ -26,6 +27,7 @@ DOORS = (
         "An evening back",
         "Twenty-four neighbours need dinner before they can meet in the courtyard. Build a path, a "
         "kitchen or an idea of your own, and see who pays for it.",
+        is_wide=True,
     ),
     Door(
         "explore",
@@ -37,6 +39,7 @@ DOORS = (
         "Your own town",
         "Upload a map of your streets, drag a kitchen onto it, and see who eats. Then find the "
         "best site, and take a report to the council.",
+        is_wide=True,
     ),
     Door(
         "tinkerer",
@@ -63,7 +66,7 @@ DOORS = (
 def _card(door: Door) -> str:
     picture = b64encode((shipped("content") / f"pictures/{door.page}.webp").read_bytes()).decode()
     return (
-        f'<a class="lab-door" href="{escape(door.page)}">'
+        f'<a class="lab-door{" lab-door-wide" * door.is_wide}" href="{escape(door.page)}">'
         f'<img alt="" src="data:image/webp;base64,{picture}">'
         f"{tag('h2', door.title)}{tag('p', door.text)}</a>"
     )

@@ -14,9 +14,9 @@ from labkit.town.place import Place
 from labkit.town.report.provenance import LIMITS, doubts, sources_of
 from labkit.town.report.wording import change_in, group_title, shows
 from labkit.town.rules.changes import Changes, opened
-from labkit.town.rules.measures import BURDEN, MISSED
+from labkit.town.rules.measures import BURDEN, MEASURES, MISSED
 from labkit.views.explorer.answers.wording import kind_of
-from labkit.views.explorer.charts.intervals import Estimate, intervals_chart
+from labkit.views.explorer.charts.intervals import Estimate, charted, intervals_chart
 from labkit.views.explorer.presentation import Figure, Presentation
 from labkit.views.kit.controls import tag, wrap
 from labkit.views.town.picture import map_picture
@@ -35,7 +35,7 @@ def _terms(place: Place, outlet: Outlet) -> str:
     return ", ".join(filter(None, terms))
 
 
-def _described(place: Place, proposal: Proposal) -> Iterator[str]:
+def described(place: Place, proposal: Proposal) -> Iterator[str]:
     changes = Changes.of(place, proposal)
     outlets = {
         Part("outlet", changes.outlets[at].id): changes.outlets[at] for at in changes.changed
@@ -65,9 +65,8 @@ def details_of(result: Comparison) -> dict[str, str]:
 def estimate_of(
     label: str, measure: str, effect: Effect, currency: str, kind: str = ""
 ) -> Estimate:
-    size = 100 if measure == BURDEN else 1
     ends = (0.0, 0.0) if effect.difference.is_all_zero else effect.interval
-    mean, low, high = (each / size for each in (effect.difference.mean, *ends))
+    mean, low, high = (charted(MEASURES[measure], each) for each in (effect.difference.mean, *ends))
     text = change_in(effect, shows(currency, measure)[1])
     return Estimate(label, mean, low, high, text, kind or kind_of(effect))
 
@@ -109,7 +108,7 @@ def present_comparison(result: Comparison) -> Presentation:
     def preface() -> dict[str, str]:
         marks = list(marks_of(town, proposal))
         return {
-            "The proposal": wrap("ul", (tag("li", each) for each in _described(town, proposal))),
+            "The proposal": wrap("ul", (tag("li", each) for each in described(town, proposal))),
             "Who gains, who loses": map_picture(town, by_outcome(result.households), marks),
         }
 

@@ -10,6 +10,7 @@ from labkit.experiments.model import Model
 from labkit.experiments.observation import Observation
 from labkit.experiments.paired import ARMS
 from labkit.views.explorer.answers.wording import axis_title, in_a_sentence, shows
+from labkit.views.explorer.charts.intervals import charted
 from labkit.views.explorer.charts.runs import series_chart
 from labkit.views.explorer.presentation import Figure, Presentation
 
@@ -23,6 +24,7 @@ def present_replay(
     arms, figures = ARMS[-len(seen) :], []
     for name in seen[0].series:
         steps = pl.DataFrame({arm: e.series[name] for arm, e in zip(arms, seen, strict=True)})
+        steps = steps.with_columns(charted(model.measure(name), pl.all()))
         draw = partial(series_chart, steps.with_row_index("step"), axis_title(model, name))
         figures.append(Figure("Over time", draw, variant=name))
     header = [arm.capitalize() for arm in arms] if len(seen) > 1 else ["Value"]

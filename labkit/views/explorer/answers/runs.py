@@ -17,7 +17,7 @@ from labkit.experiments.replication import Replicated
 from labkit.experiments.results import Recorded
 from labkit.views.explorer.answers import wording
 from labkit.views.explorer.answers.wording import axis_title, shows
-from labkit.views.explorer.charts.intervals import MAX_ROWS, Estimate, intervals_chart
+from labkit.views.explorer.charts.intervals import MAX_ROWS, Estimate, charted, intervals_chart
 from labkit.views.explorer.charts.runs import individuals_chart, runs_chart, series_chart
 from labkit.views.explorer.presentation import CAVEAT, Figure, Pick, Presentation
 
@@ -39,19 +39,22 @@ def _caveats(result: Matched | Replicated) -> list[str]:
 
 def level_estimate(model: Model, name: str, label: str, level: Level) -> Estimate:
     show = shows(model, name, level.interval)[0]
-    return Estimate(label, *level.row, f"{show(level.sample.mean)} ({level.spread(show)})")
+    mean, low, high = (charted(model.measure(name), each) for each in level.row)
+    return Estimate(label, mean, low, high, f"{show(level.sample.mean)} ({level.spread(show)})")
 
 
 def _effect_estimate(model: Model, name: str, label: str, effect: Effect) -> Estimate:
     signed, mean = shows(model, name, effect.interval)[1], effect.difference.mean
     text = effect.spread(signed).partition(";")[0]
     text = signed(mean) if text.startswith("the same") else text
-    return Estimate(label, mean, *effect.interval, text, wording.kind_of(effect))
+    mean, low, high = (charted(model.measure(name), each) for each in (mean, *effect.interval))
+    return Estimate(label, mean, low, high, text, wording.kind_of(effect))
 
 
 def _series_figures(model: Model, series: pl.DataFrame, note: str) -> Iterator[Figure]:
     for (name,), steps in series.partition_by("series", as_dict=True, include_key=False).items():
-        draw = partial(series_chart, steps, axis_title(model, str(name)))
+        values = charted(model.measure(str(name)), pl.exclude("step"))
+        draw = partial(series_chart, steps.with_columns(values), axis_title(model, str(name)))
         yield Figure("Over time", draw, note, variant=str(name))
 
 
@@ -74,7 +77,8 @@ def _group_figures(
 
 def present_replicated(result: Replicated, replay: Replay | None = None) -> Presentation:
     model, main = result.model, _main_measure(result)
-    runs = result.runs.select("run", x=pl.nth(1 + [*result.levels].index(main)), y="run", gain=1)
+    values = charted(model.measure(main), pl.nth(1 + [*result.levels].index(main)))
+    runs = result.runs.select("run", x=values, y="run", gain=1)
     groups = {
         key: level_estimate(
             model,
@@ -130,6 +134,7 @@ def _pairs_figure(result: Matched, main: str, replay: Replay | None) -> Figure:
         result.model.measure(main),
     )
     pairs = pl.DataFrame({"run": range(result.count), "x": values[::2], "y": values[1::2]})
+    pairs = pairs.with_columns(charted(measure, pl.col("x", "y")))
     gain = (pl.col("y") - pl.col("x")) * measure.sign if measure.better else pl.lit(0)
     label = result.model.label(main)
     titles = (f"{label}, original", f"{label}, changed")

@@ -39,7 +39,7 @@ def shows(model: Model, name: str, within: Interval | None = None) -> tuple[Show
 
 def axis_title(model: Model, name: str) -> str:
     unit = model.measure(name).unit
-    return model.label(name) + f", {unit}" * bool(unit)
+    return model.label(name) + f", {unit}" * (unit not in ("", "cents"))
 
 
 def in_a_sentence(model: Model, name: str) -> str:

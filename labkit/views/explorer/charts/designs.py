@@ -1,6 +1,7 @@
 """Charts of a sweep's designs: a response curve, a heat map and the Pareto front."""
 
 import math
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -9,6 +10,7 @@ import polars as pl
 from labkit.core.units import format_number
 from labkit.experiments.parameters import Parameter
 from labkit.experiments.sweeps.result import Swept
+from labkit.views.explorer.charts.intervals import charted
 from labkit.views.explorer.charts.runs import MAX_DOTS
 from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, NUMBER, PAPER, Chart, pick
 from labkit.views.kit.row_labels import LETTER_WIDTH, ROW, row_labels, row_step
@@ -23,17 +25,22 @@ LABELS = {
 def _cells(swept: Swept) -> list[dict[str, Any]]:
     """The designs that always ran."""
     levels, best = swept.totals.levels[swept.outcome], set(swept.could_be_best)
+    drawn = partial(charted, swept.model.measure(swept.outcome))
+
+    def show(value: float) -> str:
+        return format_number(float(f"{drawn(value):.3g}"))
+
     return [
         {
             "id": str(design),
             "design": (title := swept.title(design)),
             "values": list(swept.saved.designs[design].values()),
             "kind": KINDS[title not in best],
-            "shown": format_number(float(f"{levels[design].sample.mean:.3g}")),
-            "interval": levels[design].spread(lambda each: format_number(float(f"{each:.3g}"))),
+            "shown": show(levels[design].sample.mean),
+            "interval": levels[design].spread(show),
         }
         | {
-            name: value if math.isfinite(value) else None
+            name: drawn(value) if math.isfinite(value) else None
             for name, value in zip(("mean", "low", "high"), levels[design].row, strict=True)
         }
         for design in sorted(swept.ranked["design"])
@@ -127,13 +134,12 @@ def front_chart(swept: Swept, titles: tuple[str, str], width: int) -> Chart:
     )
     shown = designs.sort("front", "fair_front", descending=True, maintain_order=True).head(MAX_DOTS)
     kinds = ["Best for its cost", "Kinder to the worst off", "Outdone"]
-    in_cents = swept.model.measure(swept.cost or "").unit == "cents"
     dots = pl.DataFrame(
         {
             "id": str(row["design"]),
             "design": swept.flagged_title(row["design"], row["harmed"]),
-            "cost": row["cost"] / (100 if in_cents else 1),
-            "outcome": round(row["outcome"], 4),
+            "cost": charted(swept.model.measure(swept.cost or ""), row["cost"]),
+            "outcome": round(charted(swept.model.measure(swept.outcome), row["outcome"]), 4),
             "worst off": round(row["worst_off"], 1),
             "kind": kinds[0 if row["front"] else 1 if row["fair_front"] else 2],
         }

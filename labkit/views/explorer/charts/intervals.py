@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import altair as alt
+import polars as pl
 
+from labkit.experiments.model import Measure
 from labkit.views.kit.chart import FAINT, FIT, GAIN, INK, LOSS, NEUTRAL, NUMBER, Chart, pick
 from labkit.views.kit.row_labels import ROW, row_labels, row_step
 
@@ -19,6 +21,8 @@ COLOURS = {
     "Clearly beaten": NEUTRAL,
     "": GAIN,
 }
+
+Charted = TypeVar("Charted", float, pl.Expr)
 
 
 class Estimate(NamedTuple):
@@ -92,3 +96,8 @@ def intervals_chart(
     step = row_step(labels, width, 42 if scaled else 26)
     chart: Chart = alt.layer(*layers, width=width, height=alt.Step(step), autosize=FIT)
     return chart
+
+
+def charted(measure: Measure, value: Charted) -> Charted:
+    """Money is drawn in whole units, as the sentences give it."""
+    return value / 100 if measure.unit == "cents" else value

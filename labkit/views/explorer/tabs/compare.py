@@ -91,7 +91,7 @@ class CompareTab(Tab):
         if inputs != self._compared:
             self._compared = inputs
             self._close_replay()
-        self.card.ask(inputs, title, steps, on_done=self.refresh_soon)
+        self.card.ask(inputs, title, steps, on_change=self.refresh_soon)
 
     def _close_replay(self) -> None:
         self._replay.say("", "")

@@ -5,8 +5,9 @@ from functools import partial
 
 from labkit.core.errors import LabError
 from labkit.core.table import Table
+from labkit.planning import edits
 from labkit.planning.titles import Part
-from labkit.town import Proposal, Service, Sites
+from labkit.town import Service, Sites
 from labkit.town.definitions.services import services
 from labkit.town.rules.changes import opened
 from labkit.town.siting import searching
@@ -49,7 +50,7 @@ class BestSiteStep(Step):
         self._service = self._bindings.dropdown("Service", lambda _service: None)
         self._search = button("Find the best site", desk.action(self._begin), "lab-primary")
         self._site = self._bindings.dropdown("Site", desk.pick)
-        take = button("Make it the proposal", desk.action(self._take), "lab-primary")
+        take = button("Put it in the proposal", desk.action(self._take), "lab-primary")
         self._taking = box("lab-row lab-wrap", self._site, take)
         self._downloads = Downloads(desk.host, partial(result_of, self._card, Sites))
         *words, chart = self._card.lead.children
@@ -114,7 +115,7 @@ class BestSiteStep(Step):
         if (result := result_of(self._card, Sites)) is None:
             raise LabError("That search has been withdrawn. Search again.")
         found = result.proposal(int(self._site.value.key))
-        self.desk.planner.update(proposal=Proposal(open=found.open))
+        self.desk.planner.propose(edits.siting, found.open[0])
         self.desk.go_to(COMPARE)
 
     def scene(self) -> Scene:

@@ -26,7 +26,7 @@ from labkit.views.explorer.presentation import Presentation
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import Box, box, button, offer, reveal, section
 from labkit.views.kit.remarks import Remarks
-from labkit.views.town.answers import estimate_of
+from labkit.views.town.answers import described, estimate_of
 from labkit.views.town.desk import Desk
 
 TODAY = "Today"
@@ -148,7 +148,13 @@ class Choosing(Box):
             "Subsidy",
         )
         figures = [replace(shown.figures[0], draw=draw)]
-        return replace(shown, caveat=COST, figures=figures, table=Table(header, rows), data=None)
+        terms = [
+            f"“{title}” is: {' '.join(described(town, designs[title]))}"
+            for title in order
+            if title != TODAY
+        ]
+        table = Table(header, rows, terms)
+        return replace(shown, caveat=COST, figures=figures, table=table, data=None)
 
     # The assumptions
 

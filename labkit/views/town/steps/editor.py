@@ -41,7 +41,7 @@ class Editor(Box):
         self._drop = button("", action(self._drop_part))
         buttons = box("lab-row lab-wrap lab-one-subject", self._choice, self._close, self._drop)
         more = box(
-            "lab-row lab-wrap lab-group lab-town-more",
+            "lab-row lab-wrap",
             button("Add a voucher", action(self._add_voucher)),
             button("Clear the proposal", action(lambda: self._load(Proposal()))),
             Download("Download the proposal", action, self._file),

@@ -9,6 +9,7 @@ from labkit.core.errors import LabError, quote
 from labkit.core.units import counted
 from labkit.experiments.parameters import Parameter
 from labkit.importing.files import File
+from labkit.planning.planner import CORRECTIONS, PROPOSALS
 from labkit.planning.towns import Packed, example
 from labkit.planning.uploads import ALONE, MAP, SHARED, Import
 from labkit.town.files.tables import MAX_BYTES
@@ -69,6 +70,7 @@ class Opening(Box):
         self._desk, self._remarks = desk, Remarks()
         self._limits = SHARED if desk.host.is_shared else ALONE
         self._files, self._options = dict[str, File](), Options()
+        self._made: str | None = None  # the key of the town that the last upload has made
         self._households: tuple[File, Options] | None = None
         self._progress = Progress(desk.host, may_hang=True)
         action = self._remarks.within(desk.action)
@@ -104,6 +106,9 @@ class Opening(Box):
         super().__init__("lab-card", *card.children)
 
     def refresh(self) -> None:
+        if self._made not in (None, self._desk.planner.work.town):  # it was undone, for example
+            self._forget()
+            self._remarks.say()
         reveal(self._again, shown=bool(self._files))
         if self._files:
             noun, file = list(self._files.items())[-1]
@@ -114,9 +119,12 @@ class Opening(Box):
                 notes=_NOTES,
             )
 
-    def _open(self, packed: Packed) -> None:
+    def _forget(self) -> None:
         self._progress.stop()
-        self._files, self._households = {}, None
+        self._files, self._households, self._made = {}, None, None
+
+    def _open(self, packed: Packed) -> None:
+        self._forget()
         self._desk.planner.open(packed)
 
     def _take(self, noun: str, file: File) -> None:
@@ -127,7 +135,7 @@ class Opening(Box):
             if self._households is None:
                 raise LabError("Upload the households first, and then their people.")
             files, options = {"households": self._households[0], **files}, self._households[1]
-        self._files, self._options = files, dict(options)
+        self._files, self._options, self._made = files, dict(options), None
         self._form.discard_edits()
         self._read_again({})
 
@@ -159,10 +167,18 @@ class Opening(Box):
             self._households = request.files["households"], options
         elif MAP in request.files:
             self._households = None
-        self._desk.planner.open(packed, keeps_proposals=MAP not in request.files)
-        town, name = packed.town, list(request.files.values())[-1].name
+        is_new = MAP in request.files and self._made is None
+        in_the_zip = MAP not in request.files  # a table is added to the town as corrected
+        self._desk.planner.open(
+            packed, () if is_new else PROPOSALS + CORRECTIONS * (not in_the_zip)
+        )
+        self._made = packed.key
+        town, name = self._desk.town, list(request.files.values())[-1].name
         households, outlets = (
             counted(town.households.height, "household"),
             counted(len(town.shops), "outlet"),
         )
-        self._remarks.say(f"Read {name}. {town.name} now has {households} and {outlets}.")
+        self._remarks.say(
+            f"Read {name}. {town.name} now has {households} and {outlets}."
+            + " Your work on the last town is under Earlier saves." * is_new
+        )

@@ -38,6 +38,10 @@ LAYERS = {
     MISSED: ("Missed dinners a week", shading.by_missed),
 }
 HINT = "Click a home to read its week."
+DOWNLOADS = (
+    "The report is about distances and usable hours. The tables have those for every household, "
+    "and its missed dinners while the map shows them."
+)
 SIMULATED = "These are simulated, by a model that is not calibrated to any real place."
 
 
@@ -77,6 +81,7 @@ class TodayStep(Step):
         self._layer = self._bindings.dropdown("Colour by", lambda _layer: None)
         self._group = self._bindings.dropdown("Group", lambda _group: None)
         self._downloads = Downloads(desk.host, partial(result_of, self._card, Access))
+        self._downloads.children += (html("lab-note", tag("p", DOWNLOADS)),)
         controls = box("lab-row lab-wrap", self._layer, self._group)
         self._card.lead.children += (controls, html("lab-note", tag("p", HINT)))
         self.children = [self._card.lead, self._home, self._card.details, self._downloads]
@@ -118,7 +123,9 @@ class TodayStep(Step):
                 else:
                     known[layer] = pl.Series(layer, done)
         column = group.partition("=")[0]
-        frame = pl.DataFrame([each for name, each in list(known.items()) if name != MISSED])
+        frame = pl.DataFrame(
+            [each for name, each in list(known.items()) if name != MISSED or name == layer]
+        )
         access = Access(town, group_columns(town, [column] * (column != group)), frame)
         members, (title, shade) = town.residents.members(group), LAYERS[layer]
         yield Progress(
