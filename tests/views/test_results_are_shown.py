@@ -50,7 +50,8 @@ def test_a_result_has_a_chart_a_report_and_a_view(sentence, home, tmp_path):
 
 
 def test_money_is_charted_in_the_units_that_the_sentence_uses():
-    model = adapt(lambda size=1: {"cost": 70_000 * size}, measures={"cost": Measure(unit="cents")})
+    measures = {"cost": Measure(unit="cents")}
+    model = adapt(lambda size=1: {"cost": 70_000 * size}, measures=measures, deterministic=True)
     for result in (
         replicate(model, runs=3),
         rank(model, {"one": {}, "two": {"size": 2}}, measure="cost", better="lower", runs=3),

@@ -74,6 +74,14 @@ def test_todays_table_has_the_missed_dinners_that_the_map_shows(me):
     me.choose("Colour by", "Missed dinners")
     total = me.table()["missed_dinners"].sum()
     assert f"they all miss {total:,.1f} a week" in me.text
+    assert f"Everybody 30 {total:,.1f} {total / 30:.2f}" in me.text
+
+
+def test_todays_groups_are_about_the_same_walk_as_its_sentence(me):
+    me.click("Today")
+    far = (me.table()["grocery_metres"] > 804.672).sum()
+    assert f"Of 30 households, {far} are over half a mile" in me.text
+    assert f"Median Everybody 30 {far / 30:.0%}" in me.text
 
 
 def test_another_currency_and_a_stray_shop_put_the_answer_in_doubt(me):

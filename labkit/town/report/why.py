@@ -40,9 +40,8 @@ class Why:
         return "\n".join([self.answer, "", *weeks])
 
     def _repr_html_(self) -> str:
-        return (
-            f'<pre class="mathjax_ignore" style="white-space: pre-wrap">{escape(repr(self))}</pre>'
-        )
+        style = "white-space: pre-wrap; word-break: normal"
+        return f'<pre class="mathjax_ignore" style="{style}">{escape(repr(self))}</pre>'
 
 
 def parts_of(place: Place, proposal: Proposal) -> Iterator[tuple[str, Proposal]]:

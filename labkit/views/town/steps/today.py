@@ -3,18 +3,13 @@
 from concurrent.futures import Executor
 from functools import partial
 
-import numpy as np
 import polars as pl
 
-from labkit.core.units import counted
 from labkit.experiments.workers.chunks import run_once
 from labkit.planning.runs import mean_missed
 from labkit.town import Access, Town
 from labkit.town.model import group_columns, known_copy
 from labkit.town.report.access import (
-    A_MILE_METRES,
-    HALF_A_MILE_METRES,
-    NEARBY_MINUTES,
     access_frame,
 )
 from labkit.town.report.provenance import doubts
@@ -24,47 +19,19 @@ from labkit.views.explorer.card import Step as Progress
 from labkit.views.explorer.card import Steps
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.controls import box, html, offer, tag
-from labkit.views.town import shading
 from labkit.views.town.desk import Desk, MapAnswer, Step, result_of
 from labkit.views.town.downloads import Downloads
 from labkit.views.town.forms import group_choices
 from labkit.views.town.household import Household
+from labkit.views.town.layers import LAYERS, sentence_about, table_of
 from labkit.views.town.scene import Scene
 
-LAYERS = {
-    "grocery_metres": ("The walk to a grocery", shading.by_walk),
-    "supermarket_metres": ("The walk to a supermarket", shading.by_walk),
-    "usable_hours": ("Usable shopping hours", shading.by_usable_hours),
-    MISSED: ("Missed dinners a week", shading.by_missed),
-}
 HINT = "Click a home to read its week."
 DOWNLOADS = (
     "The report is about distances and usable hours. The tables have those for every household, "
     "and its missed dinners while the map shows them."
 )
 SIMULATED = "These are simulated, by a model that is not calibrated to any real place."
-
-
-def _sentence(values: pl.Series, runs: int) -> str:
-    """About the households of one group."""
-    these = f"Of {counted(len(values), 'household')}"
-    if values.name == MISSED:
-        return (
-            f"{these}, {(values >= 0.5).sum():,} miss a dinner at least every other week. Together "
-            f"they all miss {values.sum():,.1f} a week, on average over {runs:,} runs."
-        )
-    if values.name == "usable_hours":
-        return (
-            f"{these}, {(values == 0).sum():,} have no grocery within {NEARBY_MINUTES} minutes "
-            "that is open while an adult is free."
-        )
-    to, metres = values.name.removesuffix("_metres"), values.fill_null(np.inf)
-    if values.null_count() == len(values):
-        return f"{these}, none can walk to a {to}."
-    return (
-        f"{these}, {(metres > HALF_A_MILE_METRES).sum():,} are over half a mile's walk from a "
-        f"{to}, and {(metres > A_MILE_METRES).sum():,} over a mile."
-    )
 
 
 class TodayStep(Step):
@@ -132,10 +99,10 @@ class TodayStep(Step):
             1,
             MapAnswer(
                 title=f"{group_title(group)}, today",
-                answer=_sentence(known[layer].filter(members), runs),
+                answer=sentence_about(known[layer].filter(members), runs),
                 caveat=SIMULATED * (layer == MISSED),
                 warnings=list(doubts(town)),
-                table=access.table,
+                table=table_of(known[layer], town, access.summary["group"], access.notes),
                 result=access,
                 shading=shade(title, known[layer]).only(members),
             ),
