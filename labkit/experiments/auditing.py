@@ -194,8 +194,9 @@ def audit_arms(
     if isinstance(lucks, int):
         lucks = [Luck(lucks, run) for run in range(RUNS_TO_FIND_A_READ)]
     runnable = [each for each in arms if not isinstance(each, Failure)]
+    work = partial(_audit, model.for_workers(), runnable, list(lucks))
     try:
-        return run_once(partial(_audit, model.for_workers(), runnable, list(lucks)), executor)
+        return run_once(work, executor, loads_it_everywhere=True)
     except LabError:  # of the workers, which the analysis will meet too, and report
         return Audit()
 

@@ -194,7 +194,8 @@ def run_sweep(
     """Run what the folder lacks, yielding rows done and wanted. Only this process writes."""
     designs = designs_of(plan, model, base) if designs is None else designs
     arms = _prepare(plan, model, base, designs)
-    measures = run_once(partial(_measures, model.for_workers(), base, plan), executor)
+    first_run = partial(_measures, model.for_workers(), base, plan)
+    measures = run_once(first_run, executor, loads_it_everywhere=True)
     on_audit(audit := audit_arms(model, [base, *arms], plan.seed, executor))
     is_built_in = model.vary is not None
     saved = SavedSweep(

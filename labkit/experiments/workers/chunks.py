@@ -15,6 +15,7 @@ from labkit.core.errors import LabError
 from labkit.core.worker_observers import WorkerObserver, observers
 from labkit.experiments.workers.cluster import give_dask_its_own_generator
 from labkit.experiments.workers.monitor import Monitor, workers_of
+from labkit.experiments.workers.pool import Pool
 
 MAX_ATTEMPTS = 4
 MAX_RUNS, LARGEST_CHUNK = 10_000_000, 1_000
@@ -115,8 +116,16 @@ def run_chunks(
         yield from _hand_out_all(_Portable(work), tasks, executor, tell, watching)
 
 
-def run_once(work: Callable[[], Result], executor: Executor | None) -> Result:
-    """One small piece of work, on a worker if there is one."""
+def run_once(
+    work: Callable[[], Result], executor: Executor | None, *, loads_it_everywhere: bool = False
+) -> Result:
+    """One small piece of work, on a worker if there is one.
+
+    With ``loads_it_everywhere``, a pool's other workers start meanwhile, and import what it needs.
+    """
+    if loads_it_everywhere and isinstance(executor, Pool):
+        for _ in range(executor.size - 1):
+            executor.submit(_Portable(lambda _task: callable(work)), None)
     (result,) = run_chunks(lambda _task: work(), [None], executor)
     return result
 
