@@ -124,8 +124,9 @@ def run_once(
     With ``loads_it_everywhere``, a pool's other workers start meanwhile, and import what it needs.
     """
     if loads_it_everywhere and isinstance(executor, Pool):
+        load = _Portable[None, bool](lambda _task: callable(work))
         for _ in range(executor.size - 1):
-            executor.submit(_Portable(lambda _task: callable(work)), None)
+            executor.submit(load, None)
     (result,) = run_chunks(lambda _task: work(), [None], executor)
     return result
 
