@@ -36,21 +36,21 @@ function addMuteButton(strip, sound) {
 function render({ model, el }) {
   const life = new AbortController();
   const view = Math.random().toString(36).slice(2);
-  const room = add(el, "div", "room");
-  const stage = add(add(room, "div", "room-frame"), "div", "room-stage");
+  const room = add(el, "div", "room room-zoomed");
+  const frame = add(room, "div", "room-frame");
+  const stage = add(frame, "div", "room-stage");
   const strip = add(room, "div", "room-strip");
   const [back, front] = [add(stage, "canvas", ""), add(stage, "canvas", "room-life")];
   const knock = add(stage, "button", "room-knock", "Knock");
   const [playhead, painter, sound] = [new Playhead(), new Painter(back, front), new Sound()];
   const words = new Words(stage, strip);
   const hands = new Hands(
-    room,
-    stage,
+    { room, stage, strip },
     (deed) => model.send(deed),
     () => redraw(),
   );
   addMuteButton(strip, sound);
-  const zoom = add(strip, "button", "room-zoom", "Closer");
+  const zoom = add(strip, "button", "room-zoom", "Whole room");
   zoom.addEventListener("click", () => {
     write(zoom, room.classList.toggle("room-zoomed") ? "Whole room" : "Closer");
   });

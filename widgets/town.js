@@ -3,6 +3,7 @@
 import { add } from "./shared/dom.js";
 import { runFrames } from "./shared/frames.js";
 import { watchGestures } from "./shared/gestures.js";
+import { listen, orNull } from "./shared/traits.js";
 import { Camera } from "./town/camera.js";
 import { Day } from "./town/day.js";
 import { Heat } from "./town/heat.js";
@@ -23,12 +24,6 @@ const HELP =
   "Map of the town. Arrows pan, plus and minus zoom, and Enter picks what is in the middle.";
 const [PAN_PX, ZOOM, IDLE_MS] = [24, 1.5, 60_000];
 const NEAR_METRES = 1500; // an outlet that is further from the homes is left out of the first view
-
-/**
- * @template {object} Sent
- * @param {Sent | Record<string, never>} sent
- */
-const orNull = (sent) => (Object.keys(sent).length ? /** @type {Sent} */ (sent) : null);
 
 class TownMap {
   camera = new Camera();
@@ -225,8 +220,7 @@ function render({ model, el }) {
       map.redraw();
     };
     take();
-    model.on(`change:${name}`, listener);
-    life.signal.addEventListener("abort", () => model.off(`change:${name}`, listener));
+    listen(model, name, listener, life.signal);
   }
   return () => life.abort();
 }

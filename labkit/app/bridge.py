@@ -9,6 +9,7 @@ import os
 import struct
 import sys
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from comm import get_comm_manager
 from ipywidgets_bokeh.kernel import BytesWrap
 from jupyter_core.paths import jupyter_path
 
+from labkit.app.scripts import stand_in_for
 from labkit.core.shipped import shipped
 from labkit.views.kit.esm import bundle
 
@@ -32,6 +34,7 @@ LOGGED_OUT_ROUTE = "logged-out"
 _receive_text = panel_widgets.PanelSessionWebsocket.receive
 
 
+@cache
 def widget_script(package: str) -> bytes:
     """Read a widget's script from its installed package, so that no CDN is needed."""
     folders = (Path(each, "nbextensions", package) for each in [str(SHARE), *jupyter_path()])
@@ -48,9 +51,11 @@ def is_connected(document: Document) -> bool:
 class WidgetPane(pn.pane.IPyWidget):
     priority = False
 
-    def _get_ipywidget(self, *args: Any, **kwargs: Any) -> Any:
+    def _get_ipywidget(self, obj: Any, doc: Document, *args: Any, **kwargs: Any) -> Any:
         # A relative address, so that it still works behind a proxy's path prefix.
-        model = super()._get_ipywidget(*args, cdn="widgets", **kwargs)
+        model = super()._get_ipywidget(obj, doc, *args, cdn="widgets", **kwargs)
+        # The model holds the widgets' whole state, so a thousand messages about it can go unsent.
+        panel_widgets._get_kernel(doc=doc).session._queue.clear()
         model.js_on_change("visible", CustomJS(code=f"location.replace('{LOGGED_OUT_ROUTE}')"))
         return model
 
@@ -80,7 +85,9 @@ def pane(view: widgets.Widget, **listeners: Callable[[], None]) -> WidgetPane:
 def _receive(socket: Any, data: str | bytes) -> None:
     """Also accept messages with binary buffers, such as uploads, which Panel reads as text."""
     if isinstance(data, str):
-        _receive_text(socket, data)
+        # A page announces each of its widgets, to which Panel would answer twice, and do nothing.
+        if json.loads(data)["header"]["msg_type"] != "comm_open":
+            _receive_text(socket, data)
         return
     (count,) = struct.unpack_from("!I", data)
     offsets = [*struct.unpack_from(f"!{count}I", data, 4), len(data)]
@@ -92,6 +99,11 @@ def _receive(socket: Any, data: str | bytes) -> None:
         await socket.parent.dispatch_shell(parts)
 
     socket._document.add_next_tick_callback(dispatch)
+
+
+def _state_without_module(widget: anywidget.AnyWidget, *args: Any, **kwargs: Any) -> Any:
+    state = widgets.Widget.get_state(widget, *args, **kwargs)
+    return state | {"_esm": stand_in_for(state["_esm"])} if "_esm" in state else state
 
 
 def free_widgets(document: Document) -> None:
@@ -114,3 +126,4 @@ logging.getLogger("bokeh.server.views.ws").addFilter(
 os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
 panel_widgets.IPyWidget.__css__ = []  # type: ignore[attr-defined]  # an icon font, from a CDN
 panel_widgets.PanelSessionWebsocket.receive = _receive
+anywidget.AnyWidget.get_state = _state_without_module

@@ -97,8 +97,8 @@ def _header(pages: Pages, current: str, visitor: Visitor) -> widgets.Box:
         if page.label
     ]
     if visitor.name:
-        name = tag("span", f" ({visitor.name})")
-        links.append(f'<a href="logout">Log out{name}</a>')
+        name = tag("span", f"({visitor.name})")
+        links.append(f'<a href="logout">Log out {name}</a>')
     pet = Figure(load_sheet(), visitor.operator, visitor.token, route=PET_ROUTE)
     return box("lab-nav", html(value=wrap("nav", links)), pet)
 

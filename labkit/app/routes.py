@@ -5,9 +5,9 @@ from http import HTTPStatus
 from typing import Any
 
 from bokeh.server.views.auth_request_handler import AuthRequestHandler
-from tornado.web import RedirectHandler, RequestHandler
+from tornado.web import HTTPError, RedirectHandler, RequestHandler
 
-from labkit.app import bridge
+from labkit.app import bridge, scripts
 from labkit.app.visitors import Visitors
 from labkit.presence.route import OperatorRoute
 from labkit.views.kit.controls import plain_page, tag
@@ -25,8 +25,14 @@ class _LoggedIn(AuthRequestHandler):
 
 class _WidgetScript(_LoggedIn):
     def get(self, package: str) -> None:
-        self.set_header("Content-Type", "text/javascript")
-        self.write(bridge.widget_script(package))
+        scripts.send_script(self, bridge.widget_script(package), scripts.DAY_SECONDS)
+
+
+class _Module(_LoggedIn):
+    def get(self, digest: str) -> None:
+        if digest not in scripts.MODULES:
+            raise HTTPError(HTTPStatus.NOT_FOUND)
+        scripts.send_script(self, scripts.MODULES[digest], 365 * scripts.DAY_SECONDS)
 
 
 class _Pet(_LoggedIn, OperatorRoute):
@@ -70,5 +76,6 @@ def routes_for(visitors: Visitors, pages: Iterable[str]) -> list[Any]:
     return [
         *_as_typed(pages),
         (r"/widgets/(anywidget|ipycanvas)@[^/]+/dist/index", _WidgetScript),
+        (rf"/{scripts.MODULES_ROUTE}/(\w+)\.js", _Module),
         (f"/{PET_ROUTE}", _Pet, {"visitors": visitors}),
     ]

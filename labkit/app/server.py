@@ -24,6 +24,7 @@ from labkit.app.memory import give_back_memory
 from labkit.app.options import LOOPBACK, Options
 from labkit.app.pages import PAGES, Pages, build
 from labkit.app.routes import NoSuchPage, routes_for
+from labkit.app.scripts import compress_static_scripts
 from labkit.app.sessions import Sessions
 from labkit.app.threads import InlineExecutor
 from labkit.app.visitors import Alone, Group, Visitors
@@ -110,6 +111,7 @@ def run_server(
         stack.callback(lab.close)
         server = _listen(lab, visitors, options, login.options if login else {})
         address = f"http://{options.origins(server.port)[0]}/"
+        compress_static_scripts(server._tornado)  # noqa: SLF001
         server.start()
         gc.freeze()  # Bokeh collects garbage for each page that closes, while all others wait
         loop = server.io_loop
@@ -139,6 +141,7 @@ def _listen(lab: _Lab, visitors: Visitors, options: Options, login: dict[str, An
             extra_patterns=routes_for(visitors, lab.pages),
             default_handler_class=NoSuchPage,
             use_xheaders=bool(options.group),
+            websocket_compression_level=1,
             location=False,
             show=False,
             start=False,

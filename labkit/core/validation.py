@@ -16,7 +16,6 @@ _PHRASES = {
     "greater_than_equal": "is too low; the least is {ge}",
     "greater_than": "is too low; it must be above {gt}",
     "less_than_equal": "is too high; the most is {le}",
-    "string_too_short": "is empty",
     "string_too_long": "is too long; the most is {max_length} characters",
     "too_short": "has too few entries; the least is {min_length}",
     "too_long": "has too many entries; the most is {max_length}",
@@ -74,6 +73,8 @@ def _message(model: type[BaseModel], steps: FaultPath, fault: ErrorDetails) -> s
         return f"is not a known field. {suggest(str(steps[-1]), known)}"
     if isinstance(value, Repeated):
         return "is given twice. Keep one."
+    if fault["type"] == "string_too_short":
+        return "is empty. Fill it in."
     if fault["type"] == "string_pattern_mismatch":
         return f"{quote(value)} is not in the right form.{hint}"
     shown = quote(value)

@@ -1,8 +1,11 @@
 """Playing a trial beside the original evening, and keeping a report of each finished trial."""
 
+from weakref import WeakKeyDictionary
+
 from labkit.evening.definitions.hours import END, START
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.saves import MAX_REPORTS, Report, SavedGame
+from labkit.evening.recording import Recording
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.version import RULES
 
@@ -12,11 +15,18 @@ class Playback:
         self.original = Run(saved.setup.original(), saved.minute)
         self.trial = Run(saved.setup, saved.minute) if saved.on_trial else None
         self.reports = saved.reports
+        self._recordings = WeakKeyDictionary[Run, Recording]()
 
     @property
     def shown(self) -> Run:
         """The trial, or before there is one, the original arrangement."""
         return self.trial or self.original
+
+    def recording_of(self, run: Run) -> Recording:
+        """The whole of the original or of the trial, wherever their clock stands."""
+        if run not in self._recordings:
+            self._recordings[run] = Recording(run.setup)
+        return self._recordings[run]
 
     def restart(self, setup: Setup, *, on_trial: bool) -> None:
         """Go back to 16:00, using the random draws of this setup's run."""

@@ -198,7 +198,6 @@ def record_runs(
                     yield record
             if failure:
                 run, arm = divmod(sound, len(arms))
-                raise LabError(
-                    f"Run {done + run} of {list(arms)[arm]} failed: {failure}. "
-                    f"Luck({seed}, {done + run}) replays it."
-                )
+                error = LabError(f"Run {done + run} of {list(arms)[arm]} failed: {failure}.")
+                error.add_note(f"Luck({seed}, {done + run}) replays it.")  # not shown on a screen
+                raise error

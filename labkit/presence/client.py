@@ -42,12 +42,14 @@ async def require_listening(address: Address) -> None:
         raise GoneError("The program has gone.") from None
 
 
-async def send(address: Address, request: Request, *, seconds: float = 0) -> dict[str, object]:
+async def send(
+    address: Address, request: Request, *, seconds: float = 0, route: str = "operator"
+) -> dict[str, object]:
     """Send a request and return the reply. If ``seconds`` is 0, there is no timeout."""
     with closing(SimpleAsyncHTTPClient(force_instance=True)) as client:
         try:
             response = await client.fetch(
-                f"{address.url.rstrip('/')}/operator",
+                f"{address.url.rstrip('/')}/{route}",
                 method="POST",
                 body=request.model_dump_json(by_alias=True, exclude_defaults=True),
                 headers={
@@ -73,6 +75,8 @@ async def send(address: Address, request: Request, *, seconds: float = 0) -> dic
     return reply
 
 
-async def read(address: Address, request: Read, *, seconds: float = 0) -> Snapshot:
-    reply = await send(address, request, seconds=seconds)
+async def read(
+    address: Address, request: Read, *, seconds: float = 0, route: str = "operator"
+) -> Snapshot:
+    reply = await send(address, request, seconds=seconds, route=route)
     return Snapshot.from_data(reply.get("snapshot"), source=address.url)

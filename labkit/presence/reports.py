@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from labkit.core.errors import LabError
@@ -13,7 +13,7 @@ from labkit.presence.everywhere import Everywhere
 from labkit.presence.merging import merged, state_of
 from labkit.presence.presence import Presence
 from labkit.presence.projection import project
-from labkit.presence.protocol import Snapshot, read_of_everything
+from labkit.presence.protocol import Outcome, Snapshot, read_of_everything
 from labkit.presence.run_files import RunFolder
 from labkit.presence.work import new_id
 from labkit.storage.home import Home
@@ -71,12 +71,18 @@ class Report:
 async def look(home: Home) -> Report:
     folder, request = RunFolder(home), read_of_everything()
     seen, silent = dict[str, Snapshot](), list[str]()
+    with_a_pet, past = folder.signed("reader"), dict[str, Outcome]()
 
     async def visit(name: str) -> None:
         try:
             if address := folder.address_of(name):
                 await client.require_listening(address)
                 seen[name] = await client.read(address, request, seconds=PATIENCE_SECONDS)
+                if name in with_a_pet:  # it remembers how the programs that have gone ended
+                    known = await client.read(
+                        address, request, seconds=PATIENCE_SECONDS, route="everywhere/operator"
+                    )
+                    past.update({each.id: each for each in known.outcomes or ()})
         except client.SilentError:
             silent.append(name)
         except client.GoneError:
@@ -87,6 +93,7 @@ async def look(home: Home) -> Report:
     await asyncio.gather(*map(visit, folder.names()))
     own = Presence(home).state()
     whole = merged(own, "status", {name: state_of(seen[name], own.now) for name in seen})
+    whole = replace(whole, outcomes=(*(past | {e.id: e for e in whole.outcomes}).values(),))
     snapshots = [seen[name] for name in sorted(seen)]
     return Report(own.now, snapshots, project(whole, request), len(silent))
 

@@ -1,7 +1,7 @@
 """Export data frames as CSV, xlsx or Parquet files."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -20,20 +20,26 @@ def as_csv(frame: pl.DataFrame) -> bytes:
     return flat.with_columns(shielded).rename(escape_formula).write_csv().encode("utf-8-sig")
 
 
-def as_xlsx(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """Make a workbook with one sheet, in which text is never treated as a formula."""
+def as_xlsx(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
+    """Make a workbook from rows by sheet, in which text is never treated as a formula."""
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.utils import get_column_letter
 
     book, file = openpyxl.Workbook(), io.BytesIO()
-    sheet = book.worksheets[0]
-    sheet.title = title
-    for row in (header, *rows):
-        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", v) if isinstance(v, str) else v for v in row])
-    for cells in sheet.iter_rows():
-        for cell in cells:
-            if isinstance(cell.value, str):
+    book.remove(book.worksheets[0])
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(
+                [ILLEGAL_CHARACTERS_RE.sub("", v) if isinstance(v, str) else v for v in row]
+            )
+        for number, cells in enumerate(sheet.iter_cols(), 1):
+            texts = [cell for cell in cells if isinstance(cell.value, str)]
+            for cell in texts:
                 cell.data_type = "s"  # even if it begins with =
+            widest = max((len(str(cell.value)) for cell in texts), default=0)
+            sheet.column_dimensions[get_column_letter(number)].width = min(max(widest, 8), 36) + 2
     book.save(file)
     return file.getvalue()
 

@@ -12,7 +12,17 @@ from labkit.core.fields import Colour, Name
 from labkit.importing.files import PathLike
 from labkit.tools.definitions.content import Content
 from labkit.tools.definitions.kinds import Stat
-from labkit.tools.rules import advice, forecast, hotbar, market, neighbours, progress, smithy, using
+from labkit.tools.rules import (
+    advice,
+    forecast,
+    hints,
+    hotbar,
+    market,
+    neighbours,
+    progress,
+    smithy,
+    using,
+)
 from labkit.tools.rules.exchange import MissingError
 from labkit.tools.rules.new_game import new_yard
 from labkit.tools.rules.state import HOTBAR_SLOTS, YardState
@@ -212,7 +222,7 @@ class Yard:
 
     @property
     def next_step(self) -> str:
-        return advice.next_step(self._present())
+        return hints.next_hint(self._present()).text
 
     def __repr__(self) -> str:
         return f"The yard on day {self.day}. {self.next_step}"

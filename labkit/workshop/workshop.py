@@ -259,7 +259,9 @@ class Workshop:
     def _inside(self) -> Iterator[World]:
         with self._changing() as world:
             if not world.unlocked:
-                raise LabError("The workshop is locked. Knock, or call unlock().")
+                error = LabError("The workshop is locked. Knock on the tinkerer's door first.")
+                error.add_note("In Python, unlock() knocks.")
+                raise error
             yield world
 
     @contextmanager

@@ -12,9 +12,10 @@ import psutil
 from playwright.sync_api import Error
 
 from tests.benchmarks.measurement import Measurement
+from tests.benchmarks.playback import loopback_bytes
 from tests.browser import hosts
 
-VISITORS, PASSWORD, SETTLING_SECONDS = 30, "chalk-dust", 45
+VISITORS, PASSWORD, SETTLING_SECONDS, PLAYING_SECONDS = 30, "chalk-dust", 45, 15
 IDEAS = {"Footpath": "15 of 24 get their evening", "Later hours": "23 of 24 get their evening"}
 
 # The real command, with a thread that writes down what only the process itself can count.
@@ -106,6 +107,38 @@ def beside_heavy_work(heavy, other):
     yield Measurement("200 evenings of one's own beside them", waited, "s", at_most=10)
 
 
+HIDE = "document.documentElement.style.display = 'none'"
+
+
+def playing_together(crowd, other, server):
+    """All play the same stretch at normal speed. Their pages are hidden, but their clocks run."""
+    for me in crowd:
+        me.click("Try")
+        me.control("Time").fill(str(16 * 60))
+    buttons = [me.button("Play").element_handle() for me in crowd]
+    for me in crowd:
+        me.page.evaluate(HIDE)
+    alone = click_seconds(other)
+    for each in buttons:
+        each.evaluate("button => button.click()")
+    time.sleep(2)
+
+    def used():
+        return time.monotonic(), sum(server.cpu_times()[:2]), loopback_bytes()
+
+    before = used()
+    other.page.wait_for_timeout(1000 * PLAYING_SECONDS)
+    seconds, processor, sent = (new - old for old, new in zip(before, used(), strict=True))
+    beside = click_seconds(other)
+    assert {each.text_content() for each in buttons} == {"Pause"}, "an evening was over too soon"
+    each = len(crowd) * seconds
+    yield Measurement("A playing visitor's share of a core", processor / each, "", at_most=0.02)
+    yield Measurement("A playing visitor's traffic", sent / each / 1000, "KB/s", at_most=20)
+    yield Measurement("Another's click while they are paused, median", 1000 * median(alone), "ms")
+    yield Measurement("The same while they play", 1000 * median(beside), "ms", at_most=300)
+    yield Measurement("The slowest of those clicks", 1000 * max(beside), "ms")
+
+
 def measure():
     with hosts.chromium() as browser, tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), hosts.free_port()
@@ -135,8 +168,9 @@ def measure():
             yield Measurement(
                 f"Of {VISITORS} visitors, failing", len(work_through(crowd)), "", at_most=0
             )
-            peak = counts()
-            end = after_leaving(crowd)
+            peak, other = counts(), arrive(browser, address, "One more", "0")
+            yield from playing_together(crowd, other, server)
+            end = after_leaving([*crowd, other])
     for key, was in start.items():
         title = f"Server's {key} after (before {was:.0f}, with all {peak[key]:.0f})"
         yield Measurement(title, end[key], "", at_most=round(1.2 * was + 2))

@@ -22,7 +22,7 @@ def frame_rate(me, host):
     canvas.scroll_into_view_if_needed()
     tools = me.page.context.new_cdp_session(me.page)
     tools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    rate = me.page.evaluate(COUNT_FRAMES, [canvas.element_handle(), SECONDS, "clearRect"])
+    rate = me.page.evaluate(COUNT_FRAMES, [canvas.element_handle(), SECONDS])
     me.page.close()
     return Measurement(f"The room, {host}, CPU four times slower", rate, "frames/s", at_least=30)
 

@@ -70,7 +70,7 @@ def frame_rates(me, host, town):
     me.control("Time of day").fill(str(12 * 60))  # 16:00, so that it plays through the rush
     me.click("Play")
     canvas = me.view.locator(".town-trips").element_handle()
-    rate = me.page.evaluate(COUNT_FRAMES, [canvas, SECONDS, "clearRect"])
+    rate = me.page.evaluate(COUNT_FRAMES, [canvas, SECONDS])
     yield Measurement(f"{HOMES:,} homes, {host}: a day's playback", rate, "frames/s", at_least=30)
     me.click("Stop the day")
     for name in ("the whole town", "zoomed in"):

@@ -133,7 +133,7 @@ def edit_try_download_and_upload_a_service(me):
     me.sees("<b>Zoë</b> $1 or $2 in room 1")
     tried = me.download("Download CSV").read_bytes()
 
-    me.click("Workshop")
+    me.click("Service workshop")
     me.type("Namespace", "zoe")
     pack = me.download("Download the pack")
     manifest = json.loads(zipfile.ZipFile(pack).read("manifest.json"))
@@ -145,7 +145,7 @@ def edit_try_download_and_upload_a_service(me):
         archive.writestr("art.bin", bytes(21 * 2**20))
     me.click("Save and share", "Start a fresh evening")
     expect(me.clock).to_have_text("16:00")
-    me.click("Workshop", "Packs")
+    me.click("Service workshop", "Packs")
     me.upload("Upload packs", pack)
     me.click("Install", "Build")
     me.control("Service").select_option(label="<b>Zoë</b> $1 or $2 (zoe)")
@@ -157,7 +157,7 @@ def tour_every_screen(me):
     play_the_whole_loop(me)
     for screen, tour in (
         ("Odds", refine_replay_and_load_from_the_front),
-        ("Workshop", edit_try_download_and_upload_a_service),
+        ("Service workshop", edit_try_download_and_upload_a_service),
     ):
         me.click("Save and share", "Start a fresh evening")
         expect(me.clock).to_have_text("16:00")

@@ -80,7 +80,7 @@ def test_in_the_served_app(shop, app, visit, tmp_path):
     me.button("+15 min").dblclick()
     expect(me.clock).to_have_text("16:30")
     me.page.evaluate(SLOW_LINE)
-    me.click("Workshop", "Packs")
+    me.click("Service workshop", "Packs")
     me.upload("Upload packs", tmp_path / pack.name)
     me.button("Install").dblclick()
     me.click("Service", "Packs")

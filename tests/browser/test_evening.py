@@ -25,6 +25,32 @@ def test_every_screen_in_jupyterlab(lab, visit):
     tour_every_screen(me)
 
 
+def test_the_clock_and_its_panels_answer_while_the_kernel_is_busy(lab, visit, tmp_path):
+    waiting = "import pathlib, time\nwhile not pathlib.Path('go').exists(): time.sleep(0.05)"
+    cell = "from labkit.views.evening import play\nplay()"
+    hosts.write_notebook(tmp_path / "home/notebooks/busy.ipynb", cell)
+    me = visit(lab("busy.ipynb"), (1280, 1100))
+    me.run_notebook()
+    with me.repainting():
+        me.control("Neighbour").select_option(label="Dev")
+    me.sees("Work ends at 18:10")
+    assert me.control("Time").bounding_box()["width"] >= 200
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    me.page.evaluate(f"code => {{ {kernel}.requestExecute({{ code }}) }}", waiting)
+    expect(me.page.get_by_text("| Busy")).to_be_visible()
+
+    with me.repainting():
+        me.control("Time").fill("1127")
+    expect(me.text("Buys the household's groceries")).to_be_hidden()
+    me.click("Play")
+    me.sees("Buys the household's groceries for €19.50.")
+    me.click("Pause", "Skip to the end")
+    me.sees("12 of 24 get their evening.")
+    (tmp_path / "home/notebooks/go").touch()
+    me.click("Build", "Inspect")
+    expect(me.clock).to_have_text("22:00")
+
+
 def edges(locator):
     box = locator.bounding_box()
     return box["y"], box["y"] + box["height"]
@@ -36,8 +62,10 @@ def test_phones_in_portrait_and_landscape(app, visit):
     with me.repainting():
         me.button("Hide the panel").tap()
     expect(me.control("Neighbour")).to_be_hidden()
-    expect(floors).to_be_in_viewport(ratio=1)
-    assert edges(times)[1] <= edges(panel)[0] < edges(panel)[1] <= 844
+    for part in (floors, me.block, times):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert edges(times)[1] <= edges(panel)[0]
+    assert min(each.bounding_box()["height"] for each in times.locator("> :not(span)").all()) >= 44
     canvas = me.view.locator("canvas").last
     assert canvas.evaluate("canvas => canvas.width / canvas.clientWidth") == 2
 
@@ -46,6 +74,11 @@ def test_phones_in_portrait_and_landscape(app, visit):
     me.sees("Preview: nothing")
     me.block.tap(position=middle_of_room(me, 5))
     expect(me.control("Room")).to_have_value("Room 5")
+    me.button("Place it").tap()
+    expect(me.button("Start the trial")).to_be_in_viewport(ratio=1)
+    me.page.mouse.wheel(0, 2000)
+    me.button("Start the trial").tap()
+    expect(me.button("Play")).to_be_in_viewport(ratio=1)
 
     me.page.set_viewport_size({"width": 844, "height": 390})
     me.click("Inspect")

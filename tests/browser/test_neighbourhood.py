@@ -12,7 +12,7 @@ def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visi
     shops.write_text('[shops.grocer]\nname = "Ali & Sons"\ntravel_minutes = 35\nprice_cents = 310')
 
     me = visit(f"{app}evening")
-    me.click("Workshop", "Neighbourhood")
+    me.click("Service workshop", "Neighbourhood")
     me.upload("Upload residents", people)
     me.sees("has no column for work_end")
     me.control("Column for work end").select_option("Feierabend")
@@ -43,7 +43,7 @@ def test_sixty_residents_and_their_own_shops_go_from_upload_to_results(app, visi
 def test_a_file_that_is_refused_as_text_is_read_in_a_chosen_encoding(app, visit, tmp_path):
     (tmp_path / "us.csv").write_text("name;household;work_end\nŠťastný;1;17:30", "cp1250")
     me = visit(f"{app}evening")
-    me.click("Workshop", "Neighbourhood")
+    me.click("Service workshop", "Neighbourhood")
     me.upload("Upload residents", tmp_path / "us.csv")
     me.sees("name its encoding")
     me.control("Text encoding").select_option("Central European (Windows-1250)")

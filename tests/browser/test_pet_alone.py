@@ -184,3 +184,14 @@ def test_a_success_does_not_take_the_place_of_a_failures_marker(me):
         me.give(outcomes=[outcome("cell", result, 4) | {"id": name}])
     markers = me.pet.locator(".pet-markers button")
     expect(markers).to_have_text(["A cell failed after 4 s", "A cell finished in 4 s"])
+
+
+def test_a_marker_outlasts_its_page_until_it_is_dismissed(me, page):
+    failure = [outcome("command", "failed", 4)]
+    me.give(outcomes=failure)
+    for dismisses, left in ((False, 1), (True, 0)):
+        if dismisses:
+            me.pet.locator(".pet-markers button").click()
+        me = LonePet(page)  # in the same tab
+        me.give(outcomes=failure)
+        expect(me.pet.locator(".pet-markers button")).to_have_count(left)

@@ -1,5 +1,7 @@
 """Log-ins and pages as a server on loopback answers them, with no browser."""
 
+import gzip
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -107,3 +109,18 @@ def test_wrong_group_passwords_that_arrive_together_are_limited(tmp_path):
         assert set(answers) == {403, 429}
         assert 30 <= answers[403] < answers[429]
         assert [ada.log_in("Ada", shared=each) for each in ("oops", "chalk-dust")] == [403, 303]
+
+
+def test_scripts_come_compressed_and_whole_and_may_be_kept(app):
+    page = build_opener(ProxyHandler({})).open(f"{app}evening").read().decode()
+    scripts = re.findall(r'src="(static/[^"]+)"', page)
+    assert len(scripts) > 3
+    for address in (*scripts, "widgets/ipycanvas@1/dist/index"):
+        plain, packed = (
+            build_opener(ProxyHandler({})).open(Request(app + address, headers=headers))
+            for headers in ({}, {"Accept-Encoding": "gzip"})
+        )
+        assert gzip.decompress(packed.read()) == plain.read(), address
+        assert int(packed.headers["Cache-Control"].partition("max-age=")[2]) >= 24 * 3600
+    for address in ("static/js/none.js", "static/extensions/none/none.js", "modules/none.js"):
+        assert Client(app).status(address, headers={"Accept-Encoding": "gzip"}) == 404

@@ -51,6 +51,7 @@ def test_a_workshop_from_other_rules_says_so(home, monkeypatch):
     assert "Iron rusts." in Screen(home, RoomView).text
 
 
+@pytest.mark.filterwarnings("ignore:.*was made under version")
 def test_a_new_field_of_the_workshop_needs_only_an_upgrade(tmp_path, monkeypatch):
     """The field ``views`` plays the new one: it has a default, and the old save lacks it."""
     old = json.loads((FIXTURES / "workshop-1.json").read_text())

@@ -1,6 +1,5 @@
 """Whole games: a scripted one, and random ones."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 
@@ -11,80 +10,72 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from labkit import LabError
 from labkit.tools import Yard
+from labkit.tools.rules.hints import Move, next_hint
 from tests.tools.samples import CONTENT, rich, snapshot, state
 
-TASKS = {task.name: key for key, task in CONTENT.tasks.items()}
+MOVES = {
+    Move.USE: lambda yard, tool, task: (
+        yard.switch_mode(tool, CONTENT.tasks[task].action),
+        yard.use(task, tool=tool),
+    ),
+    Move.REPAIR: lambda yard, tool, method: yard.repair(tool, method),
+    Move.UPGRADE: lambda yard, tool, material: yard.upgrade(tool, material),
+    Move.CRAFT: lambda yard, _, recipe: yard.craft(recipe),
+    Move.BUY_TOOL: lambda yard, _, kind, material: yard.buy_tool(kind, material=material),
+    Move.BUY: lambda yard, _, good, amount: yard.buy(good, amount),
+    Move.SELL: lambda yard, _, good, amount: yard.sell(good, amount),
+    Move.HIRE: lambda yard, _, who: yard.hire(who),
+    Move.LEARN: lambda yard, _, who, skill: yard.take_lesson(who, skill),
+    Move.REST: lambda yard, _: yard.rest(),
+}
 
 
-class Newcomer:
-    """Does what the yellow bar says, and breaks rocks when short of coins."""
-
-    def __init__(self, seed):
-        self.yard = Yard.new(seed=seed)
-
-    def work(self, task, may_switch=True):
-        tool = self.yard.suggest(task).tool
-        if may_switch:
-            self.yard.switch_mode(tool, CONTENT.tasks[task].action)
-        self.yard.use(task, tool=tool)
-
-    def afford(self, coins):
-        yard = self.yard
-        while yard.goods.get("coins", 0) < coins:
-            if not yard.suggest("rock").tool:
-                yard.craft("scavenge")
-                yard.craft("flint_pick")
-            self.work("rock")
-            if "stone" in yard.goods:
-                yard.sell("stone", yard.goods["stone"])
-
-    def step(self):
-        yard, hint = self.yard, self.yard.next_step
-        if match := re.match(r"Use .* on ([^.(]*\w)|(.*) says", hint):
-            self.work(TASKS[match[1] or match[2]], may_switch="switch" in hint or match[2])
-        elif match := re.search(r"sells (.*) for (\d+)", hint):
-            self.afford(int(match[2]))
-            for kind, tool in CONTENT.tools.items():
-                for material in CONTENT.materials if tool.stuff else [None]:
-                    if state(yard).plain_name(kind, material) == match[1]:
-                        yard.buy_tool(kind, material=material)
-        elif "Repair a worn" in hint or "is broken" in hint:
-            self.afford(2)
-            yard.buy("fibre")
-            worn = yard.storage().sort(yard.storage()["durability"] / yard.storage()["maximum"])
-            named = [tool for tool, name in worn.select("id", "name").rows() if name in hint]
-            yard.repair((named or worn["id"])[0], "patch")
-        elif "hands" in hint:
-            self.afford(6)
-            yard.hire("suki")
-        elif match := re.search(r"another (\d+) (\w+)", hint):
-            self.afford(20)
-            yard.buy(match[2], int(match[1]))
-        elif "Exploring" in hint:
-            self.afford(10)
-            yard.take_lesson("suki", "exploring")
-        else:
-            assert "rest" in hint, hint
-            yard.rest()
+def follow_the_hints(yard):
+    """Any refusal fails the test."""
+    moves = []
+    while yard.quests_done != list(CONTENT.quests):
+        hint = next_hint(state(yard))
+        assert hint.move, hint.text
+        assert len(moves) < 600, hint.text
+        MOVES[hint.move](yard, hint.tool, *hint.choices)
+        moves.append(hint.move)
+    return moves
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_following_the_hints_leads_from_the_starting_kit_to_the_legendary_tool(seed):
-    player = Newcomer(seed)
-    for _ in range(300):
-        if "starfall" in player.yard.storage()["id"]:
-            break
-        player.step()
-    assert player.yard.quests_done == list(CONTENT.quests)
-    assert player.yard.use("rock", tool="starfall").progress == 1
+    follow_the_hints(yard := Yard.new(seed=seed))
+    assert yard.use("rock", tool="starfall").progress == 1
 
 
-def test_the_hint_knows_of_a_loan_and_of_a_way_up_from_nothing():
+def test_the_hints_know_of_a_loan():
     yard = Yard.new()
     yard.lend("pickaxe", "bram")
-    yard.buy("iron")
     assert "Bram has Wooden pickaxe; rest" in yard.next_step
-    assert "Scavenge, then Flint pick" in yard.next_step
+    assert follow_the_hints(yard)[0] is Move.REST
+
+
+def test_the_hints_know_a_way_up_from_nothing():
+    yard = Yard.new()
+    for tool in yard.storage()["id"]:
+        yard.sell_tool(tool)
+    for good in ("timber", "fibre"):
+        yard.sell(good, yard.goods[good])
+    while yard.goods.get("coins", 0) >= 2:
+        yard.buy("timber")
+        yard.sell("timber")
+    assert follow_the_hints(yard)[:2] == [Move.CRAFT] * 2
+
+
+def test_the_first_repair_waits_until_none_of_it_is_wasted():
+    yard = Yard.new()
+    while (hint := next_hint(state(yard))).move is not Move.REPAIR:
+        MOVES[hint.move](yard, hint.tool, *hint.choices)
+    tool = state(yard).tools[hint.tool]
+    assert state(yard).name_of(tool) in hint.text
+    before = tool.durability
+    yard.repair(hint.tool, *hint.choices)
+    assert tool.durability - before == round(tool.maximum / 2)
 
 
 def one_of(table):

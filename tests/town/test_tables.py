@@ -43,9 +43,13 @@ def known(town):
         '7.0;2;yes;"48.000";1\r\n8;12;no;−1.850;7\r\nTotal;14;;;\r\n',
         'id,size,cars,income,workers\n7,2,1,"$48,000",1\n8,12+,0,"($1,850)",7\n'.encode("utf-16"),
         as_xlsx(
-            "Homes",
-            ["id", "size", "cars", "income", "workers"],
-            [[7, 2, 1, 48e3, 1], [8, 12, 0, -1850, 7]],
+            {
+                "Homes": [
+                    ["id", "size", "cars", "income", "workers"],
+                    [7, 2, 1, 48e3, 1],
+                    [8, 12, 0, -1850, 7],
+                ]
+            }
         ),
     ],
     ids=["a travel survey", "a census", "a European sheet", "an accountant's", "xlsx"],

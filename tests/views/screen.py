@@ -2,14 +2,18 @@
 
 import html
 import re
+from xml.etree import ElementTree as ET
 
 import ipywidgets as widgets
 
 from labkit import Home, LabError
+from labkit.evening.definitions.hours import END
 from labkit.presence.presence import Presence
 from labkit.views.evening import EveningView
 from labkit.views.evening.block.picture import Picture
+from labkit.views.evening.transport import Transport
 from labkit.views.kit.surface import Surface
+from labkit.views.kit.timed import Timed
 
 
 class HandHost:
@@ -65,7 +69,19 @@ def visible(widget):
             yield from visible(child)
 
 
+def at(markup, minute):
+    """Timed markup, as it is seen in that minute."""
+    root = ET.fromstring(f"<div>{markup}</div>")
+    for part in root.iterfind(".//*[@data-at]"):
+        start, end = map(int, part.get("data-at").split())
+        if not start <= minute < end:
+            part[:], part.text = [], ""
+    return ET.tostring(root, encoding="unicode")
+
+
 class Screen:
+    _reported = _reported_at = 0
+
     def __init__(self, home, view=EveningView, **of_the_host):
         self.host = HandHost()
         vars(self.host).update(of_the_host)
@@ -80,12 +96,41 @@ class Screen:
         assert found, f"no visible control is labelled {label!r}"
         return found[0]
 
+    @property
+    def _transport(self):
+        return next((w for w in visible(self.view) if isinstance(w, Transport)), None)
+
+    @property
+    def minute(self):
+        """Of the browser's clock."""
+        time = self._transport.time
+        played = (self.host.seconds - self._reported_at) * time["speed"]
+        return min(self._reported + played, END) if time["is_playing"] else time["minute"]
+
+    def work_the_clock(self, **change):
+        """As the browser's time controls would."""
+        time = self._transport.time
+        report = {key: time[key] for key in ("cue", "is_playing", "speed")}
+        report |= {"minute": self.minute} | change
+        self._reported, self._reported_at = report["minute"], self.host.seconds
+        self._transport._handle_custom_msg(report, [])
+
     def click(self, *labels):
         for label in labels:
-            self.control(label).click()
+            if self._transport and label in ("Play", "Pause"):
+                self.work_the_clock(is_playing=label == "Play")
+            elif self._transport and label == "+15 min":
+                self.set("Time", int(self.minute) + 15)
+            elif self._transport and label == "Skip to the end":
+                self.work_the_clock(minute=END, is_playing=False, has_finished=True)
+            else:
+                self.control(label).click()
 
     def set(self, label, value):
-        self.control(label).value = value
+        if self._transport and label == "Time":
+            self.work_the_clock(minute=value, is_playing=False)
+        else:
+            self.control(label).value = value
 
     def _transfer(self, label):
         return next(w for w in visible(self.view) if getattr(w, "label", None) == label)
@@ -115,7 +160,10 @@ class Screen:
 
     @property
     def markup(self):
-        return " ".join(w.value for w in visible(self.view) if isinstance(w, widgets.HTML))
+        texts = (w for w in visible(self.view) if isinstance(w, widgets.HTML | Timed))
+        return " ".join(
+            at(w.value, self.minute) if isinstance(w, Timed) else w.value for w in texts
+        )
 
     @property
     def text(self):

@@ -28,7 +28,7 @@ def options(screen, label):
 
 
 def play_with_three(screen):
-    screen.click("Workshop", "Neighbourhood")
+    screen.click("Service workshop", "Neighbourhood")
     screen.upload("Upload residents", "us.csv", THREE)
     screen.click("Play this neighbourhood")
 
@@ -87,12 +87,12 @@ def test_a_design_that_costs_a_dinner_is_flagged(screen):
 def test_the_workshop_does_not_keep_a_replayed_runs_luck(screen, tab, said):
     report(screen, Design(late_hours=True), run=19)
     assert screen.player.game.playback.original.totals.reached != 12
-    screen.click("Workshop", tab)
+    screen.click("Service workshop", tab)
     assert said in screen.text
 
 
 def test_starting_from_a_service_keeps_an_edited_prototype_and_can_be_undone(screen, home):
-    screen.click("Workshop")
+    screen.click("Service workshop")
     screen.set("Start from", KITCHEN.id)
     screen.set("Start from", LOCKERS.id)
     assert "Your edited one" not in screen.text
@@ -108,7 +108,7 @@ def test_a_new_neighbourhood_keeps_what_fits_says_what_does_not_and_can_be_undon
     dear = LOCKERS.replace(capital=100_000)
     design = Design(footpath=True, services={1: Placement(KITCHEN, "jules"), 2: dear})
     screen.player.game.edit(design)
-    screen.click("Workshop", "Neighbourhood")
+    screen.click("Service workshop", "Neighbourhood")
     screen.set("Shared funds", "1500")
     play_with_three(screen)
     assert screen.view.design == Design(footpath=True, services={1: KITCHEN})
@@ -116,14 +116,14 @@ def test_a_new_neighbourhood_keeps_what_fits_says_what_does_not_and_can_be_undon
     assert "Left out Grocery Lockers in room 2. This design is" in screen.text
     screen.click("Undo that")
     assert screen.view.design == design
-    screen.click("Workshop", "Neighbourhood")
+    screen.click("Service workshop", "Neighbourhood")
     assert "3 residents in 2 households" in screen.text
 
 
 def test_ideas_that_cannot_help_say_so_where_they_are_offered(screen):
     place = scenario(footpath={"travel_minutes": 40}, late_hours={"close": "18:00"})
     screen.player.game.start_fresh(place, screen.player.game.setup.roster)
-    for tabs in (["Build"], ["Workshop", "Neighbourhood"]):
+    for tabs in (["Build"], ["Service workshop", "Neighbourhood"]):
         screen.click(*tabs)
         assert "The footpath saves no time" in screen.text
         assert "Later hours are no later" in screen.text

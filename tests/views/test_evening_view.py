@@ -1,3 +1,7 @@
+import io
+import re
+
+import openpyxl
 import pytest
 from ipywidgets.widgets.widget import _instances
 
@@ -30,26 +34,65 @@ def tap(screen, pixel):
     gesture(screen, kind="tap", x=pixel[0] / 900, y=pixel[1] / 600)
 
 
-def test_the_clock_follows_elapsed_time_not_the_number_of_frames(screen):
+def test_playing_is_saved_as_it_goes_and_sends_no_picture(screen, home, frames):
+    screen.mount()
     screen.click("Play")
-    screen.host.wait(2.05, frames=10)
-    screen.host.wait(2, frames=100)
-    assert screen.player.game.minute == 960 + 4 * 9
+    tracks, sent = screen.picture.surface.tracks, []
+    screen.picture.surface.observe(sent.append)
+    frames.clear()
+    screen.host.wait(4, frames=2)
+    assert Screen(home).player.game.minute == 960 + 4 * 9
     screen.click("Pause")
-    assert screen.host.timers == []
+    assert (screen.host.timers, frames, sent) == ([], [], [])
+    screen.set("Neighbour", "dev")
+    screen.click("Turn")
+    assert screen.picture.surface.tracks is tracks
 
 
-def test_playing_to_the_end_opens_the_answer(screen):
+def test_an_evening_whose_page_has_gone_still_comes_to_its_end(screen):
     screen.click("Build")
     screen.set("Later hours", True)
     screen.click("Start the trial")
     assert (screen.player.game.minute, screen.host.timers) == (960, [])
-    screen.set("Speed", 30)
-    screen.click("Play")
-    screen.host.wait(13, frames=50)
+    screen.work_the_clock(is_playing=True, speed=30)
+    screen.host.wait(12, frames=6)
+    assert screen.player.game.playback.reports == ()  # a pause may be on its way
+    screen.host.wait(4, frames=2)
     assert "23 of 24 get their evening, up from 12. Jules loses 75 minutes." in screen.text
     assert screen.host.timers == []
     assert screen.view.result.totals["reached"].to_list() == [12, 23]
+
+
+def test_a_report_that_crosses_a_cue_is_void(screen):
+    old = screen._transport.time["cue"]
+    screen.click("Build", "Place it", "Start the trial")
+    screen.work_the_clock(cue=old, minute=1200, is_playing=True)
+    assert (screen.player.game.minute, screen.host.timers) == (960, [])
+
+
+def test_inspect_states_the_goal_and_counts_and_names_who_misses_it(screen):
+    assert "Whoever has 45 minutes there gets their evening." in screen.text
+    assert re.search("0 +of 24 have had their evening so far", screen.text)
+    assert "Missed out" not in screen.text
+    screen.click("Skip to the end")
+    named = re.search(
+        r"12 of 24 get their evening\. Missed out, and marked ✕: (.*?)\.", screen.text
+    )
+    missed = screen.view.result.residents.filter(arm="original", reached=False)["name"]
+    assert re.split(", | and ", named[1]) == missed.to_list()
+
+
+def test_the_spreadsheet_has_times_of_day_and_who_gains_or_loses(screen):
+    screen.click("Build")
+    screen.set("Later hours", True)
+    screen.click("Start the trial", "Skip to the end")
+    book = openpyxl.load_workbook(io.BytesIO(screen.download("Download a spreadsheet")))
+    header, *rows = book["Residents"].values
+    jules = next(dict(zip(header, row, strict=True)) for row in rows if row[0] == "Jules")
+    fed_at = screen.view.result.residents.filter(arm="changed", id="jules")["fed_at"].item()
+    assert (jules["Outcome"], jules["Courtyard minutes gained"]) == ("Loses", -75)
+    assert jules["Has eaten by (Changed)"] == f"{fed_at // 60}:{fed_at % 60:02}"
+    assert book["In all"]["A2"].value.startswith("23 of 24 get their evening")
 
 
 def test_the_timeline_shows_only_what_has_happened(screen):
@@ -139,7 +182,7 @@ def test_a_tap_chooses_the_room_under_it_however_the_block_is_turned(screen, tur
 
 def test_a_tap_or_a_key_picks_a_neighbour(screen):
     screen.mount()
-    tap(screen, screen.picture._targets["hugo"])
+    gesture(screen, kind="tap", target=list(screen.player.game.setup.roster.by_id).index("hugo"))
     assert screen.control("Neighbour").value == "hugo"
     gesture(screen, kind="key", key="n")
     assert screen.control("Neighbour").value == "ida"
@@ -156,47 +199,15 @@ def test_the_preview_is_labelled_with_its_cost_until_the_trial(screen, frames):
     screen.mount()
     screen.click("Build", "Place it")
     screen.set("Footpath", True)
-    labels = {label.text for label in frames[-2].labels}
+    labels = {label.text for label in frames[-1].labels}
     assert {"Preview: Shared Kitchen €716", "Preview: Footpath €300"} <= labels
     screen.click("Start the trial")
-    assert not any("Preview" in label.text for label in frames[-2].labels)
+    assert not any("Preview" in label.text for label in frames[-1].labels)
 
 
-def test_a_hidden_view_draws_nothing_and_one_shown_twice_draws_once(screen, frames):
-    screen.click("Play")
-    screen.host.wait(1, frames=10)
-    assert frames == []
-    screen.mount(view="first")
-    screen.mount(view="second")
-    frames.clear()
-    screen.host.wait(1, frames=10)
-    assert len(frames) == 10
-
-
-@pytest.mark.parametrize(("reduced_motion", "pictures"), [(True, 1), (False, 5)])
-def test_reduced_motion_stands_still_within_a_minute(screen, frames, reduced_motion, pictures):
-    screen.set("Time", 1025)
-    screen.mount(reduced_motion=reduced_motion)
-    screen.click("Play")
-    frames.clear()
-    screen.host.wait(0.1, frames=5)
-    assert len({tuple(frame.points) for frame in frames}) == pictures
-
-
-@pytest.mark.parametrize("scenario", ["courtyard", "street"])
-def test_everybody_is_in_the_picture_all_evening(screen, scenario):
-    screen.click("Save and share")
-    screen.set("Place", scenario)
-    screen.click("Start a fresh evening", "Build", "Place it")
-    screen.set("Later hours", True)
-    screen.click("Start the trial")
-    screen.mount()
-    for minute in range(960, 1321, 12):
-        screen.set("Time", minute)
-        screen.set("Floor", minute // 12 % 2)
-        spots = screen.picture._targets.values()
-        assert len(spots) >= 22  # a full kitchen, seen from upstairs, shows five and "+2"
-        assert all(0 < x < 900 and 0 < y < 600 for x, y in spots)
+def test_a_hidden_view_is_sent_no_picture(screen, frames):
+    screen.click("Turn", "+15 min")
+    assert (frames, screen.picture.surface.tracks) == ([], {})
 
 
 def test_closing_frees_every_widget(home):

@@ -184,7 +184,7 @@ def test_a_model_that_raises_names_the_run_and_can_be_mended_in_the_form(home, t
     screen = Explorer(home, troubled, {"trouble": "raise"})
     screen.click(tab)
     assert "ZeroDivisionError: no nurses (in troubled, line" in screen.settled()
-    assert "Luck(0, 0) replays it" in screen.text
+    assert ("Run 0" in screen.text, "Luck(" in screen.text) == (True, False)
     screen.set("trouble", "none")
     screen.click("Make it the original")
     assert "ZeroDivisionError" not in screen.settled()

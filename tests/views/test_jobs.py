@@ -41,14 +41,12 @@ def test_a_model_that_hangs_or_ends_its_process_is_named_and_the_next_job_runs()
     hung = [OnThePool("hang") for _ in range(jobs._pool().size)]  # every worker is taken
     for job in hung:
         job.until(lambda job=job: job.slow and job.slow[-1].text)
-        assert job.slow[-1].text == "the run with Luck(0, 0) and trouble = 'hang'"
+        assert job.slow[-1].text == "run 0 with trouble = 'hang'"
     for job in hung:
         job.cancel()
     dead = OnThePool("die")
     dead.until(lambda: dead.endings)
-    assert "ended its process in the run with Luck(0, 0) and trouble = 'die'" in str(
-        dead.endings[0]
-    )
+    assert "ended its process in run 0 with trouble = 'die'" in str(dead.endings[0])
     sound = OnThePool("none")
     sound.until(lambda: sound.endings)
     assert (sound.endings, sound.steps[-1].count) == ([None], 10)

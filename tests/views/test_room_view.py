@@ -164,6 +164,7 @@ def test_the_levers(room):
     room.set("Confidence", 0.1)
     assert room.shop.pip.state == "alert"
     room.shop.set_mood("amused", confidence=1)
+    room.shop.advance(3)
     assert (room.control("Mood").value, room.plan["tracks"]["pip"][0]["state"]) == (
         "amused",
         "playful",

@@ -29,10 +29,10 @@ def test_a_link_reopens_a_design_with_its_prototype_scenario_seed_and_residents(
     mine = Screen(home)
     mine.click("Save and share")
     mine.set("Seed", 7)
-    mine.click("Start a fresh evening", "Workshop", "Neighbourhood")
+    mine.click("Start a fresh evening", "Service workshop", "Neighbourhood")
     mine.upload("Upload residents", "us.csv", residents(30))
     mine.upload("Upload a scenario", "us.toml", b'base = "street"\ncurrency = "$"')
-    mine.click("Play this neighbourhood", "Workshop", "Service")
+    mine.click("Play this neighbourhood", "Service workshop", "Service")
     mine.set("Name", "Soup")
     mine.click("Try the prototype")
 
@@ -72,13 +72,13 @@ def test_a_damaged_link_changes_nothing(home, link):
 
 def test_a_shared_server_takes_no_path_and_no_crowd(home, tmp_path):
     big = Screen(Home(tmp_path / "big"))
-    big.click("Workshop", "Neighbourhood")
+    big.click("Service workshop", "Neighbourhood")
     big.upload("Upload residents", "us.csv", residents(601))
-    big.click("Play this neighbourhood", "Workshop")
+    big.click("Play this neighbourhood", "Service workshop")
     assert big.control("Path of residents")
 
     screen = Screen(home, is_shared=True)
-    for tabs in (("Odds", "Best designs"), ("Workshop", "Neighbourhood")):
+    for tabs in (("Odds", "Best designs"), ("Service workshop", "Neighbourhood")):
         screen.click(*tabs)
         labels = " ".join(getattr(each, "description", "") for each in visible(screen.view))
         assert not {"Path", "Folder"} & set(labels.split())
@@ -97,10 +97,10 @@ def test_a_link_that_could_not_be_opened_is_not_made():
 
 def test_residents_who_were_brought_but_not_played_survive_a_reload(home):
     screen = Screen(home)
-    screen.click("Workshop", "Neighbourhood")
+    screen.click("Service workshop", "Neighbourhood")
     screen.upload("Upload residents", "us.csv", residents(30))
     again = Screen(home)
-    again.click("Workshop", "Neighbourhood")
+    again.click("Service workshop", "Neighbourhood")
     assert "30 residents in 10 households" in again.text
 
 

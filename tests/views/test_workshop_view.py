@@ -17,7 +17,7 @@ from tests.views.screen import Screen, visible
 @pytest.fixture
 def screen(home):
     screen = Screen(home)
-    screen.click("Workshop")
+    screen.click("Service workshop")
     yield screen
     screen.host.close()
 
@@ -59,7 +59,7 @@ def test_a_refused_paste_keeps_the_prototype_and_lists_its_faults(screen):
 
 
 def test_a_running_trial_keeps_the_prototype_that_it_started_with(screen, home):
-    screen.click("Try the prototype", "Workshop")
+    screen.click("Try the prototype", "Service workshop")
     screen.set("Stock", "8")
     again = Screen(home)
     again.click("Skip to the end")
@@ -89,11 +89,11 @@ def test_packs_are_checked_installed_replaced_and_removed_on_screen(screen):
     upload(8)
     screen.click("Install", "Build")
     screen.set("Service", "a:service")
-    screen.click("Place it", "Workshop")
+    screen.click("Place it", "Service workshop")
     upload(9)
     screen.click("Replace the installed version")
     assert "saved with other packs: a was changed" in screen.text
-    screen.click("Move to the installed packs", "Workshop")
+    screen.click("Move to the installed packs", "Service workshop")
     assert screen.view.design.services[1].service.stock == 9
     presence = screen.host.presence
     assert shown(presence)["mood"] == "idle"
@@ -142,7 +142,7 @@ def test_a_users_text_stays_text_on_every_screen_and_in_results(screen):
     seen = [screen.markup]
     for step in (
         "Play this neighbourhood",
-        "Workshop",
+        "Service workshop",
         "Service",
         "Try the prototype",
         "Skip to the end",
@@ -162,19 +162,6 @@ def test_a_users_text_stays_text_on_every_screen_and_in_results(screen):
         screen.set("Table", table)
         rows = pl.read_csv(io.BytesIO(screen.download("Download CSV"))).height
         assert rows == getattr(screen.view.result, table).height
-
-
-def test_a_crowd_is_counted_and_whoever_is_picked_is_drawn(screen):
-    people = "name,household,work_end\n" + "".join(f"P{n},{n // 3 + 1},17:00\n" for n in range(240))
-    screen.click("Neighbourhood")
-    screen.upload("Upload residents", "us.csv", people.encode())
-    screen.click("Play this neighbourhood")
-    screen.mount()
-    screen.set("Neighbour", "p239")
-    for minute in range(960, 1321, 20):
-        screen.set("Time", minute)
-        assert "p239" in screen.picture._targets
-        assert len(screen.picture._targets) < 240 / 2
 
 
 @pytest.mark.parametrize("tab", ["Service", "Neighbourhood"])

@@ -112,3 +112,40 @@ def test_every_shape_that_content_may_name_can_be_drawn():
 
     assert all(icon(shape, "#112233").corners for shape in get_args(ToolShape))
     assert all(prop(shape, None, is_done=True).corners for shape in get_args(TaskShape))
+
+
+def pointed_at(screen):
+    (button,) = (each for each in visible(screen.view) if "lab-pointed" in each._dom_classes)
+    return button
+
+
+def test_following_only_the_hints_meets_no_refusal_in_any_quest(home):
+    screen = Screen(home, YardView)
+    yard, pressed = screen.view.yard, []
+    while len(yard.quests_done) < 7:
+        assert len(pressed) < 400
+        screen.click("Show me")
+        pressed.append((button := pointed_at(screen)).description)
+        button.click()
+        assert screen.view._play.problem is None
+    assert {"Use", "Repair", "Upgrade", "Buy the tool", "Ask for help"} <= set(pressed)
+
+
+def test_an_upgrade_starts_from_the_next_material_of_each_tool(screen):
+    screen.set("Storage", "axe")
+    assert screen.control("Material").label == "Iron"
+    screen.set("Storage", "pickaxe")
+    assert screen.control("Material").label == "Stone"
+
+
+def test_destroying_says_what_it_pays_and_that_the_workshop_is_paused(screen):
+    shop = screen.view.workshop
+    shop.unlock()
+    shop.speed, coins = 0, screen.yard.goods["coins"]
+    screen.set("Storage", "axe")
+    screen.click("Have it destroyed, for 9 coins", "Yes, for good")
+    assert "has Stone axe. The workshop is paused" in screen.text
+    shop.advance(3600)
+    screen.click("Fetch it")
+    assert "has taken Stone axe apart. You get 9 coins." in screen.text
+    assert screen.yard.goods["coins"] == coins + 9

@@ -87,8 +87,10 @@ def test_hiding_outranks_alert_and_alert_outranks_playful():
     shop, seen = opened(), []
     for change in (
         lambda: shop.set_mood("amused", confidence=0.3),
+        lambda: shop.advance(2.9),
+        lambda: shop.advance(0.1),
         lambda: shop.set_mood("amused", confidence=0.29),
-        lambda: shop.set_mood("uncertain"),
+        lambda: (shop.set_mood("uncertain"), shop.advance(3)),
         lambda: shop.visitor_enters(known=True),
         lambda: shop.visitor_enters(known=False),
         shop.visitor_leaves,
@@ -96,14 +98,16 @@ def test_hiding_outranks_alert_and_alert_outranks_playful():
     ):
         change()
         seen.append(shop.pip.state)
-    assert seen == ["playful", "alert", "alert", "alert", "hiding", "alert", "bored"]
+    assert seen[:2] == ["sleeping"] * 2  # until the mood is mirrored
+    assert seen[2:] == ["playful", "alert", "alert", "alert", "hiding", "alert", "bored"]
 
 
 def test_a_special_state_lasts_a_minute_at_most_and_may_return():
     shop = opened()
     shop.set_mood("amused")
+    shop.advance(3)
     seen = watch(shop, 181, step=0.5)
-    assert spans(shop, "familiar") == [("playful", 60), ("bored", 30)] * 2
+    assert spans(shop, "familiar")[1:] == [("playful", 60), ("bored", 30)] * 2
     assert all(math.dist(at, (4, 1.2, 1.1)) < 0.9 for _, at in seen[10:120])  # the crystal ball
 
 

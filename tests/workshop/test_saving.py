@@ -62,7 +62,8 @@ def test_a_save_keeps_its_own_content_and_the_kinds_of_its_items(tmp_path):
 
 
 def test_the_first_format_opens():
-    shop = Workshop.load(FIXTURE, now=1_700_000_000 + HOUR)
+    with pytest.warns(UserWarning, match="Pip turns playful only"):
+        shop = Workshop.load(FIXTURE, now=1_700_000_000 + HOUR)
     assert (shop.elapsed_seconds, shop.finished_while_away) == (HOUR + 900, ["old_racket"])
     assert shop.done_tray == ["practice_ball", "old_racket"]
 
@@ -93,6 +94,7 @@ def test_a_damaged_save_is_named_and_never_overwritten(tmp_path, shop, damage, m
     assert json.loads(path.read_text()) == saved
 
 
+@pytest.mark.filterwarnings("ignore:.*was made under version")
 def test_a_mangled_save_plays_or_is_refused(tmp_path):
     path, whole, outcomes = tmp_path / "mangled.json", FIXTURE.read_bytes(), Counter()
     numbers = [match.span() for match in re.finditer(rb"(?<=: )[\d.]+", whole)]

@@ -1,8 +1,10 @@
 /** What the pet puts in words: the activity strip, and markers for somebody who looked away. */
 
+import { recall, remember } from "./switches.js";
+
 /** @import {Outcome, Snapshot} from "./types.d.ts" */
 
-const WORTH_A_MARKER_SECONDS = 3;
+const [WORTH_A_MARKER_SECONDS, MOST_KNOWN] = [3, 100];
 const ENDINGS = {
   finished: "finished in",
   failed: "failed after",
@@ -43,16 +45,28 @@ const isBad = ({ result }) => result === "failed" || result === "lost";
 /** @param {Outcome} outcome */
 const slotOf = (outcome) => `${outcome.label} ${isBad(outcome)}`;
 
-/** The latest failure and the latest other ending of each kind of work, until dismissed. */
+/**
+ * The latest failure and the latest other ending of each kind of work, until dismissed.
+ * The browser's tab keeps them, through a reload or a change of page.
+ */
 export class Markers {
   /** @type {Map<string, Outcome>} */
-  kept = new Map();
+  kept;
   /** @type {Set<string>} */
-  #known = new Set();
+  #known;
 
-  /** @param {number} openedAt What ended before this is not news. */
-  constructor(openedAt) {
+  /** @param {number} now What ended before the tab's first pet opened is not news. */
+  constructor(now) {
+    const { openedAt = now, kept = [], known = [] } = JSON.parse(recall("markers", "tab") ?? "{}");
     this.openedAt = openedAt;
+    this.kept = new Map(kept);
+    this.#known = new Set(known);
+    this.#store();
+  }
+
+  #store() {
+    const [kept, known] = [[...this.kept], [...this.#known].slice(-MOST_KNOWN)];
+    remember("markers", JSON.stringify({ openedAt: this.openedAt, kept, known }), "tab");
   }
 
   /**
@@ -61,6 +75,7 @@ export class Markers {
    * @returns {Outcome[]} Those that are newly kept.
    */
   take(snapshot, isWatched) {
+    const known = this.#known.size;
     const fresh = (snapshot.outcomes ?? []).filter((outcome) => {
       const { id, at, seconds } = outcome;
       if (this.#known.has(id) || Date.parse(at) < this.openedAt) return false;
@@ -68,11 +83,13 @@ export class Markers {
       return seconds >= WORTH_A_MARKER_SECONDS || (isBad(outcome) && !isWatched);
     });
     for (const outcome of fresh) this.kept.set(slotOf(outcome), outcome);
+    if (this.#known.size > known) this.#store();
     return fresh;
   }
 
   /** @param {Outcome} outcome */
   dismiss(outcome) {
     this.kept.delete(slotOf(outcome));
+    this.#store();
   }
 }

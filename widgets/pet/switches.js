@@ -2,13 +2,18 @@
 
 /** @typedef {"focus" | "aloud" | "notify" | "float"} Switch */
 
+/** @typedef {"browser" | "tab"} Scope */
+
 /** @type {Map<string, string>} For a page that may store nothing. */
 const unstored = new Map();
 
-/** @param {string} key */
-export function recall(key) {
+/** @param {Scope} scope */
+const storage = (scope) => (scope === "tab" ? sessionStorage : localStorage);
+
+/** @param {string} key @param {Scope} scope */
+export function recall(key, scope = "browser") {
   try {
-    return localStorage.getItem(`labkit.pet.${key}`);
+    return storage(scope).getItem(`labkit.pet.${key}`);
   } catch {
     return unstored.get(key) ?? null;
   }
@@ -17,10 +22,11 @@ export function recall(key) {
 /**
  * @param {string} key
  * @param {string} value
+ * @param {Scope} scope
  */
-export function remember(key, value) {
+export function remember(key, value, scope = "browser") {
   try {
-    localStorage.setItem(`labkit.pet.${key}`, value);
+    storage(scope).setItem(`labkit.pet.${key}`, value);
   } catch {
     unstored.set(key, value);
   }

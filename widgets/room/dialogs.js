@@ -124,6 +124,7 @@ export class Dialogs {
         return button;
       },
     );
+    element.append(buttons[options.length]); // the way out stays in view below a long list
     element.hidden = false;
     (isGrave ? buttons.at(-1) : buttons.find(({ disabled }) => !disabled))?.focus();
   }

@@ -24,8 +24,8 @@ function scroll(pen, x, y, turn = 0) {
   });
 }
 
-/** @type {Drawing} */
-export function bench(pen, { things, work, now }) {
+/** @param {Pen} pen */
+function bareBench(pen) {
   const top = 100 * BENCH_TOP;
   table(pen, 108, top);
   pen.box(WOOD.dark, -96, -22, 192, 8);
@@ -36,6 +36,12 @@ export function bench(pen, { things, work, now }) {
   pen.line(WOOD.darkest, 3, `M80 ${-top - 26}l-4 -14M88 ${-top - 26}l3 -18`);
   pen.box("#69707c", -104, -top - 20, 24, 20);
   pen.line("#a7adb7", 3, `M-104 ${-top - 10}h-10m0 -8v16`);
+}
+
+/** @type {Drawing} */
+export function bench(pen, { things, work, now }) {
+  const top = 100 * BENCH_TOP;
+  pen.still("bench", [-124, -114, 124, 30], bareBench);
   if (things.items.some(({ place }) => place === "queue")) {
     const done = Math.min(1, work.done + work.rate * (now - work.at));
     pen.box(WOOD.darkest, -6, -top + 7, 68, 8, 4);
@@ -44,7 +50,10 @@ export function bench(pen, { things, work, now }) {
 }
 
 /** @type {Drawing} */
-export function basket(pen) {
+export const basket = (pen) => pen.still("basket", [-56, -84, 56, 28], wicker);
+
+/** @param {Pen} pen */
+function wicker(pen) {
   pen.shadow(52);
   pen.line("#b98a4a", 5, "M-36 -42Q0 -112 36 -42");
   pen.shape("#d3a35c", "M-46 -44H46L36 0H-36Z");
@@ -65,14 +74,19 @@ export function tray(pen, { things, beat }) {
       pen.sparkle(CREAM, 46 * (n - 1), -62 - 40 * rise, 8 * Math.sin(Math.PI * rise));
     }
   }
+  pen.still("tray", [-74, -58, 74, 28], dish);
+}
+
+/** @param {Pen} pen */
+function dish(pen) {
   pen.oval("#a97c22", 0, -36, 72, 17);
   pen.oval("#e6b23c", 0, -40, 72, 16);
   pen.oval("#7c3a3a", 0, -40, 63, 11.5);
   pen.sign(0, 14, "Done");
 }
 
-/** @type {Drawing} */
-export function desk(pen, { stir, now, beat }) {
+/** @param {Pen} pen */
+function bareDesk(pen) {
   const top = 100 * DESK_TOP;
   pen.box(WOOD.dark, -78, -top, 156, top - 6);
   table(pen, 88, top);
@@ -84,6 +98,12 @@ export function desk(pen, { stir, now, beat }) {
   scroll(pen, -52, -top - 10, 0.08);
   pen.box(CREAM, -6, -top - 26, 9, 24, 2);
   pen.glow("#ffd36b", -1.5, -top - 33, 20, 0.7);
+}
+
+/** @type {Drawing} */
+export function desk(pen, { stir, now, beat }) {
+  const top = 100 * DESK_TOP;
+  pen.still("desk", [-102, -128, 102, 26], bareDesk);
   pen.oval("#ffe9a8", -1.5 + Math.sin(beat * 7), -top - 33, 3, 6);
   if (stir.scrollFellAt === null) {
     scroll(pen, -62, -top - 19, -0.1);

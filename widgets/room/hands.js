@@ -52,12 +52,11 @@ export class Hands {
   #buttons = new Map();
 
   /**
-   * @param {HTMLElement} room
-   * @param {HTMLElement} stage
+   * @param {{room: HTMLElement, stage: HTMLElement, strip: HTMLElement}} parts
    * @param {(deed: Deed) => void} send
    * @param {() => void} redraw
    */
-  constructor(room, stage, send, redraw) {
+  constructor({ room, stage, strip }, send, redraw) {
     this.stage = stage;
     this.send = send;
     this.redraw = redraw;
@@ -66,6 +65,8 @@ export class Hands {
     this.tinkerer = add(stage, "button", "room-spot");
     this.items = add(stage, "div", "");
     this.targets = add(stage, "div", "");
+    // On a phone, where only part of the room is in view, the places are listed as well.
+    this.listed = add(strip, "div", "room-places");
     /** @type {HTMLElement} */
     this.lastUsed = this.tinkerer;
     this.dialogs = new Dialogs(room, send, () => this.#refocus());
@@ -156,7 +157,7 @@ export class Hands {
     this.dialogs.close();
     this.held = moment?.things.items.find((item) => item.id === id) ?? null;
     this.lastUsed = this.#buttons.get(id) ?? this.tinkerer;
-    this.targets.replaceChildren();
+    for (const each of [this.targets, this.listed]) each.replaceChildren();
     if (!moment || !this.held) return;
     for (const { label, point, size, act } of this.#targetsOf(this.held, moment)) {
       const button = add(this.targets, "button", "room-spot room-target");
@@ -166,6 +167,9 @@ export class Hands {
         this.#letGo();
         act();
       });
+      const place = `To the ${label.replace(/ marker \d+$/, "").toLowerCase()}`;
+      if (this.listed.lastChild?.textContent === place) continue;
+      add(this.listed, "button", "", place).addEventListener("click", () => button.click());
     }
     this.redraw();
   }
@@ -224,7 +228,7 @@ export class Hands {
   #letGo() {
     if (!this.held) return;
     this.held = this.dragged = null;
-    this.targets.replaceChildren();
+    for (const each of [this.targets, this.listed]) each.replaceChildren();
     this.#refocus();
     this.redraw();
   }

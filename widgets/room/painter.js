@@ -13,6 +13,8 @@ import { drawTinkerer, poseOf } from "./tinkerer.js";
 /** @import {Item, Moment, Point} from "./plan.d.ts" */
 /** @typedef {{item: Item, x: number, y: number}} Dragged */
 
+const ITEM_BOX = [-38, -56, 38, 20];
+
 /**
  * A pen on a cleared canvas of this many device pixels across.
  *
@@ -100,7 +102,10 @@ function placed(moment, inHand) {
       y: -Math.min(60, 14 + 8 * item.level) * bounce,
       alpha: item.id === inHand ? 0.3 : 1,
     };
-    things.push([point, (pen) => pen.moved(how, () => drawItem(pen, item))]);
+    const key = [item.shape, item.colour, item.level, item.place === "tray" && item.task].join();
+    const still = (/** @type {Pen} */ pen) =>
+      pen.still(key, ITEM_BOX, (own) => drawItem(own, item));
+    things.push([point, (pen) => pen.moved(how, () => still(pen))]);
   }
   return things;
 }

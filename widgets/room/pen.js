@@ -9,6 +9,27 @@ export const INK = "#3d2f2a";
 export const CREAM = "#fff4dc";
 export const WOOD = { light: "#c48f58", middle: "#9c6a3e", dark: "#6e462b", darkest: "#4a2f22" };
 
+const [GLOW_PIXELS, MOST_KEPT] = [96, 300];
+
+/** @type {Map<string, HTMLCanvasElement>} */
+const kept = new Map();
+
+/**
+ * A picture that is painted once, and then only copied.
+ *
+ * @param {string} key @param {number[]} size
+ * @param {(context: CanvasRenderingContext2D) => void} paint
+ */
+function keep(key, [width, height], paint) {
+  const known = kept.get(key);
+  if (known) return known;
+  if (kept.size > MOST_KEPT) kept.clear();
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  paint(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
+  kept.set(key, canvas);
+  return canvas;
+}
+
 export class Pen {
   /** @param {CanvasRenderingContext2D} context */
   constructor(context) {
@@ -39,6 +60,28 @@ export class Pen {
     context.restore();
   }
 
+  /**
+   * Draw something that does not change, and is neither turned nor squashed.
+   *
+   * @param {string} key The same for all that look the same.
+   * @param {number[]} box Its left, top, right and bottom.
+   * @param {(pen: Pen) => void} draw
+   */
+  still(key, [left, top, right, bottom], draw) {
+    const { context } = this;
+    const placing = context.getTransform();
+    const { a: scale, e: x, f: y } = placing;
+    const [across, down] = [Math.ceil(-left * scale), Math.ceil(-top * scale)];
+    const size = [across + Math.ceil(right * scale), down + Math.ceil(bottom * scale)];
+    const picture = keep(`${key} ${scale.toFixed(3)}`, size, (own) => {
+      own.setTransform(scale, 0, 0, scale, across, down);
+      draw(new Pen(own));
+    });
+    context.resetTransform();
+    context.drawImage(picture, Math.round(x) - across, Math.round(y) - down);
+    context.setTransform(placing);
+  }
+
   /** @type {(colour: string, x: number, y: number, w: number, h: number, r?: number | number[]) => void} */
   box = (colour, x, y, width, height, radius = 3) => {
     this.context.beginPath();
@@ -67,13 +110,17 @@ export class Pen {
 
   /** @type {(colour: string, x: number, y: number, radius: number, alpha: number) => void} */
   glow = (colour, x, y, radius, alpha) => {
-    const fading = this.context.createRadialGradient(0, 0, 0, 0, 0, radius);
-    fading.addColorStop(0, colour);
-    fading.addColorStop(0.45, `${colour}60`);
-    fading.addColorStop(1, `${colour}00`);
+    const picture = keep(colour, [GLOW_PIXELS, GLOW_PIXELS], (context) => {
+      const half = GLOW_PIXELS / 2;
+      const fading = context.createRadialGradient(half, half, 0, half, half, half);
+      fading.addColorStop(0, colour);
+      fading.addColorStop(0.45, `${colour}60`);
+      fading.addColorStop(1, `${colour}00`);
+      context.fillStyle = fading;
+      context.fillRect(0, 0, GLOW_PIXELS, GLOW_PIXELS);
+    });
     this.moved({ x, y, alpha }, () => {
-      this.context.fillStyle = fading;
-      this.context.fillRect(-radius, -radius, 2 * radius, 2 * radius);
+      this.context.drawImage(picture, -radius, -radius, 2 * radius, 2 * radius);
     });
   };
 

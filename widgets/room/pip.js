@@ -1,6 +1,6 @@
 /** Pip: a glowing core with eyes, and a trail of gold. */
 
-import { CREAM, TAU } from "./pen.js";
+import { CREAM, INK, TAU } from "./pen.js";
 import { project } from "./space.js";
 
 /** @import {Pen} from "./pen.js" */
@@ -10,6 +10,9 @@ import { project } from "./space.js";
 const BRIGHTNESS = { sleeping: 0.55, bored: 0.7, hiding: 0.3, investigating: 1.25, playful: 1.2 };
 /** @type {Record<string, number>} How quickly it bobs, by the mood that it mirrors. */
 const TEMPO = { calm: 2.2, amused: 4, excited: 9, uncertain: 14, grumpy: 1.2 };
+
+/** @type {Record<string, string>} */
+const SIGNS = { amused: "♪", excited: "!", uncertain: "?", grumpy: "…" };
 
 /** Remembers a little from frame to frame, so that size and brightness ease and the trail trails. */
 export class Pip {
@@ -68,6 +71,7 @@ export class Pip {
         }
       });
       if (pip.state === "sleeping") snore(pen, beat);
+      if (mind.mirror in SIGNS) thought(pen, SIGNS[mind.mirror], bob - 2 * radius);
     });
     if (!moment.still) this.#trail(pen, moment, radius);
   }
@@ -129,4 +133,11 @@ function snore(pen, beat) {
       pen.text(CREAM, -14 - 16 * age, -32 - 30 * age, 10 + 8 * age, "z");
     });
   }
+}
+
+/** @type {(pen: Pen, sign: string, top: number) => void} */
+function thought(pen, sign, top) {
+  pen.oval(CREAM, 13, top - 2, 3);
+  pen.oval(CREAM, 26, top - 17, 14, 13);
+  pen.text(INK, 26, top - 16, 19, sign);
 }

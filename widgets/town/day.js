@@ -1,8 +1,10 @@
 /** A day's trips, played by the browser's own clock. Times are minutes from 04:00. */
 
+import { timeOfDay } from "../shared/clock.js";
 import { add, write } from "../shared/dom.js";
+import { aligned } from "../shared/traits.js";
 import { disc } from "./ground.js";
-import { aligned, readShapes } from "./shapes.js";
+import { readShapes } from "./shapes.js";
 
 /** @import {Shape} from "./shapes.js" */
 /** @import {SentTrips, Spot, View} from "./types.d.ts" */
@@ -53,12 +55,6 @@ class Trip {
     const [x1, y1, x2, y2] = this.points.subarray(2 * end - 2, 2 * end + 2);
     return [x1 + share * (x2 - x1), y1 + share * (y2 - y1)];
   }
-}
-
-/** @param {number} minute */
-function clock(minute) {
-  const whole = (Math.floor(minute) + DAY_BEGINS) % 1440;
-  return [Math.floor(whole / 60), whole % 60].map((e) => String(e).padStart(2, "0")).join(":");
 }
 
 export class Day {
@@ -117,8 +113,8 @@ export class Day {
       [this.#lastMs, this.isPlaying] = [nowMs, this.#minute < Number(this.slider.max)];
     }
     this.slider.valueAsNumber = this.#minute;
-    this.slider.ariaValueText = clock(this.#minute);
-    write(this.clock, clock(this.#minute));
+    this.slider.ariaValueText = timeOfDay(this.#minute + DAY_BEGINS);
+    write(this.clock, timeOfDay(this.#minute + DAY_BEGINS));
     write(this.button, this.isPlaying ? "Pause" : "Play");
   }
 

@@ -1,6 +1,7 @@
 /** The candidates of a site search, blended into one soft picture of how much each would save. */
 
-import { aligned, boundsOf } from "./shapes.js";
+import { aligned } from "../shared/traits.js";
+import { boundsOf } from "./shapes.js";
 
 /** @import {SentHeat} from "./types.d.ts" */
 

@@ -1,12 +1,8 @@
 /** Lines and rings, read straight from the buffers that Python sent. */
 
-/** @import {Bytes, SentShapes, View} from "./types.d.ts" */
+import { aligned } from "../shared/traits.js";
 
-/** A copy that begins at its first byte, as a typed array needs. @param {Bytes} sent */
-export function aligned(sent) {
-  if (!ArrayBuffer.isView(sent)) return sent;
-  return sent.buffer.slice(sent.byteOffset, sent.byteOffset + sent.byteLength);
-}
+/** @import {SentShapes, View} from "./types.d.ts" */
 
 /**
  * The left, top, right and bottom of some points.

@@ -5,10 +5,11 @@
  * is only slid and stretched, and it is painted again once the camera rests.
  */
 
+import { aligned } from "../shared/traits.js";
 import { paintGround } from "./ground.js";
 import { Homes } from "./homes.js";
 import { Names } from "./names.js";
-import { aligned, readShapes } from "./shapes.js";
+import { readShapes } from "./shapes.js";
 
 /** @import {Camera} from "./camera.js" */
 /** @import {Heat} from "./heat.js" */

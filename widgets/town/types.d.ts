@@ -1,6 +1,6 @@
 /** What labkit/views/town/town_map.py sends. Positions are metres east and south. */
 
-export type Bytes = DataView | ArrayBuffer;
+import type { Bytes } from "../shared/traits.js";
 export type Spot = [number, number];
 export type Part = [kind: string, key: string];
 

@@ -75,7 +75,7 @@ class Setup(Authored):
         if self.design.late_hours and late.close <= shop.close:
             raise DesignError(
                 f"Later hours end at {clock(late.close)}, but {shop.name} is already open until "
-                f"{clock(shop.close)}. Set a later late_hours.close in the scenario."
+                f"{clock(shop.close)}. Give the scenario's later hours a later closing time."
             )
         _ = self.staff  # a design that cannot be staffed is refused now, not when it is tried
         return self

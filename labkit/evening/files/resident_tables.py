@@ -30,4 +30,4 @@ def residents_csv(roster: Roster) -> File:
 
 def residents_xlsx(roster: Roster) -> File:
     table = residents_table(roster)
-    return File("residents.xlsx", as_xlsx("Residents", table.columns, table.iter_rows()))
+    return File("residents.xlsx", as_xlsx({"Residents": [table.columns, *table.iter_rows()]}))

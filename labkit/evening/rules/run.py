@@ -34,8 +34,11 @@ class Run:
             self._variants[design] = Run(self.setup.replace(design=design), END)
         return self._variants[design]
 
+    def number_of(self, resident_id: str) -> int:
+        return self._order[resident_id]
+
     def person(self, resident_id: str) -> Person:
-        return self.evening.people[self._order[resident_id]]
+        return self.evening.people[self.number_of(resident_id)]
 
     @property
     def outcomes(self) -> list[Outcome]:

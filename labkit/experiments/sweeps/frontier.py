@@ -55,7 +55,7 @@ def total(files: ChunkFiles, model: Model, base: object) -> Totals:
             pairs[name] = pairs[name].plus(np.stack([new - change, new], axis=1))
         if failure is None and (failed := rows.drop_nulls("error")).height:
             design, run, seed, text = failed.select("design", "run", "seed", "error").row(0)
-            failure = f"design {design} with Luck({seed}, {run}): {text}"
+            failure = f"design {design}, in run {run} of seed {seed}: {text}"
         part = rows.group_by("design").agg(**counted)
         counts = pl.concat([counts, part], how="diagonal").group_by("design").sum()
     if counts.is_empty():

@@ -202,10 +202,7 @@ class Swept(Printed):
     def failures(self) -> str | None:
         saved, first = self.saved, self.totals.first_failure
         lost = len(saved.designs) * saved.plan.runs - int(self.totals.counts["runs"].sum())
-        return first and (
-            f"{counted(lost, 'run')} failed or did not run; see the column error of the runs. "
-            f"The first: {first}"
-        )
+        return first and (f"{counted(lost, 'run')} failed or did not run. The first was {first}")
 
     @property
     def notes(self) -> list[str]:

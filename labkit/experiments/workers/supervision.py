@@ -25,8 +25,8 @@ def _announce(model: Model, params: object, luck: Luck) -> None:
         for name, value in members_of(params).items()
         if name in model.inputs and not are_equal(value, model.inputs[name].default)
     ]
-    given = f" and {', '.join(changes)}" if changes else ""
-    set_status(f"the run with Luck({luck.seed}, {luck.run}){given}")
+    given = f" with {', '.join(changes)}" if changes else ""
+    set_status(f"run {luck.run}" + f" of seed {luck.seed}" * bool(luck.seed) + given)
 
 
 def _announcing(call: Callable[[], Result]) -> Result:

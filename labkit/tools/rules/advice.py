@@ -1,27 +1,13 @@
-"""Which tool suits a task, and what a newcomer should do next."""
+"""Which tool suits a task, how to get one, and which task is next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
-from labkit.tools.definitions.kinds import COINS, Deed, Stat, Task
+from labkit.tools.definitions.kinds import COINS, Stat, Task
 from labkit.tools.rules import progress, smithy, toolbox, using
-from labkit.tools.rules.state import YardState
-
-_DEEDS = {
-    Deed.REPAIR: "Repair a worn tool, under Tools.",
-    Deed.CRAFT: "Make something, under Craft.",
-    Deed.UPGRADE: "Upgrade a tool, under Tools.",
-    Deed.SOCKET: "Set a gem in a tool, under Tools.",
-    Deed.ENCHANT: "Enchant a tool, under Tools.",
-    Deed.BUY: "Buy something at the Market.",
-    Deed.SELL: "Sell something at the Market.",
-    Deed.LEND: "Lend a tool, under People.",
-    Deed.HIRE: "Ask for help, under People.",
-    Deed.LEARN: "Take a lesson, under People.",
-    Deed.JOIN: "Form a guild, under People.",
-}
+from labkit.tools.rules.state import Tool, YardState
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -60,33 +46,57 @@ def suggest_tool(yard: YardState, key: str) -> Suggestion:
     return Suggestion(None, _how_to_get(yard, task))
 
 
-def _how_to_get(yard: YardState, task: Task) -> str:
-    content = yard.content
-    materials = sorted(content.materials, key=lambda key: content.materials[key].tier)
-    material = next((key for key in materials if content.materials[key].tier >= task.tier), None)
-    ways = list(_whereabouts(yard, task.action))
+def is_able(yard: YardState, tool: Tool, key: str) -> bool:
+    try:
+        using.check(yard, replace(tool, mode=yard.content.tasks[key].action), key)
+    except LabError:
+        return False
+    return True
+
+
+def _least_material(yard: YardState, task: Task) -> str | None:
+    materials = yard.content.materials
+    enough = (key for key, each in materials.items() if each.tier >= task.tier)
+    return min(enough, key=lambda key: materials[key].tier, default=None)
+
+
+def upgrade_for(yard: YardState, task: Task) -> tuple[Tool, str] | None:
+    """One of the player's tools, and the material with which it could do a task."""
     mine = (t for t in toolbox.candidates(yard, task.action) if yard.kind_of(t).stuff)
-    if material and (tool := max(mine, key=yard.tier_of, default=None)):
-        takes = content.listed(smithy.upgrade_job(yard, tool, material).takes)
-        ways.append(f"Upgrade {yard.name_of(tool)} with {takes}, under Tools.")
+    tool, material = max(mine, key=yard.tier_of, default=None), _least_material(yard, task)
+    return (tool, material) if tool and material else None
+
+
+def cheapest_for(yard: YardState, task: Task) -> tuple[str, str | None] | None:
+    """The kind and material of a tool on sale. One that takes a skill counts as dearer."""
+    content, material = yard.content, _least_material(yard, task)
     is_sold = bool(material and content.materials[material].for_sale)
     offers = [
-        (kind.level, content.price_of(key, made_of), yard.plain_name(key, made_of))
+        (key, material if kind.stuff else None)
         for key, kind in content.tools.items()
         if task.action in kind.modes and kind.for_sale
-        for made_of in [material if kind.stuff else None]
         if (is_sold if kind.stuff else kind.tier >= task.tier)
     ]
-    if offers:
-        _, price, name = min(offers, key=lambda offer: offer[1] * (1 + offer[0]))
-        ways.append(f"The Market sells {name} for {price} coins.")
+    return min(
+        offers, key=lambda e: content.price_of(*e) * (1 + content.tools[e[0]].level), default=None
+    )
+
+
+def _how_to_get(yard: YardState, task: Task) -> str:
+    content, ways = yard.content, list(whereabouts(yard, task.action))
+    if upgrade := upgrade_for(yard, task):
+        takes = content.listed(smithy.upgrade_job(yard, *upgrade).takes)
+        ways.append(f"Upgrade {yard.name_of(upgrade[0])} with {takes}, under Tools.")
+    if offer := cheapest_for(yard, task):
+        price = content.price_of(*offer)
+        ways.append(f"The Market sells {yard.plain_name(*offer)} for {price} coins.")
         if price > yard.bag.get(COINS, 0):
             ways.append(_how_to_earn(yard))
     tier = f" of tier {task.tier}" * (task.tier > 1)
     return " ".join([f"You have no tool{tier} to {task.action} with.", *ways])
 
 
-def _whereabouts(yard: YardState, action: str) -> Iterator[str]:
+def whereabouts(yard: YardState, action: str) -> Iterator[str]:
     for who, loan in yard.loans.items():
         if action in yard.kind_of(loan.tool).modes:
             name = yard.content.neighbours[who].name
@@ -113,24 +123,3 @@ def next_task(yard: YardState) -> str | None:
     while earlier := [each for each in yard.content.tasks[key].after if each not in yard.tally]:
         key = earlier[0]
     return key
-
-
-def next_step(yard: YardState) -> str:
-    current = progress.current_quest(yard)
-    if current is None:
-        return "Every quest is done. Master a skill, form a guild, or forge something in starmetal."
-    key = next_task(yard)
-    if key is None:
-        goals = progress.open_goals(yard, current[1])
-        return _DEEDS[Deed(goals[0])] if goals else "Do anything to finish the quest."
-    task, suggestion = yard.content.tasks[key], suggest_tool(yard, key)
-    if suggestion.tool is None:
-        return f"{task.name}: {suggestion.reason}".replace(f"{task.name}: {task.name}", task.name)
-    if task.riddle:
-        return f"{task.name} says: “{task.riddle}”"
-    wanted = current[1].goals.get(key, 1)
-    tally = f" ({yard.tally.get(key, 0)} of {wanted})" * (wanted > 1)
-    tool = yard.tools[suggestion.tool]
-    is_set = tool.mode == task.action or yard.kind_of(tool).adapts
-    switch = "" if is_set else f" First switch its mode to {task.action}."
-    return f"Use {yard.name_of(tool)} on {task.name}{tally}.{switch}"

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from labkit.core.errors import LabError
+from labkit.core.units import counted
 from labkit.tools.definitions.kinds import Stat, Task
 from labkit.tools.rules import progress, smithy, toolbox, using
 from labkit.tools.rules.state import POINT, YOU, Tool, YardState
@@ -30,11 +31,13 @@ class Forecast:
         return min(known, key=known.__getitem__, default=None)
 
     def __repr__(self) -> str:
-        life = f"About {self.uses:,.0f} uses left ({self.low:,} to {self.high:,})."
+        spread = f" ({self.low:,} to {self.high:,})" * (self.low != self.high)
+        life = f"About {counted(round(self.uses), 'use')} left{spread}."
+        life, then = (life, "Then it") if self.uses else ("It is broken.", "It")
         if self.repair_cost is None or self.replace_cost is None:
             return life
         return (
-            f"{life} Then it is cheaper to {self.advice} it: {self.repair_cost:.2f} coins a use "
+            f"{life} {then} is cheaper to {self.advice} it: {self.repair_cost:.2f} coins a use "
             f"repaired, {self.replace_cost:.2f} new."
         )
 

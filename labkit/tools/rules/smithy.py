@@ -123,13 +123,14 @@ def upgrade_job(yard: YardState, tool: Tool, material: str) -> Exchange:
 
 def upgrade(yard: YardState, tool: Tool, material: str) -> None:
     """Change a tool's material. It keeps its gems, its enchantment and its history."""
-    job = upgrade_job(yard, tool, material)
+    job, was = upgrade_job(yard, tool, material), yard.name_of(tool)
     _carry_out(yard, job, tool)
     tool.material, tool.worth = material, tool.worth + yard.content.value_of(job.takes)
     tool.durability = tool.maximum = toolbox.full_durability(
         yard, tool.kind, material, tool.craftsmanship
     )
-    _done(yard, tool, Deed.UPGRADE, f"was remade: {yard.plain_name(tool.kind, material)}.")
+    story = f"was remade as {yard.plain_name(tool.kind, material)}."
+    _done(yard, tool, Deed.UPGRADE, story, was)
 
 
 def repair_job(tool: Tool, method: Repair) -> Repair:
@@ -187,7 +188,7 @@ def enchant(yard: YardState, tool: Tool, key: str) -> None:
     _done(yard, tool, Deed.ENCHANT, f"was enchanted with {job.name}.")
 
 
-def _done(yard: YardState, tool: Tool, deed: Deed, story: str) -> None:
+def _done(yard: YardState, tool: Tool, deed: Deed, story: str, name: str = "") -> None:
     toolbox.note(yard, tool, story)
-    yard.news.append(f"{yard.name_of(tool)} {story}")
+    yard.news.append(f"{name or yard.name_of(tool)} {story}")
     progress.count(yard, deed)

@@ -82,12 +82,12 @@ def check(yard: YardState, tool: Tool, key: str) -> dict[Stat, Figure]:
         None if tier >= task.tier else f"a tool of tier {task.tier} (this is tier {tier})",
         lack_of_hands(yard, task.hands) if task.hands > kind.hands else None,
         None if yard.stamina >= harm else f"{harm} stamina (you have {yard.stamina}; rest)",
-        lack_of_goods(yard, _inputs(yard, tool, key)),
+        lack_of_goods(yard, inputs(yard, tool, key)),
     )
     return figures
 
 
-def _inputs(yard: YardState, tool: Tool, key: str) -> dict[str, int]:
+def inputs(yard: YardState, tool: Tool, key: str) -> dict[str, int]:
     takes = {} if key in yard.progress else yard.content.tasks[key].takes
     return added(yard.kind_of(tool).fuel, takes)
 
@@ -95,7 +95,7 @@ def _inputs(yard: YardState, tool: Tool, key: str) -> dict[str, int]:
 def use(yard: YardState, tool: Tool, key: str) -> Use:
     figures = {stat: each.value for stat, each in check(yard, tool, key).items()}
     task, name, work = yard.content.tasks[key], yard.name_of(tool), figures[Stat.POWER]
-    exchange(yard, LAND, pay=_inputs(yard, tool, key))
+    exchange(yard, LAND, pay=inputs(yard, tool, key))
     tool.mode, harm = task.action, round(figures[Stat.HARM])
     yard.stamina -= harm
     for guard in guards(yard) if task.hazard else ():

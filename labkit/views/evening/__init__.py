@@ -23,7 +23,7 @@ def dashboard(*, home: Home | None = None, content: Content | None = None) -> Ev
 
 
 def workshop(*, home: Home | None = None, content: Content | None = None) -> EveningView:
-    """The same game as ``play``, opened at the Workshop."""
+    """The same game as ``play``, opened at the service workshop."""
     return EveningView(JupyterHost(), Home(home or Home.default()), content, Step.WORKSHOP)
 
 

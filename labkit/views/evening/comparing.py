@@ -8,10 +8,11 @@ import ipywidgets as widgets
 from labkit.core.errors import LabError
 from labkit.core.table import Table
 from labkit.core.units import money
-from labkit.evening.comparison import Comparison
+from labkit.evening.comparison import Comparison, runs_of
 from labkit.evening.definitions.hours import END
 from labkit.evening.definitions.setup import Setup
 from labkit.evening.files.results import TABLES, results_file
+from labkit.evening.files.spreadsheet import spreadsheet
 from labkit.evening.report.summary import ARMS, lost_dinners
 from labkit.evening.report.titles import titles_of
 from labkit.evening.rules.run import Run
@@ -55,15 +56,25 @@ class ComparePage(Box):
             Download(f"Download {label}", player.action, partial(self._results, label.lower()))
             for label in ("CSV", "Parquet")
         )
-        self._downloads = box("lab-card lab-row lab-wrap", self._which_table, *downloads)
+        readable = Download("Download a spreadsheet", player.action, self._spreadsheet)
+        self._downloads = box("lab-card lab-row lab-wrap", readable, self._which_table, *downloads)
         super().__init__("lab-stack", self._pending, self._report, self._history, self._downloads)
         # First, because a new report picks whoever it affects most, and other screens show that.
         player.on_change.insert(0, self._refresh)
 
-    def _results(self, kind: str) -> File:
+    @property
+    def _shown(self) -> Comparison:
         if self._result is None:
             raise LabError("There are no results yet. Try a design first.")
-        return results_file(self._result, self._which_table.value, kind, self._names)
+        return self._result
+
+    def _results(self, kind: str) -> File:
+        return results_file(self._shown, self._which_table.value, kind, self._names)
+
+    def _spreadsheet(self) -> File:
+        before, after = runs_of(self._shown)
+        title = f"{after.setup.title}, against {before.setup.title}"
+        return spreadsheet(before, after, self._names or ARMS, title)
 
     def _take_next_step(self) -> None:
         if self._player.game.playback.trial:

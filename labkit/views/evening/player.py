@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from typing import NamedTuple
+from uuid import uuid4
 
 from labkit.core.errors import LabError
 from labkit.evening.definitions.design import Design
@@ -13,13 +15,10 @@ from labkit.evening.rules.version import RULES
 from labkit.storage.home import Home
 from labkit.views.evening.allowance import check_resident_limit
 from labkit.views.evening.block.camera import Camera
-from labkit.views.evening.block.life import Moment
 from labkit.views.kit.bindings import Bindings
 from labkit.views.kit.host import Callback, Host
 
-FRAME_SECONDS = 1 / 24
 AUTOSAVE_SECONDS = 2
-MAX_FRAME_SECONDS = 0.5  # after a cell has blocked the kernel, play on rather than leap
 SPEEDS = {"Slow": 3, "Normal": 9, "Fast": 30}  # the evening's minutes in each second
 
 
@@ -29,38 +28,58 @@ class Step(StrEnum):
     TRY = "Try"
     COMPARE = "Compare"
     ODDS = "Odds"
-    WORKSHOP = "Workshop"
+    WORKSHOP = "Service workshop"
 
     @property
     def shows_the_block(self) -> bool:
         return self in (Step.INSPECT, Step.BUILD, Step.TRY)
 
 
+class Cue(NamedTuple):
+    """Python's latest order to the browser's clock: to pause, and perhaps to go to its minute."""
+
+    number: int = 0
+    seeks: bool = True
+
+
+class ClockReport(NamedTuple):
+    """What the user has just done to that clock, and the last cue that it had heard."""
+
+    cue: int
+    minute: float
+    is_playing: bool
+    speed: float
+    has_finished: bool = False
+
+
 class Player:
-    """Screens read this state and never each other. After any action, all of them refresh."""
+    """Screens read this state and never each other. After any action, all of them refresh.
+
+    The browser plays the evening by itself. The game follows by reckoning, only to be saved.
+    """
 
     def __init__(self, host: Host, home: Home, game: Game) -> None:
         self.host, self.home, self.game = host, home, game
         self.camera = Camera()
-        self.speed = SPEEDS["Normal"]
+        self.clock_id, self.cue = uuid4().hex, Cue()
+        self.speed: float = SPEEDS["Normal"]
         self.beside = False
         self.problem: str | None = None
         self.unsaved: str | None = None
         self.on_change: list[Callback] = []
-        self.on_minute: list[Callback] = []
-        self.on_frame: list[Callback] = []
+        self.on_time: list[Callback] = []
+        self.on_camera: list[Callback] = []
         self._stop_timer: Callback | None = None
         self._bindings = Bindings(self.action)
         self.bind, self.dropdown = self._bindings.bind, self._bindings.dropdown
-        self._ticked_at = self._saved_at = 0.0
+        self._played_from = (0.0, 0.0)  # a minute, and the host's time then
         self.look_afresh()
         host.on_close(self._close)
 
     def look_afresh(self) -> None:
         """Point the view at a game that has just been loaded or replaced."""
         game = self.game
-        self.pause()
-        self.moment = Moment(game.minute)
+        self._order(seeks=True)
         self.room = 1
         self.picked, self.has_picked = game.setup.roster.residents[0].id, False
         self.floor = self._liveliest_floor()
@@ -92,6 +111,7 @@ class Player:
     def _act(self, change: Callable[[], object]) -> None:
         self.problem = None
         try:
+            self._catch_up()
             change()
         except LabError as error:
             self.problem = str(error)
@@ -99,13 +119,12 @@ class Player:
         self.refresh()
 
     def refresh(self) -> None:
-        self._bindings.refresh(self.on_change + self.on_minute + self.on_frame)
+        self._bindings.refresh(self.on_time + self.on_change + self.on_camera)
 
     def redraw(self) -> None:
-        self._bindings.refresh(self.on_frame)
+        self._bindings.refresh(self.on_camera)
 
     def save(self) -> None:
-        self._saved_at = self.host.now()
         try:
             self.game.save()
             self.unsaved = None
@@ -113,6 +132,7 @@ class Player:
             self.unsaved = str(error)
 
     def _close(self) -> None:
+        self._catch_up()
         self.pause()
         # A page that was left must not bury the save of the one that followed it.
         if self.unsaved or not self.game.autosaves.is_overtaken:
@@ -174,29 +194,25 @@ class Player:
     def playing(self) -> bool:
         return self._stop_timer is not None
 
-    def toggle_play(self) -> None:
-        if self.playing:
-            self.pause()
-            return
-        if self.game.minute == END:
-            self.seek(START)
-        self._ticked_at = self.host.now()
-        self._stop_timer = self.host.every(FRAME_SECONDS, self._tick)
-        self._tell_presence()
-
-    def pause(self) -> None:
-        if self._stop_timer:
+    def _keep_playing(self, *, is_playing: bool) -> None:
+        if is_playing and not self._stop_timer:
+            self._stop_timer = self.host.every(AUTOSAVE_SECONDS, self._autosave)
+        elif self._stop_timer and not is_playing:
             self._stop_timer()
             self._stop_timer = None
-            self._tell_presence()
+        self.host.presence.keep(self, "Playing an evening", "playing", going_on=is_playing)
 
-    def _tell_presence(self) -> None:
-        self.host.presence.keep(self, "Playing an evening", "playing", going_on=self.playing)
+    def _order(self, *, seeks: bool) -> None:
+        self._keep_playing(is_playing=False)
+        self.cue = Cue(self.cue.number + 1, seeks)
+
+    def pause(self) -> None:
+        if self.playing:
+            self._order(seeks=False)
 
     def seek(self, minute: int) -> None:
-        self.pause()
+        self._order(seeks=True)
         self.game.playback.seek(minute)
-        self.moment = Moment(self.game.minute, self.moment.seconds)
 
     def finish(self) -> None:
         """Skip to 22:00, and to the answer if a design is on trial."""
@@ -204,18 +220,33 @@ class Player:
         if self.game.playback.trial:
             self.step = Step.COMPARE
 
-    def _tick(self) -> None:
-        now = self.host.now()
-        elapsed, self._ticked_at = min(now - self._ticked_at, MAX_FRAME_SECONDS), now
-        minute = self.moment.minute + elapsed * self.speed
-        self.moment = Moment(minute, self.moment.seconds + elapsed)
-        if minute >= END:
+    def hear(self, report: ClockReport) -> None:
+        """One that has crossed a cue on its way is void, since the browser will obey that cue."""
+
+        def follow() -> None:
+            self.speed, self._played_from = report.speed, (report.minute, self.host.now())
+            self._keep_playing(is_playing=report.is_playing)
+            self.game.playback.seek(int(report.minute))
+            if report.has_finished and self.game.playback.trial:
+                self.step = Step.COMPARE
+
+        if report.cue == self.cue.number:
+            self._act(follow)
+
+    def _reckoned_minute(self) -> float:
+        minute, since = self._played_from
+        return minute + (self.host.now() - since) * self.speed
+
+    def _catch_up(self) -> None:
+        """Not to the very end, which makes a report: the browser may have been paused before."""
+        if self.playing:
+            self.game.playback.seek(min(int(self._reckoned_minute()), END - 1))
+
+    def _autosave(self) -> None:
+        if self._reckoned_minute() > END + self.speed * AUTOSAVE_SECONDS:  # the page has gone
             self._act(self.finish)
-        elif int(minute) == self.game.minute:
-            self.redraw()
-        else:
-            self.game.playback.seek(int(minute))
-            if now - self._saved_at >= AUTOSAVE_SECONDS:
-                self.save()
-                self._bindings.refresh(self.on_change)
-            self._bindings.refresh(self.on_minute + self.on_frame)
+            return
+        was_unsaved = self.unsaved
+        self._catch_up()
+        self.save()
+        self._bindings.refresh(self.on_time + self.on_change * (self.unsaved != was_unsaved))

@@ -5,18 +5,16 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from labkit.core.units import clock
-from labkit.evening.definitions.hours import END, START
 from labkit.evening.rules.run import Run
 from labkit.views.evening.block.camera import Camera
 from labkit.views.evening.block.picture import Picture
 from labkit.views.evening.block.scenery import Scene
 from labkit.views.evening.block.site import STOREY
-from labkit.views.evening.player import SPEEDS, Player, Step
-from labkit.views.kit.controls import Box, box, button, classed, html, offer, reveal, set_class, tag
+from labkit.views.evening.player import Player, Step
+from labkit.views.evening.transport import Transport
+from labkit.views.kit.controls import Box, box, button, offer, reveal, set_class
 from labkit.views.kit.surface import Gesture
 
-STEP_MINUTES = 15
 Move = Callable[[Camera], Camera]
 
 _MOVES: dict[str, Move] = {
@@ -35,7 +33,6 @@ _COMMANDS: dict[str, Callable[[Player], None]] = {
     "PageDown": lambda player: player.climb(-1),
     "n": lambda player: player.pick_next(1),
     "p": lambda player: player.pick_next(-1),
-    " ": Player.toggle_play,
 }
 
 
@@ -43,14 +40,17 @@ class Stage(Box):
     def __init__(self, player: Player) -> None:
         self._player = player
         picture = partial(
-            Picture, lambda: player.host.call(player.redraw), self._gesture, (*_MOVES, *_COMMANDS)
+            Picture,
+            player.clock_id,
+            lambda: player.host.call(player.redraw),
+            self._gesture,
+            (*_MOVES, *_COMMANDS, " "),  # the browser acts on Space by itself
         )
         self.original, self.main = picture(), picture()
         pictures = box("lab-pictures", self.original, self.main)
-        super().__init__("lab-stage", self._floor_row(), pictures, TimeRow(player))
+        super().__init__("lab-stage", self._floor_row(), pictures, Transport(player))
         player.on_change.append(self._refresh)
-        player.on_minute.append(self._describe)
-        player.on_frame.append(self._draw)
+        player.on_camera.append(self._draw)
 
     def _floor_row(self) -> widgets.Box:
         player = self._player
@@ -88,20 +88,12 @@ class Stage(Box):
     def _is_preview(self) -> bool:
         return self._player.game.playback.trial is None and self._player.step is not Step.INSPECT
 
-    def _describe(self) -> None:
-        playback = self._player.game.playback
-        if self._is_preview:
-            self.main.describe(playback.original, "Preview: nothing is built yet")
-        else:
-            self.main.describe(playback.shown, playback.shown.setup.title)
-        if self._is_doubled:
-            self.original.describe(playback.original, playback.original.setup.title)
-
     def _draw(self) -> None:
         player, game, playback = self._player, self._player.game, self._player.game.playback
 
         def draw(picture: Picture, run: Run, scene: Scene) -> None:
-            picture.draw(run, scene, player.camera, player.moment, player.picked)
+            caption = "Preview: nothing is built yet" if scene.preview else run.setup.title
+            picture.draw(playback.recording_of(run), scene, player.camera, player.picked, caption)
 
         if not player.step.shows_the_block:
             return
@@ -144,41 +136,3 @@ class Stage(Box):
             household = (player.floor - 1) * len(setup.scenario.layout.rooms) + room
             if household in setup.roster.households:
                 player.pick(setup.roster.shoppers[household].id)
-
-
-class TimeRow(Box):
-    def __init__(self, player: Player) -> None:
-        self._player = player
-        self._play = button(
-            "Play", player.action(player.toggle_play), "lab-primary lab-play lab-repeats"
-        )
-        self._clock = html("lab-clock")
-        self._slider = player.bind(
-            widgets.IntSlider(START, min=START, max=END, readout=False, description="Time"),
-            player.seek,
-        )
-        speed = player.bind(
-            widgets.Dropdown(options=SPEEDS, value=player.speed, description="Speed"),
-            partial(setattr, player, "speed"),
-        )
-        step = player.action(lambda: player.seek(player.game.minute + STEP_MINUTES))
-        super().__init__(
-            "lab-row lab-time-row",
-            self._play,
-            self._clock,
-            classed(self._slider, "lab-unlabelled lab-scrub"),
-            classed(speed, "lab-unlabelled"),
-            button(f"+{STEP_MINUTES} min", step, "lab-repeats", "Step on"),
-            button("Skip to the end", player.action(player.finish)),
-        )
-        player.on_change.append(self._refresh)
-        player.on_minute.append(self._show_time)
-
-    def _refresh(self) -> None:
-        player = self._player
-        self._play.description = "Pause" if player.playing else "Play"
-        reveal(self, shown=player.game.playback.trial is not None or player.step is Step.INSPECT)
-
-    def _show_time(self) -> None:
-        self._slider.value = self._player.game.minute
-        self._clock.value = tag("span", clock(self._player.game.minute))

@@ -1,14 +1,20 @@
 """One resident in words: their schedule, and their evening so far."""
 
+from collections.abc import Iterator
+from html import escape
+
 from labkit.core.units import clock
 from labkit.evening.definitions.hours import END, START
+from labkit.evening.recording import Recording
 from labkit.evening.report.wording import describe_activity, describe_event, describe_rejection
-from labkit.evening.rules.outcomes import courtyard_minutes, timeline
+from labkit.evening.rules.outcomes import timeline
 from labkit.evening.rules.run import Run
 from labkit.evening.rules.state import Activity
 from labkit.views.evening.block.sprites import Pose, figure, look_of
 from labkit.views.kit.controls import tag, wrap
+from labkit.views.kit.timed import FOR_EVER, TO_COME, changing, during
 
+NOTHING_YET = "Nothing has happened to them yet."
 ACTIVITY_STYLES = {
     Activity.WORK: ("Work", "#d9cfc0"),
     Activity.WALK: ("Walking", "#e3a72f"),
@@ -25,12 +31,10 @@ ACTIVITY_STYLES = {
 
 def portrait(resident_id: str, household: int) -> str:
     """The same figure that walks on the canvas, as SVG."""
-    sketch = figure(look_of(resident_id, household), Pose.CHEER, 0)
-    points = iter(sketch.points)
-    shapes = []
-    for corners, colour, alpha in zip(sketch.corners, sketch.colours, sketch.alphas, strict=True):
-        outline = " ".join("{:.3f},{:.3f}".format(*next(points)) for _ in range(corners))
-        shapes.append(f'<polygon points="{outline}" fill="{colour.css}" opacity="{alpha}"/>')
+    paths = figure(look_of(resident_id, household), Pose.CHEER, 0).paths()
+    shapes = (
+        f'<path d="{d}" fill="{colour.css}" opacity="{alpha}"/>' for d, colour, alpha in paths
+    )
     return f'<svg viewBox="-0.55 -1.2 1.1 1.35" aria-hidden="true">{"".join(shapes)}</svg>'
 
 
@@ -68,30 +72,44 @@ def card(run: Run, resident_id: str) -> str:
     return wrap("div", [portrait(resident_id, resident.household), about], "lab-person")
 
 
-def status(run: Run, resident_id: str) -> str:
-    """What they are doing now, over a strip of the evening so far."""
-    person, evening = run.person(resident_id), run.evening
-    strip = (
+def status(recording: Recording, resident_id: str) -> str:
+    """Timed markup: what they are doing, over a strip of the evening so far."""
+    person, evening = recording.run.person(resident_id), recording.run.evening
+    strip = [
         f'<i style="width:{100 * (span.end - span.start) / (END - START):.2f}%;'
         f'background:{ACTIVITY_STYLES[span.activity][1]}"></i>'
         for span in timeline(evening, person)
+    ]
+    doing = (
+        during(each.start, each.end, escape(describe_activity(each.activity, each.place.name)), "b")
+        for each in recording.stretches(person)
     )
-    minutes, goal = courtyard_minutes(evening, person), evening.scenario.courtyard.goal_minutes
-    doing = describe_activity(person.activity, person.place.name)
-    tally = f"{minutes} courtyard min" + (" ✓" if minutes >= goal else "")
-    heading = wrap("div", [tag("b", doing), tag("span", tally)], "lab-spread")
-    return heading + wrap("div", strip, "lab-strip")
+    goal, minutes = evening.scenario.courtyard.goal_minutes, recording.courtyard_minutes(person)
+    tally = changing(map(str, minutes), START) + " courtyard min"
+    tally += changing((" ✓" * (each >= goal) for each in minutes), START)
+    heading = wrap("div", [wrap("div", doing), wrap("span", [tally])], "lab-spread")
+    return heading + wrap("div", [*strip, TO_COME], "lab-strip")
 
 
-def diary(run: Run, resident_id: str, *, latest_first: bool = False) -> str:
+def _entries(run: Run, resident_id: str) -> Iterator[tuple[int, str, str]]:
+    """Each one's minute, markup and CSS class."""
     currency = run.setup.scenario.currency
-    entries = []
     for event in run.evening.events:
         if event.resident == resident_id:
             passed_over = (tag("small", describe_rejection(each)) for each in event.rejected)
             text = wrap("div", [tag("span", describe_event(event, currency)), *passed_over])
             kind = "lab-setback" if event.reason else ""
-            entries.append(wrap("li", [tag("time", clock(event.minute)), text], kind))
-    if not entries:
-        return tag("p", "Nothing has happened to them yet.", "lab-faint")
-    return wrap("ol", reversed(entries) if latest_first else entries, "lab-diary")
+            yield event.minute, tag("time", clock(event.minute)) + text, kind
+
+
+def diary(run: Run, resident_id: str) -> str:
+    entries = [wrap("li", [text], kind) for _, text, kind in _entries(run, resident_id)]
+    return wrap("ol", entries, "lab-diary") if entries else tag("p", NOTHING_YET, "lab-faint")
+
+
+def growing_diary(recording: Recording, resident_id: str) -> str:
+    """Timed markup, with the latest entry first."""
+    entries = list(_entries(recording.run, resident_id))
+    items = (during(minute, FOR_EVER, text, "li", kind) for minute, text, kind in reversed(entries))
+    empty = during(START, entries[0][0] if entries else FOR_EVER, NOTHING_YET, "p", "lab-faint")
+    return empty + wrap("ol", items, "lab-diary")

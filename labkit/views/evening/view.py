@@ -26,6 +26,7 @@ from labkit.views.evening.service_workshop.neighbourhood import NeighbourhoodTab
 from labkit.views.evening.service_workshop.packs import PacksTab
 from labkit.views.evening.service_workshop.prototype import PrototypeTab
 from labkit.views.evening.stage import Stage
+from labkit.views.kit.anchor import Anchor
 from labkit.views.kit.controls import box, button, html, reveal, set_class, tag
 from labkit.views.kit.frame import Framed
 from labkit.views.kit.host import Host
@@ -77,8 +78,8 @@ class EveningView(Framed):
     ) -> None:
         self._player = player = Player(host, home, _open_game(home, content))
         player.go_to(step or player.step)
-        self._folded = False
-        self._title, self._message = html("lab-title"), html()
+        self._folded, self._step = False, player.step
+        self._top, self._title, self._message = Anchor(".lab-header"), html("lab-title"), html()
         self._tabs = Tabs({each: each.value for each in Step}, player.go_to, player.action)
         drawer = SavesDrawer(player)
         self._undo = button("Undo that", player.action(player.go_back))
@@ -92,6 +93,7 @@ class EveningView(Framed):
         header = box("lab-header", self._title, self._tabs, drawer.handle)
         page = box(
             "lab-page",
+            self._top,
             header,
             drawer,
             MigrationOffer(player),
@@ -127,6 +129,9 @@ class EveningView(Framed):
             "p", f"{game.setup.scenario.name} · synthetic figures"
         )
         self._tabs.mark(player.step)
+        if self._step is not player.step:
+            self._step = player.step
+            self._top.point()
         reveal(self._body, shown=player.step.shows_the_block)
         set_class(self._panel, "lab-folded", on=self._folded)
         self._fold.description = "Show the panel" if self._folded else "Hide the panel"

@@ -1,7 +1,7 @@
 """A picture as plain data: coloured polygons, back to front, and labels on top."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -86,6 +86,13 @@ class Sketch:
     def line(self, points: Sequence[Point], width: float, colour: Colour) -> None:
         for polygon in strokes(points, width):
             self.fill(polygon, colour)
+
+    def paths(self) -> Iterator[tuple[str, Colour, float]]:
+        """Each polygon as an SVG path, with its colour and opacity."""
+        points = iter(self.points)
+        for corners, colour, alpha in zip(self.corners, self.colours, self.alphas, strict=True):
+            outline = " ".join("{:.3f},{:.3f}".format(*next(points)) for _ in range(corners))
+            yield f"M{outline}Z", colour, alpha
 
     def stamp(self, other: "Sketch", at: Point, scale: float, *, mirrored: bool = False) -> None:
         """Add a copy of another sketch, moved and scaled."""

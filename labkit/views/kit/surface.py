@@ -28,6 +28,7 @@ class Gesture:
     y: float = 0
     factor: float = 1
     key: str = ""
+    target: int = -1  # the number of what was tapped, on a surface that the browser draws
 
 
 class Surface(anywidget.AnyWidget):
@@ -42,8 +43,9 @@ class Surface(anywidget.AnyWidget):
         on_viewport: Callable[[], None],
         on_gesture: Callable[[Gesture], None] | None = None,
         keys: tuple[str, ...] = (),
+        **traits: object,
     ) -> None:
-        super().__init__(shortcuts=list(keys))
+        super().__init__(shortcuts=list(keys), **traits)
         self.add_class("lab-surface" if keys else "lab-gauge")
         self._visible: dict[str, Viewport] = {}
         self._on_viewport, self._on_gesture = on_viewport, on_gesture

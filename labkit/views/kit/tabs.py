@@ -34,17 +34,17 @@ class PageTabs(Tabs):
     def __init__(
         self, makers: Mapping[str, Callable[[], widgets.Widget]], action: Action, classes: str = ""
     ) -> None:
-        self._makers, self._current = makers, next(iter(makers))
+        self._makers, self.current = makers, next(iter(makers))
         self._pages: dict[str, widgets.Widget] = {}
-        pick = partial(setattr, self, "_current")
+        pick = partial(setattr, self, "current")
         super().__init__({name: name for name in makers}, pick, action, f"lab-subtabs {classes}")
 
     def refreshed_pages(self) -> list[widgets.Widget]:
         """Every page that has been built, with only the open one shown."""
-        if self._current not in self._pages:
-            self._pages[self._current] = self._makers[self._current]()
-        self._pages[self._current].refresh()
-        self.mark(self._current)
+        if self.current not in self._pages:
+            self._pages[self.current] = self._makers[self.current]()
+        self._pages[self.current].refresh()
+        self.mark(self.current)
         for name, page in self._pages.items():
-            reveal(page, shown=name == self._current)
+            reveal(page, shown=name == self.current)
         return list(self._pages.values())

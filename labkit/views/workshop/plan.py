@@ -8,6 +8,7 @@ from copy import deepcopy
 from itertools import chain
 from typing import Any
 
+from labkit.core.units import counted
 from labkit.tools.rules.state import YOU
 from labkit.workshop.definitions.goods import ItemKind, Task
 from labkit.workshop.rules import tinkering, tooling, transfers
@@ -106,7 +107,7 @@ def _item(world: World, key: str, item: Item) -> Json:
         "level": item.level,
         "task": None,
         "reluctance": kind.reluctance,
-        "refund": f"{goods.refund_for(kind)} friendship",
+        "refund": refund_of(world, item),
         "workMs": {task: goods.work_ms(kind, task) for task in (Task.LEVEL_UP, Task.DESTROY)},
     }
     if tool:
@@ -114,9 +115,16 @@ def _item(world: World, key: str, item: Item) -> Json:
         can_mend = tool.condition < 1 and not world.yard.kind_of(tool).improvised
         tasks = [Task.REPAIR] * can_mend + [Task.LEVEL_UP] + [Task.DESTROY] * is_mine
         about |= {"shape": "tool", "colour": colour, "rack": "door" if is_mine else "bench"}
-        about |= {"refund": f"{tooling.refund_for(world, tool)} coins", "condition": tool.condition}
+        about |= {"condition": tool.condition}
         about["workMs"] = {task: goods.work_ms(kind, task) for task in tasks}
     return about
+
+
+def refund_of(world: World, item: Item) -> str:
+    """What destroying it pays."""
+    if item.tool:
+        return counted(tooling.refund_for(world, item.tool), "coin")
+    return f"{world.content.items.refund_for(world.content.items.items[item.kind])} friendship"
 
 
 def _tools(world: World) -> list[Json]:

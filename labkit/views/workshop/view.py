@@ -12,11 +12,12 @@ from labkit.views.kit.frame import Framed, reported_in
 from labkit.views.kit.host import Host
 from labkit.views.kit.remarks import Remarks
 from labkit.views.workshop.levers import Levers
-from labkit.views.workshop.plan import horizon_ms, plan_of
+from labkit.views.workshop.plan import horizon_ms, plan_of, refund_of
 from labkit.views.workshop.stage import Stage
 from labkit.views.workshop.timeline import Timeline
 from labkit.views.workshop.tuning import Tuning
 from labkit.workshop import Workshop
+from labkit.workshop.definitions.goods import Task
 from labkit.workshop.realtime import RealtimeWorkshop
 from labkit.workshop.rules.state import World
 
@@ -62,13 +63,21 @@ class RoomView(Framed):
             "knock": shop.unlock,
             "poke": shop.poke,
             "drop_off": lambda: shop.drop_off(item, deed["task"]),
-            "collect": lambda: shop.collect(item, marker=marker),
+            "collect": lambda: self._collect(item, marker),
             "put_in_play": lambda: shop.put_in_play(item, marker=marker),
             "put_away": lambda: shop.put_away(item),
             "buy": lambda: shop.buy(deed["kind"]),
             "buy_queue_place": shop.buy_queue_place,
         }
         deeds[deed["deed"]]()
+
+    def _collect(self, item: str, marker: int | None) -> None:
+        world = self._shop.world
+        is_scraps = any(each.item == item and each.task is Task.DESTROY for each in world.tray)
+        self._shop.collect(item, marker=marker)
+        if is_scraps:
+            name, refund = world.kind_of(item).name, refund_of(world, world.items[item])
+            self._remarks.say(f"{name} is gone. You get {refund}.", classes="lab-news")
 
     def _watch(self, is_seen: bool) -> None:
         was_seen, self._is_seen = self._is_seen, is_seen

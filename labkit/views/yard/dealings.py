@@ -4,13 +4,14 @@ from typing import Any
 
 from labkit.tools.definitions.kinds import COINS
 from labkit.tools.rules import market, smithy
+from labkit.tools.rules.hints import Move
 from labkit.tools.rules.state import YardState
 from labkit.views.kit.controls import tag
-from labkit.views.yard.offer import Offer, effect_of, named, terms
+from labkit.views.yard.offer import Choices, Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
 
 Options = list[tuple[str, Any]]
-AMOUNTS = [(str(n), n) for n in (1, 2, 3, 5, 10, 20)]
+AMOUNTS = [(str(n), n) for n in (1, 2, 3, 4, 5, 10, 20)]
 
 
 def _about_kind(yard: YardState, key: str) -> str:
@@ -63,7 +64,8 @@ def _recipes(play: Play, label: str, verb: str, *, traded: bool) -> Offer:
     def craft(key: str, material: str | None, trait: str | None) -> None:
         play.inspect(play.yard.craft(key, material=material, trait=trait))
 
-    return Offer(play, {label: recipes, "Material": materials, "Trait": traits}, verb, craft, about)
+    choices: dict[str, Choices] = {label: recipes, "Material": materials, "Trait": traits}
+    return Offer(play, choices, verb, craft, about, None if traded else Move.CRAFT)
 
 
 def crafting(play: Play) -> list[Offer]:
@@ -103,6 +105,7 @@ def trading(play: Play) -> list[Offer]:
             "Buy the tool",
             lambda kind, material: play.inspect(play.yard.buy_tool(kind, material=material)),
             about_tool,
+            Move.BUY_TOOL,
         ),
         Offer(
             play,
@@ -110,6 +113,7 @@ def trading(play: Play) -> list[Offer]:
             "Buy the goods",
             play.yard.buy,
             lambda good, n: tag("p", f"{play.state.content.value_of({good: n})} coins."),
+            Move.BUY,
         ),
         Offer(
             play,
@@ -117,5 +121,6 @@ def trading(play: Play) -> list[Offer]:
             "Sell the goods",
             play.yard.sell,
             lambda good, n: tag("p", f"For {market.offer_for_goods(play.state, good, n)} coins."),
+            Move.SELL,
         ),
     ]

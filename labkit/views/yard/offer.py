@@ -6,6 +6,7 @@ from typing import Any
 from labkit.core.errors import LabError
 from labkit.tools.definitions.kinds import Exchange, Modifier
 from labkit.tools.rules import smithy
+from labkit.tools.rules.hints import Move
 from labkit.tools.rules.state import Tool, YardState
 from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.yard.play import Play
@@ -24,18 +25,26 @@ class Offer(Box):
         verb: str,
         act: Callable[..., object],
         about: Callable[..., str] = lambda *_values: "",
+        move: Move | None = None,
     ) -> None:
+        self._play, self._move = play, move
         self._choices, self._about, self._note = choices, about, html("lab-note")
         self._lists = [play.dropdown(label, lambda _value: None) for label in choices]
-        go = button(verb, play.action(lambda: act(*(each.value for each in self._lists))))
+        self._go = button(verb, play.action(lambda: act(*(each.value for each in self._lists))))
         super().__init__(
-            "lab-group", box("lab-row lab-flow lab-offer", *self._lists, go), self._note
+            "lab-group", box("lab-row lab-flow lab-offer", *self._lists, self._go), self._note
         )
 
-    def refresh(self) -> None:
+    def refresh(self, *, afresh: bool = False) -> None:
+        """``afresh`` goes back to the first of each list."""
         values: list[object] = []
-        for choices, dropdown in zip(self._choices.values(), self._lists, strict=True):
-            offer(dropdown, options := choices(*values), dropdown.value)
+        wanted = [None if afresh else each.value for each in self._lists]
+        if self._play.point(self._go, self._move) and (hint := self._play.shown):
+            wanted = [*hint.choices, *[None] * len(wanted)]
+        for choices, dropdown, value in zip(
+            self._choices.values(), self._lists, wanted, strict=False
+        ):
+            offer(dropdown, options := choices(*values), value)
             reveal(dropdown, shown=bool(options))
             if not values:
                 reveal(self, shown=bool(options))

@@ -2,6 +2,7 @@
 
 from labkit.core.errors import LabError
 from labkit.tools.rules import neighbours
+from labkit.tools.rules.hints import Move
 from labkit.views.kit.controls import tag
 from labkit.views.yard.dealings import AMOUNTS, Options
 from labkit.views.yard.offer import Choices, Offer, effect_of, named, wanting
@@ -37,7 +38,7 @@ def _lending(play: Play, everybody: Choices) -> Offer:
     loan: dict[str, Choices] = {
         "Borrower": everybody,
         "Lend": wanted,
-        "Days": lambda *_: AMOUNTS[:5],
+        "Days": lambda *_: AMOUNTS[:6],
     }
     return Offer(play, loan, "Lend it", lend, about_loan)
 
@@ -70,7 +71,7 @@ def people(play: Play) -> list[Offer]:
 
     guilds = {"Guild": lambda: named(play.state.content.guilds)}
     return [
-        Offer(play, {"Helper": everybody}, "Ask for help", play.yard.hire, about_help),
+        Offer(play, {"Helper": everybody}, "Ask for help", play.yard.hire, about_help, Move.HIRE),
         _lending(play, everybody),
         Offer(
             play,
@@ -78,6 +79,7 @@ def people(play: Play) -> list[Offer]:
             "Take a lesson",
             play.yard.take_lesson,
             about_lesson,
+            Move.LEARN,
         ),
         Offer(play, guilds, "Form it", play.yard.form_guild, about_guild),
     ]

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 
+import ipywidgets as widgets
+
 from labkit.core.errors import LabError
 from labkit.tools.rules import advice, hotbar, using
+from labkit.tools.rules.hints import Hint, Move, next_hint
 from labkit.tools.rules.state import HOTBAR_SLOTS, Tool, YardState
 from labkit.views.kit.bindings import Bindings
+from labkit.views.kit.controls import set_class
 from labkit.views.kit.host import Callback, Host
 from labkit.workshop.realtime import RealtimeWorkshop
+
+POINTED = "lab-pointed"
 
 
 class Play:
@@ -18,6 +24,7 @@ class Play:
         self.on_change: list[Callback] = []
         self.problem: str | None = None
         self.last_use: using.Use | None = None
+        self.shown: Hint | None = None  # what Show me is pointing at, until the next action
         self._task = advice.next_task(self.state)
         self._inspected: str | None = None
         self._is_acting = False
@@ -48,7 +55,7 @@ class Play:
         return lambda: self.host.call(lambda: self._act(change))
 
     def _act(self, change: Callable[[], object]) -> None:
-        self.problem, self.last_use, self._is_acting = None, None, True
+        self.problem, self.last_use, self.shown, self._is_acting = None, None, None, True
         self.state.news = []
         try:
             change()
@@ -83,11 +90,20 @@ class Play:
         self.yard.switch_mode(suggestion.tool, self.state.content.tasks[self.task].action)
 
     def show_me(self) -> None:
-        """Pick the quest's next task and, unless it is a riddle, hold the suggested tool."""
-        if task := advice.next_task(self.state):
-            self.pick(task)
-            if not self.state.content.tasks[task].riddle:
-                self.take_suggestion()
+        """Make the hint's move ready, so that only its button is left to press."""
+        self.shown = hint = next_hint(self.state)
+        if hint.move is Move.USE and hint.tool:
+            self.pick(str(hint.choices[0]))
+            self.hold(hint.tool)
+            self.yard.switch_mode(hint.tool, self.state.content.tasks[self.task].action)
+        elif hint.tool:
+            self.inspect(hint.tool)
+
+    def point(self, button: widgets.Button, move: Move | None) -> bool:
+        """Mark a button if its move is the one shown, and say whether it is."""
+        is_shown = bool(move and self.shown and self.shown.move is move)
+        set_class(button, POINTED, on=is_shown)
+        return is_shown
 
     def choose_slot(self, index: int) -> None:
         if tool := self.state.hotbar[index]:

@@ -8,6 +8,7 @@ import ipywidgets as widgets
 from labkit.core.errors import LabError
 from labkit.core.units import counted
 from labkit.tools.rules import market, smithy, storage
+from labkit.tools.rules.hints import Move, is_wasteful
 from labkit.tools.rules.state import POINT, Tool
 from labkit.views.kit.controls import (
     Box,
@@ -24,8 +25,11 @@ from labkit.views.yard.card import card
 from labkit.views.yard.offer import Offer, effect_of, named, terms
 from labkit.views.yard.play import Play
 from labkit.workshop.definitions.goods import Task
+from labkit.workshop.rules import tooling
 
 MAX_LISTED = 100
+WASTEFUL = "It is still so sound that part of the repair would be wasted."
+PAUSED = "The workshop is paused, so nothing gets done until you set its speed again."
 
 
 class ToolsTab(Box):
@@ -88,7 +92,7 @@ class ToolsTab(Box):
         repairs = {"Method": lambda: named(play.state.content.repairs)}
         spells = {"Enchantment": lambda: named(play.state.content.enchantments)}
         return [
-            Offer(play, repairs, "Repair", self._on(yard.repair), self._about_repair),
+            Offer(play, repairs, "Repair", self._on(yard.repair), self._about_repair, Move.REPAIR),
             Offer(
                 play,
                 {"Tinkerer": commissions},
@@ -102,6 +106,7 @@ class ToolsTab(Box):
                 "Upgrade",
                 self._on(yard.upgrade),
                 self._about_upgrade,
+                Move.UPGRADE,
             ),
             Offer(play, {"Gem": gems}, "Set it", self._on(yard.socket), self._about_gem),
             Offer(play, spells, "Enchant", self._on(yard.enchant), self._about_spell),
@@ -114,13 +119,15 @@ class ToolsTab(Box):
             return tag("p", "It needs none yet.")
         durability, most = smithy.repaired(yard, tool, method)
         gives = f"To {durability / POINT:.0f} of {most / POINT:.0f}."
-        return terms(yard, smithy.repair_job(tool, method), gives, tool)
+        waste = tag("p", WASTEFUL, "lab-warning") * is_wasteful(tool, method)
+        return terms(yard, smithy.repair_job(tool, method), gives, tool) + waste
 
     def _about_commission(self, _task: Task) -> str:
         world = self._play.shop.world
         if not world.unlocked:
             return tag("p", "Knock at the tinkerer's door first.")
-        return tag("p", f"Free, but {world.content.tinkerer.name} works at his own pace.")
+        paused = tag("p", PAUSED, "lab-warning") * (self._play.shop.speed == 0)
+        return tag("p", f"Free, but {world.content.tinkerer.name} works at his own pace.") + paused
 
     def _about_upgrade(self, key: str) -> str:
         yard, material = self._play.state, self._play.state.content.materials[key]
@@ -139,6 +146,8 @@ class ToolsTab(Box):
 
     def refresh(self) -> None:
         play, yard = self._play, self._play.state
+        if play.shown:
+            self._search.value = ""
         found = storage.search(yard, self._search.value)
         listed = found[:MAX_LISTED]
         if listed and (play.tool is None or (self._search.value and play.tool not in found)):
@@ -156,7 +165,7 @@ class ToolsTab(Box):
         reveal(self._details, shown=tool is not None)
         if tool is None:
             return
-        self._shown = tool.id
+        is_new, self._shown = self._shown != tool.id, tool.id
         self._card.value = card(yard, tool, yard.content.tasks[play.task])
         modes = yard.kind_of(tool).modes
         offer(self._mode, [(each.title(), each) for each in modes], tool.mode)
@@ -164,7 +173,9 @@ class ToolsTab(Box):
         reveal(self._unsocket, shown=bool(tool.gems))
         self._name.value, self._colour.value = yard.name_of(tool), yard.colour_of(tool)
         self._sell.button.description = f"Sell for {market.offer_for(yard, tool)}"
+        refund = counted(tooling.refund_for(play.shop.world, tool), "coin")
+        self._destroy.button.description = f"Have it destroyed, for {refund}"
         for question in (self._sell, self._destroy):
             question.ask(asking=False)
         for each in self._offers:
-            each.refresh()
+            each.refresh(afresh=is_new)

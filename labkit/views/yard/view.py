@@ -10,7 +10,9 @@ from labkit.importing.files import PathLike
 from labkit.storage.home import Home
 from labkit.tools import Yard
 from labkit.tools.rules import advice, progress, using
+from labkit.tools.rules.hints import Move, next_hint
 from labkit.tools.rules.state import YardState
+from labkit.views.kit.anchor import Anchor
 from labkit.views.kit.controls import Box, box, button, classed, html, offer, reveal, tag, wrap
 from labkit.views.kit.earlier_saves import SavesDrawer
 from labkit.views.kit.frame import Framed
@@ -22,8 +24,8 @@ from labkit.views.yard.keys import keys
 from labkit.views.yard.offer import Offer
 from labkit.views.yard.people import people
 from labkit.views.yard.picture import YardPicture
-from labkit.views.yard.play import Play
-from labkit.views.yard.storage import ToolsTab
+from labkit.views.yard.play import POINTED, Play
+from labkit.views.yard.storage import PAUSED, ToolsTab
 from labkit.workshop import Workshop
 from labkit.workshop.realtime import RealtimeWorkshop
 
@@ -58,6 +60,12 @@ _TABS: dict[str, Callable[[Play], widgets.Widget]] = {
     "Quests": partial(_Page, journal.quests),
     "Keys": partial(_Offers, keys),
 }
+_TAB_OF = {
+    **dict.fromkeys((Move.REPAIR, Move.UPGRADE), "Tools"),
+    Move.CRAFT: "Craft",
+    **dict.fromkeys((Move.BUY_TOOL, Move.BUY, Move.SELL), "Market"),
+    **dict.fromkeys((Move.HIRE, Move.LEARN), "People"),
+}
 
 
 class YardView(Framed):
@@ -65,9 +73,15 @@ class YardView(Framed):
 
     def __init__(self, host: Host, home: Home, content: PathLike | None = None) -> None:
         self._play = play = Play(host, RealtimeWorkshop(home, content, host.now))
-        self._title, self._next, self._result = html("lab-title"), html("lab-grow"), html()
+        self._title, self._next, self._result = (
+            html("lab-title"),
+            html("lab-grow"),
+            html("lab-outcome"),
+        )
+        self._advice = html("lab-note")
         self._bag, self._away, self._shown = html("lab-note"), html("lab-grow"), object()
-        self._show_me = button("Show me", play.action(play.show_me))
+        self._show_me = button("Show me", play.action(self._show_the_move))
+        self._pointer = Anchor(f".{POINTED}")
         self._collect = button("Fetch it", play.action(self._fetch))
         self._task = play.dropdown("Task", play.pick)
         pages = {name: partial(make, play) for name, make in _TABS.items()}
@@ -76,20 +90,23 @@ class YardView(Framed):
         self._problems = Remarks()
         dismiss = play.action(lambda: play.shop.problems.pop("notice", None))
         self._notice = box("lab-notice", self._problems, button("OK", dismiss))
+        self._use = button("Use", play.action(play.use), "lab-primary lab-repeats")
+        self._rest = button("Rest", play.action(play.yard.rest), tip="Until morning")
         deeds = [
-            button("Use", play.action(play.use), "lab-primary lab-repeats"),
+            self._use,
             button("Take the suggestion", play.action(play.take_suggestion)),
-            button("Rest", play.action(play.yard.rest), tip="Until morning"),
+            self._rest,
         ]
         controls = box(
-            "lab-card", box("lab-row lab-flow", self._task, *deeds), self._result, self._errand
+            "lab-card", box("lab-row lab-flow", self._task, *deeds), self._advice, self._errand
         )
         guide = box("lab-row lab-guide", self._next, self._show_me)
         side = box("lab-card", self._tabs, self._bag, self._panel)
-        body = box("lab-yard-page", box("lab-stack", guide, YardPicture(play), controls), side)
+        stage = box("lab-stack lab-yard-stage", guide, YardPicture(play), controls, self._result)
+        body = box("lab-yard-page", stage, side)
         self._saves = SavesDrawer(play.shop.autosaves, play.shop.reopen, play.action)
         header = box("lab-header", self._title, self._saves.handle)
-        page = box("lab-page", header, self._saves, body, self._notice)
+        page = box("lab-page", header, self._saves, body, self._notice, self._pointer)
         super().__init__(host, home, page, content)
         play.on_change.append(self._refresh)
         play.refresh()
@@ -107,8 +124,14 @@ class YardView(Framed):
 
     def _tick(self) -> None:
         world = self._play.shop.tick()
-        if self._shown != (world.finished, dict(self._play.shop.problems)):
+        if self._shown != (world.finished, dict(self._play.shop.problems), self._play.shop.speed):
             self._play.refresh()
+
+    def _show_the_move(self) -> None:
+        self._play.show_me()
+        if (hint := self._play.shown) and hint.move:
+            self._tabs.current = _TAB_OF.get(hint.move, self._tabs.current)
+            self._pointer.point()
 
     def _tools_in(self, ids: list[str]) -> list[str]:
         items = self._play.shop.world.items
@@ -120,17 +143,19 @@ class YardView(Framed):
 
     def _refresh(self) -> None:
         play, yard = self._play, self._play.state
-        self._shown = (play.shop.world.finished, dict(play.shop.problems))
+        self._shown = (play.shop.world.finished, dict(play.shop.problems), play.shop.speed)
         time = clock((DAWN_MINUTE + yard.now % yard.day_seconds // 60) % DAY_MINUTES)
         status = [f"Day {yard.day}, {time}", f"stamina {yard.stamina}"]
         status += [each.name for key in yard.prepared if (each := yard.content.tasks[key].prepares)]
         self._title.value = tag("h1", "The yard") + tag("p", " · ".join(status))
-        quest = progress.current_quest(yard)
+        quest, hint = progress.current_quest(yard), next_hint(yard)
         self._next.value = wrap(
             "p",
-            [tag("b", f"{quest[1].name}. " if quest else ""), tag("span", advice.next_step(yard))],
+            [tag("b", f"{quest[1].name}. " if quest else ""), tag("span", hint.text)],
         )
-        reveal(self._show_me, shown=advice.next_task(yard) is not None)
+        reveal(self._show_me, shown=hint.move is not None)
+        play.point(self._use, Move.USE)
+        play.point(self._rest, Move.REST)
         goods = {key: amount for key, amount in yard.bag.items() if amount}
         self._bag.value = tag("p", f"You have {yard.content.listed(goods) or 'nothing'}.")
         tasks = yard.content.tasks
@@ -140,6 +165,7 @@ class YardView(Framed):
             play.task,
         )
         self._result.value = f'<div role="status">{"".join(self._outcome())}</div>'
+        self._advice.value = self._suggestion()
         problems = [*filter(None, [play.problem]), *play.shop.problems.values()]
         self._problems.say(*"\n".join(problems).splitlines(), classes="")
         reveal(self._notice, shown=bool(problems))
@@ -157,15 +183,15 @@ class YardView(Framed):
             costs += f"{use.minutes:.1f} min"
             costs += f", stamina −{use.harm}." if use.harm else "."
             lines.append(wrap("p", [tag("b", f"{use.text} "), tag("span", costs)]))
-        lines += [tag("p", " ".join(yard.news), "lab-kicker")] * bool(yard.news)
-        if not using.is_over(yard, play.task):
-            hint = (
-                f"“{task.riddle}”"
-                if task.riddle
-                else f"Suggested: {advice.suggest_tool(yard, play.task)}"
-            )
-            lines.append(tag("p", hint, "lab-faint"))
+        lines += [tag("p", " ".join(yard.news), "lab-tidings")] * bool(yard.news)
         return lines
+
+    def _suggestion(self) -> str:
+        yard, key = self._play.state, self._play.task
+        if using.is_over(yard, key):
+            return ""
+        riddle = yard.content.tasks[key].riddle
+        return tag("p", f"“{riddle}”" if riddle else f"Suggested: {advice.suggest_tool(yard, key)}")
 
     def _show_errand(self) -> None:
         world = self._play.shop.world
@@ -175,6 +201,7 @@ class YardView(Framed):
         lines = [
             f"{world.content.tinkerer.name} has {world.kind_of(each).name}." for each in waiting
         ]
+        lines += [PAUSED] * bool(waiting and self._play.shop.speed == 0)
         lines += [f"{world.kind_of(each).name} is on his done tray." for each in done]
         self._away.value = tag("p", " ".join(lines))
         reveal(self._errand, shown=bool(lines))

@@ -27,7 +27,7 @@ def items_xlsx(goods: Goods) -> File:
     header, rows = _table(goods)
     own = len(FIELDS)
     cells = ([*row[:own], *map(_as_number, row[own:])] for row in rows)
-    return File("items.xlsx", as_xlsx("Items", header, cells))
+    return File("items.xlsx", as_xlsx({"Items": [header, *cells]}))
 
 
 def _table(goods: Goods) -> tuple[list[str], list[list[Value]]]:

@@ -62,7 +62,7 @@ def _cause(world: World) -> PipState | None:
         return PipState.HIDING
     if tinkerer.confidence < world.content.familiar.alert_below:
         return PipState.ALERT
-    return PipState.PLAYFUL if tinkerer.mood is Mood.AMUSED else None
+    return PipState.PLAYFUL if world.pip.mood_mirror is Mood.AMUSED else None
 
 
 def mirror(world: World) -> None:

@@ -4,6 +4,7 @@ A tool that comes here leaves the yard's storage, so it is always in exactly one
 """
 
 from labkit.core.errors import LabError
+from labkit.core.units import counted
 from labkit.tools.definitions.kinds import COINS, Deed
 from labkit.tools.rules import progress, smithy, toolbox
 from labkit.tools.rules.exchange import exchange
@@ -70,7 +71,10 @@ def take_home(world: World, tool: Tool, task: Task) -> None:
     yard.away.pop(tool.id, None)
     if task is Task.DESTROY:
         smithy.unsocket(yard, tool)
-        exchange(yard, TINKERER, get={COINS: refund_for(world, tool)})
+        exchange(yard, TINKERER, get={COINS: (coins := refund_for(world, tool))})
+        yard.news.append(
+            f"{name} has taken {yard.name_of(tool)} apart. You get {counted(coins, 'coin')}."
+        )
         item.place, item.level = Place.DESTROYED, 0
         world.destroyed.append(tool.id)
         return

@@ -2,4 +2,8 @@
 
 from labkit.core.rules import Rules
 
-RULES = Rules("the workshop’s")
+RULES = Rules(
+    "the workshop’s",
+    ("Pip turns playful only when the tinkerer’s amusement has reached Pip, a moment later.",),
+)
+ONLY_OF_PIP = 1  # of those changes, which leave the tinkerer's own measures as they were

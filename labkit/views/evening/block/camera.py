@@ -61,6 +61,13 @@ class Lens:
         """Return how near a point is to the viewer. A direction facing them is positive."""
         return x * self._sin + y * self._cos
 
+    @property
+    def axes(self) -> list[Point]:
+        """The origin's pixel, and the steps from it of a tile east, south and up."""
+        left, top = self.project(0, 0, 0)
+        ends = (self.project(*each) for each in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+        return [(left, top), *((x - left, y - top) for x, y in ends)]
+
     def rightness(self, x: float, y: float) -> float:
         return x * self._cos - y * self._sin
 

@@ -12,20 +12,13 @@ from labkit.views.kit.sketch import Colour, Point
 FRONT = (0, 1)
 HOME_STOVE, HOME_TABLE = (-0.9, -0.75), (-0.4, 0.8)
 COUNTER = (0.9, -0.8)
-_DINING_TABLES = ((-1.15, 0.6), (1.15, 0.6))
+DINING_TABLES = ((-1.15, 0.6), (1.15, 0.6))
 
 
-def _around(centre: Point, seat: int, seats: int) -> Point:
-    angle = math.tau * seat / seats - math.pi / 2
-    return centre[0] + 0.92 * math.cos(angle), centre[1] + 0.92 * math.sin(angle)
-
-
-def home_seat(seat: int, seats: int) -> Point:
-    return _around(HOME_TABLE, seat, max(seats, 3))
-
-
-def dining_seat(seat: int, seats: int) -> Point:
-    return _around(_DINING_TABLES[seat % 2], seat // 2, max(3, math.ceil(seats / 2)))
+def _around(centre: Point, seats: int) -> list[Point]:
+    """As crowd.js seats the diners."""
+    angles = (math.tau * seat / seats - math.pi / 2 for seat in range(seats))
+    return [(centre[0] + 0.92 * math.cos(a), centre[1] + 0.92 * math.sin(a)) for a in angles]
 
 
 def _cutaway(paint: Painter, floor: Colour, wall: Colour, props: list[Prop]) -> None:
@@ -86,8 +79,8 @@ def service_room(paint: Painter, service: Service, *, preview: bool) -> None:
         cloth = colour.mixed(palette.PAPER, 0.15)
         props = [(fit.at(0.9, -1.5), partial(furniture.stove, width=2.6))]
         props += [(fit.at(-1.6, -1.4), furniture.crates)]
-        props += [(fit.at(*at), partial(furniture.table, cloth=cloth)) for at in _DINING_TABLES]
-        props += [(fit.at(*dining_seat(seat, 6)), furniture.stool) for seat in range(6)]
+        props += [(fit.at(*at), partial(furniture.table, cloth=cloth)) for at in DINING_TABLES]
+        props += [(fit.at(*at), furniture.stool) for e in DINING_TABLES for at in _around(e, 3)]
     else:
         bank = partial(furniture.lockers, colour=colour)
         props = [(fit.at(across, -1.45), bank) for across in (-1.4, 0, 1.4)]

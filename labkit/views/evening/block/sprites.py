@@ -8,6 +8,8 @@ from labkit.core.luck import Luck
 from labkit.views.evening.block import palette
 from labkit.views.kit.sketch import Colour, Point, Sketch, oblong, oval
 
+HAIRCUTS = 4
+
 
 class Pose(Enum):
     STAND = auto()
@@ -35,8 +37,12 @@ def look_of(resident_id: str, household: int) -> Look:
         shirt=palette.household_colour(household),
         skin=palette.SKINS[pick("skin", len(palette.SKINS))],
         hair=palette.HAIRS[pick("hair", len(palette.HAIRS))],
-        haircut=pick("haircut", 4),
+        haircut=pick("haircut", HAIRCUTS),
     )
+
+
+def sleeve(shirt: Colour) -> Colour:
+    return shirt.mixed(palette.SHADE, 0.2)
 
 
 # Where the left and the right hand are, on each of two beats.
@@ -62,7 +68,7 @@ def figure(look: Look, pose: Pose, beat: int) -> Sketch:
         sketch.fill([(-0.08, -0.5), (0.08, -0.5), (0.14, -0.16), (-0.14, -0.16)], palette.PAPER)
     sketch.stamp(head(look), (0, -0.75), 1)
     for side, hand in zip((-1, 1), _HANDS[pose][beat], strict=True):
-        sketch.line([(side * 0.13, -0.52), hand], 0.09, look.shirt.mixed(palette.SHADE, 0.2))
+        sketch.line([(side * 0.13, -0.52), hand], 0.09, sleeve(look.shirt))
         sketch.fill(oval(*hand, 0.055, 0.055, corners=8), look.skin)
     _hold(sketch, pose)
     return sketch

@@ -1,1 +1,1 @@
-"""The Workshop screen: a service, packs, a place and residents of one's own."""
+"""The service workshop screen: a service, packs, a place and residents of one's own."""

@@ -24,7 +24,7 @@ MAX_RUNS_WHEN_SHARED = 20_000
 def _first_measures(model: Model, params: object) -> list[str]:
     seen = next(evaluate(model, [(params, Luck(0))]))
     if isinstance(seen, Failure):
-        raise LabError(f"Run 0 failed: {seen.reason}. Luck(0, 0) replays it.")
+        raise LabError(f"Run 0 failed: {seen.reason}.")
     return list(seen.measures)
 
 
