@@ -94,7 +94,7 @@ def test_checking_a_content_folder_says_what_was_assumed(cyrillic):
 @pytest.mark.parametrize(
     ("view", "tab", "upload", "name"),
     [
-        ((), ["Workshop", "Neighbourhood"], "Upload residents", "us.csv"),
+        ((), ["Service workshop", "Neighbourhood"], "Upload residents", "us.csv"),
         ((BenchView,), ["Your files"], "Upload items", "items.csv"),
     ],
 )

@@ -43,7 +43,7 @@ function render({ model, el }) {
   function draw({ pixel_ratio, reduced_motion }) {
     const shot = orNull(model.get("shot"));
     if (!tracks || !shot) return IDLE_MS;
-    const exact = clock.minute;
+    const exact = shot.is_preview ? clock.first : clock.minute;
     const whole = Math.floor(exact);
     const dusk = Math.max(0, (whole - SUNSET) / (clock.last - SUNSET));
     if (crowd?.minute !== whole) {
@@ -75,7 +75,7 @@ function render({ model, el }) {
   function amend(gesture) {
     if (gesture.kind === "tap") return { ...gesture, target: residentAt(gesture) };
     if (gesture.key !== " ") return gesture;
-    if (el.closest(".lab-stage")?.querySelector(".lab-time-row:not(.lab-hidden)")) clock.toggle();
+    if (!orNull(model.get("shot"))?.is_preview) clock.toggle();
     return null;
   }
 

@@ -93,6 +93,6 @@ def finish(
         kept = (
             f" The {latest.count:,} runs before it are in this error's .result." if latest else ""
         )
-        failure = RunError(f"{error}{kept}")
+        failure = RunError(" ".join([str(error), *getattr(error, "__notes__", ())]) + kept)
         failure.result = latest
         raise failure from None

@@ -20,4 +20,5 @@ class Measurement:
         bounds = {"at least": self.at_least, "at most": self.at_most}
         target = "".join(f"{k} {bound:g}" for k, bound in bounds.items() if math.isfinite(bound))
         verdict = f"{target}: {'met' if self.is_met else 'MISSED'}" if target else ""
-        return f"{self.name:<58}{self.value:>9.{3 if self.value < 0.1 else 2}f} {self.unit:<9}{verdict}"
+        digits = 3 if self.value < 0.1 else 2
+        return f"{self.name:<58}{self.value:>9.{digits}f} {self.unit:<9}{verdict}"

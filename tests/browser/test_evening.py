@@ -72,6 +72,7 @@ def test_phones_in_portrait_and_landscape(app, visit):
     me.button("Show the panel").tap()
     me.button("Build").tap()
     me.sees("Preview: nothing")
+    expect(times).to_be_hidden()
     me.block.tap(position=middle_of_room(me, 5))
     expect(me.control("Room")).to_have_value("Room 5")
     me.button("Place it").tap()

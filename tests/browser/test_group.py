@@ -166,7 +166,7 @@ def test_a_log_out_stops_every_other_tab(visit, tmp_path):
 def test_a_reset_stops_the_pages_of_the_old_account(visit, tmp_path):
     with hosts.served(tmp_path, *GROUP, LABKIT_PASSWORD="chalk-dust") as address:
         ada = enter(visit, address, "Ada")
-        ada.sees("A lab for small living systems")
+        expect(ada.view.get_by_role("img", name="Clankie: Idle")).to_be_visible()  # all has loaded
         next(tmp_path.glob("home/groups/password/accounts/ada-*.json")).unlink()
         is_told_of_log_out(ada)
 

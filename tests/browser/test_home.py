@@ -42,6 +42,8 @@ def test_pages_fit_a_phone(app, visit):
         me.page.goto(f"{app}{page}")
         me.sees(words)
         assert me.page.evaluate("document.documentElement.scrollWidth") <= 390, page
+        for table in me.view.locator("table").filter(visible=True).all():
+            assert table.evaluate("e => e.scrollWidth <= e.parentElement.clientWidth"), page
     links = [link.bounding_box() for link in me.view.locator("nav a").all()]
     assert all(0 <= each["x"] <= 390 - each["width"] for each in links), "a link is cut off"
     form, table = (me.view.locator(part).first.bounding_box() for part in (".lab-knobs", "table"))

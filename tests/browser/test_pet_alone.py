@@ -192,6 +192,6 @@ def test_a_marker_outlasts_its_page_until_it_is_dismissed(me, page):
     for dismisses, left in ((False, 1), (True, 0)):
         if dismisses:
             me.pet.locator(".pet-markers button").click()
-        me = LonePet(page)  # in the same tab
+        me = LonePet(page, load_sheet().for_browser())  # in the same tab
         me.give(outcomes=failure)
         expect(me.pet.locator(".pet-markers button")).to_have_count(left)

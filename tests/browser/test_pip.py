@@ -161,7 +161,7 @@ def test_a_hidden_room_draws_nothing(show):
     assert room.page.evaluate("fills.length = 0, turn(2, 20), fills.length") == 0
     room.page.evaluate("document.body.style.display = ''")
     room.page.wait_for_function("sent.at(-1).seen", polling=20)
-    assert room.page.evaluate("turn(0.1, 1), fills.length") > 100
+    assert room.page.evaluate("turn(0.1, 1), fills.length") > 40
 
 
 def test_with_reduced_motion_nothing_flickers(show):

@@ -82,9 +82,11 @@ def test_the_whole_flow_in_the_app_and_after_a_reload_on_a_phone(app, visit):
     expect(me.view.locator('.lab-chart [aria-label*="who: Pip"]').first).to_be_attached()
 
     phone = visit(f"{app}tinkerer", (390, 844), has_touch=True, is_mobile=True, **STILL)
-    phone.button("Closer").tap()
-    phone.button(BALL.format(2, "ball rack")).tap()
-    phone.button("Court marker 2").tap()
+    ball = phone.button(BALL.format(2, "ball rack"))
+    ball.tap()
+    assert min(ball.bounding_box()[side] for side in ("width", "height")) >= 44
+    phone.sees("or tap it again")
+    phone.button("To the court").tap()
     assert phone.page.evaluate("document.documentElement.scrollWidth") <= 390
     expect(me.button("Practice ball, level 2, in play on the court")).to_be_visible()
 

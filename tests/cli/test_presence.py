@@ -58,6 +58,7 @@ def test_streams_and_status_pass_through_and_no_argument_is_shown(home):
 def test_the_briefest_command_reaches_an_open_pet_and_a_success_clears_its_failure(pet):
     assert start("no-such-command", stderr=subprocess.DEVNULL).wait() == 127
     assert (pet()["mood"], pet()["face"]) == ("idle", "error")
+    assert labkit("status").out.startswith("idle\n  A command failed after")
     assert start(sys.executable, "-c", "").wait() == 0
     until(lambda: "face" not in pet())
     assert [each["result"] for each in pet()["outcomes"]] == ["finished"]

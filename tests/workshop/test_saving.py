@@ -104,8 +104,6 @@ def test_a_mangled_save_plays_or_is_refused(tmp_path):
         start, end = draw(st.sampled_from(numbers))
         return b"%b%d%b" % (whole[:start], draw(st.integers(-1, 200)), whole[end:])
 
-    @settings(max_examples=150)
-    @given(mangled(whole) | with_another_number())
     def check(data):
         assume(data != whole)
         path.write_bytes(data)
@@ -118,7 +116,8 @@ def test_a_mangled_save_plays_or_is_refused(tmp_path):
             assert len(shop.item_levels) == 11
             outcomes["played"] += 1
 
-    check()
+    for damaged in (mangled(whole), with_another_number()):
+        settings(max_examples=75)(given(damaged)(lambda data: check(data)))()  # noqa: PLW0108
     assert min(outcomes["refused"], outcomes["played"]) >= 20
 
 

@@ -138,13 +138,14 @@ class Pen {
   }
 
   /** @param {string} text @param {number[]} at @param {string} ink @param {string} paper */
-  label(text, [x, y], ink, paper) {
+  label(text, [x, wanted], ink, paper) {
     const { context, textSize } = this;
     if (x < 0 || x > context.canvas.width) return;
     context.font = `600 ${Math.round(textSize)}px system-ui, sans-serif`;
     [context.textAlign, context.textBaseline] = ["center", "middle"];
     const [width, height] = [context.measureText(text).width + 1.3 * textSize, 1.65 * textSize];
     const middle = Math.min(Math.max(x, width / 2 + 2), context.canvas.width - width / 2 - 2);
+    const y = wanted > -height ? Math.max(wanted, height / 2 + 2) : wanted;
     context.fillStyle = paper;
     context.beginPath();
     context.roundRect(middle - width / 2, y - height / 2, width, height, height / 2);

@@ -41,6 +41,8 @@ export interface Shot {
   /** The pixel of the origin, and how far a tile east, south and up moves from it. */
   axes: [Point, Point, Point, Point];
   floor: number;
+  /** Then it shows the evening's beginning, wherever the clock stands. */
+  is_preview: boolean;
   picked: number;
   name: string;
   caption: string;

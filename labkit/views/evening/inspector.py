@@ -22,6 +22,7 @@ class Inspector(Box):
         self._scored: object = None
         self._intro, self._card = html(), html()
         self._score = Timed(player.clock_id, "lab-table")
+        self._scores = box("lab-stack", self._score)
         self._status, self._diary = Timed(player.clock_id), Timed(player.clock_id)
         self._who = player.dropdown("Neighbour", player.pick)
         self._build = button("Build something", player.action(lambda: player.go_to(Step.BUILD)))
@@ -29,14 +30,14 @@ class Inspector(Box):
         self._another = button("Try another idea", player.action(player.try_another))
         self._person = box("lab-stack", self._who, self._card, self._status, self._diary)
         actions = box("lab-row", self._start, self._build, self._another)
-        super().__init__("lab-stack", self._intro, self._score, actions, self._person)
+        super().__init__("lab-stack", self._intro, self._scores, actions, self._person)
         player.on_change.append(self._refresh)
 
     def _refresh(self) -> None:
         player, game = self._player, self._player.game
         trying, on_trial = player.step is Step.TRY, game.playback.trial is not None
         reveal(self, shown=player.step in (Step.INSPECT, Step.TRY))
-        reveal(self._score, shown=on_trial or not trying)
+        reveal(self._scores, shown=on_trial or not trying)
         reveal(self._start, shown=trying and not on_trial)
         reveal(self._build, shown=not on_trial)
         reveal(self._another, shown=trying and on_trial)

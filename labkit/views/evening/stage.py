@@ -48,7 +48,8 @@ class Stage(Box):
         )
         self.original, self.main = picture(), picture()
         pictures = box("lab-pictures", self.original, self.main)
-        super().__init__("lab-stage", self._floor_row(), pictures, Transport(player))
+        self._time = box("lab-row lab-time", Transport(player))
+        super().__init__("lab-stage", self._floor_row(), pictures, self._time)
         player.on_change.append(self._refresh)
         player.on_camera.append(self._draw)
 
@@ -77,6 +78,7 @@ class Stage(Box):
         offer(self._floor, [("Ground", 0), *homes], player.floor)
         self._beside.value = player.beside
         reveal(self._beside, shown=player.game.playback.trial is not None)
+        reveal(self._time, shown=not self._is_preview)
         reveal(self.original, shown=self._is_doubled)
         set_class(self, "lab-doubled", on=self._is_doubled)
 

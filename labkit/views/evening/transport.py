@@ -7,8 +7,8 @@ import traitlets
 
 from labkit.core.shipped import shipped
 from labkit.evening.definitions.hours import END, START
-from labkit.views.evening.player import SPEEDS, ClockReport, Player, Step
-from labkit.views.kit.controls import classed, reveal
+from labkit.views.evening.player import SPEEDS, ClockReport, Player
+from labkit.views.kit.controls import classed
 from labkit.views.kit.esm import bundle
 
 STEP_MINUTES = 15
@@ -43,7 +43,4 @@ class Transport(anywidget.AnyWidget):
         }
 
     def _refresh(self) -> None:
-        player = self._player
-        with self.hold_sync():
-            self.time = self._time()
-            reveal(self, shown=bool(player.game.playback.trial) or player.step is Step.INSPECT)
+        self.time = self._time()

@@ -88,6 +88,7 @@ def set_class(widget: widgets.DOMWidget, name: str, *, on: bool) -> None:
 
 
 def reveal(widget: widgets.DOMWidget, *, shown: bool) -> None:
+    """An anywidget ignores a change of its classes, so put it in a box and reveal that."""
     set_class(widget, "lab-hidden", on=not shown)
 
 

@@ -126,7 +126,9 @@ class Form(Box):
         return next((name for name in self._entries if f".{path}".endswith(f".{name}")), None)
 
     def _words_of(self, fault: Fault) -> str:
-        return fault.message if self._field_of(fault) else fault
+        if not self._field_of(fault):
+            return fault
+        return "This " * fault.message.startswith("is ") + fault.message
 
     def _complain(self, faults: Mapping[str, str]) -> None:
         for name, entry in self._entries.items():

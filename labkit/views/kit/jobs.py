@@ -73,7 +73,8 @@ def start(job: Job, post: Callable[[Callback], object], *watchers: Watcher) -> C
         except LabError as error:
             failure = error
         except Exception as error:  # or its progress bar would wait for ever
-            logging.getLogger("labkit").exception("A job failed")
+            if not cancelled.is_set():  # as when the server stops, and its pool with it
+                logging.getLogger("labkit").exception("A job failed")
             failure = LabError(f"labkit itself failed here ({type(error).__name__}). See its log.")
         ended.set()
         supervised.stop()

@@ -41,7 +41,14 @@ class RoomView(Framed):
         self._tuning = Tuning(host, shop)
         self._tools = box("lab-stack", self._levers, self._tuning)
         notes = box("lab-row", self._problems, self._dismiss)
-        room = box("lab-stack", self._stage, self._remarks, self._news, notes, self._timeline)
+        room = box(
+            "lab-stack",
+            self._stage,
+            self._remarks.add_class("lab-room-outcome"),
+            self._news,
+            notes,
+            self._timeline,
+        )
         self._saves = SavesDrawer(shop.autosaves, shop.reopen, self._action)
         header = box("lab-header", self._title, self._saves.handle)
         body = box("lab-room-page", room, self._tools)

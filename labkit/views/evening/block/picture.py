@@ -84,6 +84,7 @@ class Picture(Box):
             self.surface.shot = {
                 **{name: getattr(self._lens, name) for name in _OF_THE_LENS},
                 "floor": scene.floor,
+                "is_preview": scene.preview,
                 "picked": recording.run.number_of(picked),
                 "name": scene.setup.roster.labels[picked],
                 "caption": caption,
