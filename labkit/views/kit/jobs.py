@@ -73,8 +73,9 @@ def start(job: Job, post: Callable[[Callback], object], *watchers: Watcher) -> C
         except LabError as error:
             failure = error
         except Exception as error:  # or its progress bar would wait for ever
-            if not cancelled.is_set():  # as when the server stops, and its pool with it
-                logging.getLogger("labkit").exception("A job failed")
+            # A cancelled job may find that the server has stopped, and its pool with it.
+            level = logging.DEBUG if cancelled.is_set() else logging.ERROR
+            logging.getLogger("labkit").log(level, "A job failed", exc_info=True)
             failure = LabError(f"labkit itself failed here ({type(error).__name__}). See its log.")
         ended.set()
         supervised.stop()
