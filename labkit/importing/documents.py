@@ -133,7 +133,7 @@ def _json_errors(source: str) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise _too_deep(source) from None
+        raise too_deep(source) from None
     except json.JSONDecodeError as error:
         near = quote(error.doc[max(0, error.pos - 20) : error.pos + 20])
         raise InputError(
@@ -149,11 +149,11 @@ def parse_toml(text: str, source: str) -> object:
     text = re.sub(r"\r\n?", "\n", text)
     # The parser's memory grows with the square of a dotted key's length, so check that first.
     if _LONG_DOTTED_KEY.search(text):
-        raise _too_deep(source)
+        raise too_deep(source)
     try:
         return _shallow(tomllib.loads(text), source)
     except RecursionError:
-        raise _too_deep(source) from None
+        raise too_deep(source) from None
     except ValueError as error:
         raise InputError(source, f"is not valid TOML ({error}).") from error
 
@@ -181,8 +181,8 @@ def _shallow(document: object, source: str) -> object:
             for value in containers
             for child in (value.values() if isinstance(value, dict) else value)
         ]
-    raise _too_deep(source)
+    raise too_deep(source)
 
 
-def _too_deep(source: str) -> InputError:
+def too_deep(source: str) -> InputError:
     return InputError(source, f"is nested more than {MAX_NESTING} levels deep.")

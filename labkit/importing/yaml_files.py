@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from labkit.core.errors import InputError
-from labkit.importing.documents import MAX_NESTING, decode, read_bytes
+from labkit.importing.documents import MAX_NESTING, decode, read_bytes, too_deep
 
 
 def read_yaml(path: Path) -> object:
@@ -18,7 +18,7 @@ def read_yaml(path: Path) -> object:
             if isinstance(event, yaml.AliasEvent):
                 raise InputError(source, f"uses the alias *{event.anchor}. Write the value out.")
             if depth > MAX_NESTING:
-                raise InputError(source, f"is nested more than {MAX_NESTING} levels deep.")
+                raise too_deep(source)
         return yaml.safe_load(text)
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(source, f"is not valid YAML ({' '.join(str(error).split())}).") from error
