@@ -11,6 +11,7 @@ from types import FrameType
 
 from labkit.catalogue import target_named
 from labkit.experiments.adapters import adapt
+from labkit.experiments.adapters.functions import unwrapped
 from labkit.experiments.model import Model
 
 
@@ -38,8 +39,7 @@ class Source:
 
 def _summary(model: Model) -> str:
     """The first line of the docstring of the function or the class that was adapted."""
-    inner = getattr(model.function, "function", None) or getattr(model.function, "kind", None)
-    own = inner or model.function
+    own = unwrapped(model)
     is_users = model.vary is None and (inspect.isfunction(own) or inspect.isclass(own))
     return inspect.cleandoc(own.__doc__ or "").partition("\n")[0] if is_users else ""
 

@@ -39,6 +39,12 @@ def name_of(target: object) -> str:
     return getattr(target, "__name__", None) or quote(target)
 
 
+def unwrapped(model: Model) -> Any:  # noqa: ANN401
+    """The function or the Mesa class that was adapted, or else the model's own function."""
+    function = model.function
+    return getattr(function, "function", None) or getattr(function, "kind", None) or function
+
+
 def arguments_of(target: Callable[..., object]) -> Arguments:
     try:
         return inspect.signature(target, eval_str=True).parameters

@@ -17,6 +17,7 @@ import numpy as np
 from labkit.core.dotted import members_of, nested
 from labkit.core.errors import LabError, quote
 from labkit.experiments.adapters import as_model
+from labkit.experiments.adapters.functions import unwrapped
 from labkit.experiments.auditing import Audit
 from labkit.experiments.model import Direction, Model
 from labkit.experiments.progress import follow
@@ -64,9 +65,9 @@ def _choices(name: str, given: object, *, is_sampled: bool) -> tuple[object, dic
 
 def _name_of(model: Model) -> str:
     """With a digest of its source, so that a sweep is not resumed after an edit."""
-    target = getattr(model.function, "function", None) or getattr(model.function, "kind", None)
+    target = unwrapped(model)
     with suppress(OSError, TypeError):
-        source = inspect.getsource(target or model.function)
+        source = inspect.getsource(target)
         return f"python {sha256(source.encode()).hexdigest()[:12]}"
     return "python"
 
