@@ -13,7 +13,7 @@ from labkit.core.units import format_number
 from labkit.experiments.effects import Effect, caveats, unconfirmed_note
 from labkit.experiments.observation import Array, Observation
 from labkit.experiments.parameters import are_equal
-from labkit.experiments.people import GroupKey
+from labkit.experiments.people import INDIVIDUALS, GroupKey
 from labkit.experiments.results import Recorded, frame_of
 from labkit.experiments.statistics import Key, Sample, share_interval, survivors_of_holm
 
@@ -94,8 +94,9 @@ class Matched(Recorded):
         outcomes = self._record.individuals
         if not outcomes and not self._record.first.individuals:
             return frame_of(("id", *ARMS, "difference", *_SHARES), [])
-        main = self.model.outcome if self.model.outcome in outcomes else next(iter(outcomes), "")
-        return self.individuals_in("" if "" in outcomes else main or "")
+        preferred = (INDIVIDUALS, self.model.outcome, *outcomes)
+        main = next((each for each in preferred if each in outcomes), None)
+        return self.individuals_in(main or INDIVIDUALS)
 
     def individuals_in(self, outcome: str) -> pl.DataFrame:
         """The same for any outcome of people. A gain is a rise, unless lower is declared better."""

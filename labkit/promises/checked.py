@@ -21,6 +21,7 @@ from labkit.experiments.auditing import RUNS_TO_FIND_A_READ, audit_arms
 from labkit.experiments.effects import caveats
 from labkit.experiments.evaluation import replay
 from labkit.experiments.model import Model
+from labkit.experiments.parameters import SOURCE
 from labkit.experiments.progress import follow
 from labkit.experiments.results import Presentable
 from labkit.experiments.workers.chunks import Listener, run_once
@@ -70,10 +71,7 @@ def prepared(
         first = partial(measure, model.for_workers(), params, promise.measure, [promise.seed])
         run_once(first, executor)
     except LabError as error:
-        is_param = isinstance(error, InputError) and error.source in (
-            "The change",
-            "The parameters",
-        )
+        is_param = isinstance(error, InputError) and error.source in ("The change", SOURCE)
         faults = [f"params.{each}" for each in getattr(error, "faults", ())] if is_param else []
         raise InputError(f"The promise {quote(promise.name)}", *faults or [str(error)]) from None
     lucks = (Luck(promise.seed + run) for run in range(RUNS_TO_FIND_A_READ))

@@ -24,7 +24,7 @@ from labkit.experiments.evaluation import Failure, evaluate
 from labkit.experiments.model import Model, Values
 from labkit.experiments.observation import Observation
 from labkit.experiments.parameters import are_equal
-from labkit.experiments.people import individuals_of
+from labkit.experiments.people import INDIVIDUALS, individuals_of
 from labkit.experiments.ranges import Range
 from labkit.experiments.sums import difference
 from labkit.experiments.sweeps.folder import (
@@ -57,7 +57,8 @@ def designs_of(plan: Plan, model: Model, base: object) -> list[Design]:
 def _worst_off(model: Model, old: Observation, new: Observation) -> float | None:
     """The lowest gain of any individual who is in both runs."""
     before, after = individuals_of(old), individuals_of(new)
-    for name in (each for each in ("", model.outcome, *after) if each in after and each in before):
+    preferred = (INDIVIDUALS, model.outcome, *after)
+    for name in (each for each in preferred if each in after and each in before):
         was = dict(zip(before[name].ids, before[name].values.tolist(), strict=True))
         now = zip(after[name].ids, after[name].values.tolist(), strict=True)
         gains = (model.measure(name).sign * (value - was.get(who, value)) for who, value in now)
