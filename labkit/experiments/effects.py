@@ -1,7 +1,7 @@
 """What one measure comes to in one arm or between two, as numbers and in words."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from labkit.core.table import Table
 from labkit.core.units import format_number, listed
@@ -64,8 +64,7 @@ class Effect:
     is_confirmed: bool = True
 
     def unconfirmed(self) -> "Effect":
-        samples = self.original, self.changed, self.difference
-        return Effect(*samples, self.measure, self.is_exact, is_confirmed=False)
+        return replace(self, is_confirmed=False)
 
     @property
     def is_binary(self) -> bool:

@@ -121,8 +121,8 @@ class _Sorter:
 
 def same_outlet(outlet: Outlet, others: list[Outlet]) -> int | None:
     """Find it among the others: by its ID, or as one of its name and sort on the same spot."""
-    places = np.array([(each.lat, each.lon) for each in others]).reshape(-1, 2)
-    is_near = metres_between(places, np.array([outlet.lat, outlet.lon])) < SAME_OUTLET_METRES
+    places = np.array([each.point for each in others]).reshape(-1, 2)
+    is_near = metres_between(places, np.array(outlet.point)) < SAME_OUTLET_METRES
     for at, each in enumerate(others):
         if each.id == outlet.id:
             return at

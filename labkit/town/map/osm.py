@@ -91,7 +91,7 @@ class _Reader:
         if not (wanted := {ref for *_, members in relations for ref, _ in members}):
             return
         only = [IdFilter(wanted)] if min(wanted) > 0 else []
-        found = (way for way in self._each(osmium.osm.WAY, *only, self._locations))
+        found = self._each(osmium.osm.WAY, *only, self._locations)
         ways = {way.id: self._parts(way) for way in found if way.id in wanted}
         for number, tags, members in relations:
             sides: dict[bool, list[Line]] = {True: [], False: []}
