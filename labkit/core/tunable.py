@@ -20,7 +20,7 @@ class Figure(NamedTuple):
 
 
 class Tunable(Authored):
-    """Each of its fields is a part, with a file of its own whose name is no part of a figure's."""
+    """Each field is a part with its own file. A figure's dotted name omits the part's name."""
 
     def spelt_out(self) -> dict[str, Any]:
         """Return the tunable parts as plain data, including the defaults that a file may omit."""

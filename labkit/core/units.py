@@ -38,7 +38,7 @@ def money(cents: int, currency: str) -> str:
 
 
 def parse_decimal(text: str) -> Decimal:
-    """Read ``1.4`` or ``1,4``, and ``1,234.50`` or ``1.234,50``. ``1,234`` is the first kind."""
+    """Read ``1.4`` or ``1,4``, and ``1,234.50`` or ``1.234,50``. ``1,234`` means 1.234."""
     digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
     if re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+|\1\d{3})", digits):
         digits = digits.replace(re.findall("[.,]", digits)[0], "")

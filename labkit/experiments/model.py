@@ -170,7 +170,7 @@ class Model:
         return lines
 
     def require_measures(self, seen: Observation) -> None:
-        """A declared name that no run reports is a slip of the pen."""
+        """Refuse a declared name that the run does not report, since it is probably misspelt."""
         reported: Collection[str] = {*seen.measures, *seen.series, *(seen.people or ())}
         if seen.people == {}:
             return  # nobody came, so the outcomes of people are not known

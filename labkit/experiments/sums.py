@@ -32,7 +32,7 @@ def _added(total: Array, rows: Array) -> Array:
 
 @dataclass(frozen=True, slots=True)
 class Sums:
-    """Of each column of a table with a row for each run. NaN is a missing value."""
+    """Running sums for each column of a table with a row for each run. NaN is a missing value."""
 
     origin: Array  # the first value; powers are summed from there, which keeps their digits
     least_size: Array  # of the values that are not zero
@@ -102,7 +102,7 @@ class Sums:
 
 @dataclass(frozen=True, slots=True)
 class ArmSums:
-    """Sums for one arm, or for two and their difference. A pair counts only if it is whole."""
+    """Sums for one arm, or for two and their difference. A pair that lacks a value is skipped."""
 
     sums: tuple[Sums, ...] = ()
 

@@ -85,7 +85,7 @@ class Design:
         return show_value(self.model.inputs[name], self.values.get(name, self.value(name)))
 
     def but(self, changes: Mapping[str, object]) -> "Design":
-        """A change of a whole replaces those of its parts. One that makes no difference is none."""
+        """Apply changes. Setting ``a`` drops any ``a.b``, and a redundant value is not kept."""
         if unknown := [name for name in changes if name not in self.model.inputs]:
             raise InputError(SOURCE, Fault((unknown[0],), "is not a parameter any more."))
         wholes = tuple(f"{name}." for name in changes)

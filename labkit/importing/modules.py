@@ -18,7 +18,7 @@ def _search_too(folders: Iterable[Path]) -> None:
 
 
 def import_named(module: str, folders: Iterable[Path], explain: Explain) -> ModuleType:
-    """``explain`` words whatever the module raises."""
+    """Import a module by name. ``explain`` turns any error that it raises into a message."""
     _search_too(folders)
     try:
         return import_module(module)
@@ -28,7 +28,7 @@ def import_named(module: str, folders: Iterable[Path], explain: Explain) -> Modu
 
 
 def import_file(path: Path, explain: Explain) -> ModuleType:
-    """Under the name of the file, by which worker processes can import it too."""
+    """Import a file under its own name, so that worker processes can import it too."""
     if not path.is_file():
         raise LabError(f"There is no file {path}.")
     _search_too([path.parent])

@@ -188,7 +188,7 @@ class Planner:
     def propose(self, edit: Callable[..., Proposal], *arguments: object) -> None:
         """Edit the proposal. One that was sound is never left unsound.
 
-        Its name is dropped if it loses a part, or parts ways with a pinned one of that name.
+        Its name is dropped if it loses a part, or if it was pinned and now differs from the pin.
         """
         old, proposal = self.work.proposal, edit(self.work.proposal, *arguments)
         if self.fault_of(old) is None:

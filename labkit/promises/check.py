@@ -101,7 +101,7 @@ class Tally:
 
     @property
     def least_runs(self) -> int:
-        """Values that have never varied may hide a rare one, so they count as a promise of all."""
+        """If the values never varied, a rare one may be hiding, so a mean needs more runs."""
         is_unvaried = self.terms.is_about_the_mean and not self.mean.sample.deviation
         return RUNS_FOR_ALWAYS if is_unvaried else self.terms.least_runs
 

@@ -144,7 +144,7 @@ class Comparison(Presentable):
         return sentence + f"; for {undecided:,} the runs do not tell" * bool(undecided) + "."
 
     def _uncosted_sentence(self) -> str:
-        """A move or more stock has a cost, and so has each further portion that is given away."""
+        """Name changed outlets with costs that the budget omits, such as a move or more stock."""
         changes, assumptions = Changes.of(self.town, self.proposal), self.town.settings.assumptions
         titles = [
             old.title

@@ -1,4 +1,4 @@
-"""Search for the best site: screen the candidates, simulate the best, and doubt the assumptions."""
+"""Search for the best site: screen the candidates, simulate the best, and vary the assumptions."""
 
 import math
 import os

@@ -33,6 +33,7 @@ def _by_design(rows: pl.DataFrame, column: str, designs: int) -> Array:
 def _is_harmed(model: Model) -> pl.Expr:
     essential = {name: each for name, each in model.measures.items() if each.essential}
     losses = (each.sign * pl.col(f"{name}_difference") < 0 for name, each in essential.items())
+    # The first condition is never true. It gives each row a value if no measure is essential.
     return pl.any_horizontal(pl.col("run") < 0, *losses)
 
 

@@ -104,7 +104,7 @@ def _prepare(plan: Plan, model: Model, base: object, designs: Sequence[Design]) 
     refused: dict[tuple[str, str], LabError] = {}
     usable = set()
     for stored, changes in designs:
-        # A value drawn from a range stands or falls with the rest of its parameter.
+        # Values drawn from a range share one key, so one accepted value clears them all.
         values = [
             (n, "" if isinstance(plan.vary[n], Range) else repr(v)) for n, v in stored.items()
         ]
@@ -118,7 +118,7 @@ def _prepare(plan: Plan, model: Model, base: object, designs: Sequence[Design]) 
             arms.append(Failure(str(error)))
             refused.update(dict.fromkeys(values, error))
     for (name, value), fault in refused.items():
-        # In a sample, a value may have met only bad company.
+        # In a sample, a valid value may have been drawn only with invalid ones.
         is_to_blame = not (plan.samples and value) or value in str(fault)
         if (name, value) not in usable and is_to_blame:
             raise fault
@@ -168,7 +168,7 @@ def _fingerprint(plan: Plan, base: object, arms: list[object]) -> str:
 
 
 def _require_unchanged(folder: Path, stored: pl.DataFrame, again: pl.DataFrame) -> None:
-    """Whatever a model reads from elsewhere shows only in its results."""
+    """Compare a stored run with its repeat, to catch changes that the fingerprint misses."""
     is_sound = stored["error"].is_null() & again["error"].is_null()
     numbers = [name for name, kind in again.schema.items() if kind == pl.Float64]
     old, new = (each.filter(is_sound).select(numbers).to_numpy() for each in (stored, again))

@@ -66,7 +66,7 @@ class _Cluster(Executor):
     ) -> Future[Result]:
         import cloudpickle
 
-        # Sealed, because a scheduler that cannot import what a task names never answers.
+        # Sent as bytes, because a scheduler that cannot import what a task names never answers.
         sealed = cloudpickle.dumps(partial(fn, *args, **kwargs))
         with _scheduler_in_reach():
             future: Future[Result] = self._executor.submit(_unseal_and_call, sealed)
@@ -76,7 +76,7 @@ class _Cluster(Executor):
         return busy_dask_workers(self._client)
 
     def count_losses(self) -> int:
-        """How many workers have gone since the last call. Those who have come are counted in."""
+        """How many workers have gone since the last call. Also brings ``size`` up to date."""
         with _scheduler_in_reach():
             before, self._threads = self._threads, self._client.nthreads()
         self.size = max(1, sum(self._threads.values()))

@@ -69,7 +69,7 @@ class Monitor:
             observer.accepted()
 
     def _look(self) -> None:
-        """Two looks together, because one may fall between two of a worker's chunks."""
+        """Report the workers busy now or at the last look, as a look may fall between chunks."""
         busy = self._workers.busy_workers()
         for observer in self._observers:
             observer.at_work(busy | self._before)

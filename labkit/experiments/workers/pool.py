@@ -170,7 +170,7 @@ class Pool(Executor):
         return {str(each.pid) for each in self._workers if each.owner is not None}
 
     def count_losses(self) -> int:
-        return 0  # a death breaks the future, which tells of it itself
+        return 0  # a worker's death is already reported by its future's exception
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         """Without ``wait``, work that has begun is cut off."""

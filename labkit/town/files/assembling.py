@@ -74,7 +74,7 @@ class Assembly:
         self._streets = Network(self.map.streets, Mode.WALK, self.settings.detour_factor)
 
     def _far_rows(self, table: Table, metres: float) -> list[int]:
-        """Refuses a table in which they would be near, if latitude and longitude were exchanged."""
+        """The rows over ``metres`` from a street. Refuses any that seem to swap lat and lon."""
         if "lat" not in table.frame or "lon" not in table.frame:
             return []
         points = table.frame.select("lat", "lon").to_numpy()

@@ -1,1 +1,1 @@
-"""The rules of the week. All but ``layout``, ``options`` and ``changes`` is compiled with Numba."""
+"""The rules of the week. Numba compiles the functions that are marked ``@rule`` or ``@entry``."""
