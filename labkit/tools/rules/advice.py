@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from labkit.core.arguments import look_up
 from labkit.core.errors import LabError
-from labkit.tools.definitions.kinds import COINS, Stat, Task
+from labkit.tools.definitions.kinds import COINS, Recipe, Stat, Task
 from labkit.tools.rules import progress, smithy, toolbox, using
 from labkit.tools.rules.state import Tool, YardState
 
@@ -106,9 +106,14 @@ def whereabouts(yard: YardState, action: str) -> Iterator[str]:
             yield f"{each.keeper} has {each.name}; fetch it when it is ready."
 
 
-def _how_to_earn(yard: YardState) -> str:
+def free_recipes(yard: YardState) -> dict[str, Recipe]:
+    """The recipes that need no tool, and no goods that have a price."""
     content = yard.content
-    free = [r.name for r in content.recipes.values() if not (r.action or content.value_of(r.takes))]
+    return {k: e for k, e in content.recipes.items() if not (e.action or content.value_of(e.takes))}
+
+
+def _how_to_earn(yard: YardState) -> str:
+    free = [recipe.name for recipe in free_recipes(yard).values()]
     start = f" With no tool for that, start under Craft: {', then '.join(free)}." * bool(free)
     return f"Sell what you gather to afford it.{start}"
 

@@ -258,8 +258,7 @@ def _earn(yard: YardState, price: int, keep: Collection[str]) -> Hint | None:
 
 def _start_from_nothing(yard: YardState) -> Hint | None:
     """With recipes that cost nothing: a tool if it can be made, or else its parts."""
-    content = yard.content
-    free = {k: e for k, e in content.recipes.items() if not (e.action or content.value_of(e.takes))}
+    free = advice.free_recipes(yard)
     possible = [key for key, each in free.items() if not smithy.lacks(yard, each)]
     if not possible or not any(each.tool for each in free.values()):
         return None
