@@ -39,6 +39,10 @@ class Habit(Authored):
             raise ValueError("every weight is zero; give at least one state a weight")
         return weights
 
+    @property
+    def all_pastimes(self) -> tuple[Pastime, ...]:
+        return (*self.pastimes, *self.idle_pastimes)
+
 
 class Feeling(Authored):
     mood: Mood
@@ -74,10 +78,10 @@ class Character(Authored):
         for name, habit in self.states.items():
             for following in habit.next:
                 require_known(f"states.{name}.next", following, self.states)
-            for pastime in (*habit.pastimes, *habit.idle_pastimes):
+            for pastime in habit.all_pastimes:
                 if pastime.feeling:
                     require_known(f"states.{name}.pastimes", pastime.feeling, self.feelings)
-        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        pastimes = (each for habit in self.states.values() for each in habit.all_pastimes)
         occasions = dict.fromkeys([*OCCASIONS, *filter(None, (each.feeling for each in pastimes))])
         for table, names in (("feelings", self.feelings), ("lines", self.lines)):
             for name in names:
@@ -103,7 +107,7 @@ class Character(Authored):
     @property
     def pastimes_change_pace(self) -> bool:
         """Can any pastime put him in a mood that changes his working pace?"""
-        pastimes = (p for h in self.states.values() for p in (*h.pastimes, *h.idle_pastimes))
+        pastimes = (each for habit in self.states.values() for each in habit.all_pastimes)
         moods = {self.feelings[each.feeling].mood for each in pastimes if each.feeling}
         return len({self.pace.get(mood, 1) for mood in (Mood.CALM, *moods)}) > 1
 

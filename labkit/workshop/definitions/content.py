@@ -89,7 +89,7 @@ class Content(Tunable):
     @model_validator(mode="after")
     def _fits_the_room(self) -> Self:
         for name, habit in self.tinkerer.states.items():
-            for spot in (each.spot for each in (*habit.pastimes, *habit.idle_pastimes)):
+            for spot in (each.spot for each in habit.all_pastimes):
                 if spot not in self.room.spots:
                     raise ValueError(
                         f"tinkerer.toml: states.{name}.pastimes: room.toml has no spot "

@@ -56,8 +56,7 @@ def change_content(world: World, content: Content) -> None:
         tinkering.begin_spell(world, content.tinkerer.start)
     else:
         tinkering.time_spell(world)
-        pastime, habit = tinkerer.stint.pastime, world.habit
-        if pastime not in (*habit.pastimes, *habit.idle_pastimes) or content.room != before.room:
+        if tinkerer.stint.pastime not in world.habit.all_pastimes or content.room != before.room:
             tinkering.next_pastime(world)
     if content.familiar.name != before.familiar.name:
         world.pip.name = None
