@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageColor
 
 from labkit.core.errors import InputError, quote, suggest
+from labkit.core.units import divide_up
 from labkit.presence.sheets import own_sheet_path
 
 COLUMNS = 16
@@ -76,7 +77,7 @@ class Drawing:
 def build(folder: Path) -> tuple[Image.Image, dict[str, object]]:
     drawing = Drawing(folder)
     size = {"w": drawing.width, "h": drawing.height}
-    rows = -(-sum(map(len, drawing.animations.values())) // COLUMNS)
+    rows = divide_up(sum(map(len, drawing.animations.values())), COLUMNS)
     sheet = Image.new("RGBA", (COLUMNS * drawing.width, rows * drawing.height))
     frames, tags, keys = list[object](), list[object](), list[dict[str, object]]()
     for name, lines in drawing.animations.items():
