@@ -1,6 +1,6 @@
 """What a newcomer should do next: always one move, and one that the rules will not refuse.
 
-A goal that lacks something gives way to getting that, and so on back to a move that can be made.
+If a goal lacks something, getting that becomes the goal, until there is a move that can be made.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -12,7 +12,7 @@ from labkit.tools.rules import advice, market, progress, smithy, toolbox, using
 from labkit.tools.rules.exchange import lack_of_goods
 from labkit.tools.rules.state import Tool, YardState
 
-MOST_BOUGHT = 5  # at a time
+MAX_BOUGHT = 5  # of one good, in one hint
 WORN_OUT = 0.5  # a tool with less than this share of its first maximum is replaced, not repaired
 
 _DEEDS = {
@@ -31,7 +31,7 @@ _DEEDS = {
 
 
 class Move(Enum):
-    """With the choices that each takes."""
+    """The kinds of move. Each comment says what the ``choices`` of such a hint hold."""
 
     USE = auto()  # a task
     REPAIR = auto()  # a method
@@ -39,7 +39,7 @@ class Move(Enum):
     CRAFT = auto()  # a recipe
     BUY_TOOL = auto()  # a kind and a material
     BUY = auto()  # a good and an amount
-    SELL = auto()  # the same
+    SELL = auto()  # a good and an amount
     HIRE = auto()  # a neighbour
     LEARN = auto()  # a neighbour and a skill
     REST = auto()
@@ -98,7 +98,7 @@ def _towards_task(yard: YardState, key: str, times: int) -> Hint:
 
 
 def _make_ready(yard: YardState, key: str, tool: Tool) -> Hint | None:
-    """Help is asked for last, since it lasts only a day."""
+    """Remove the first obstacle to using a tool. Hiring comes late, as help lasts only a day."""
     task, kind, name = yard.content.tasks[key], yard.kind_of(tool), yard.name_of(tool)
     goods, skill = using.inputs(yard, tool, key), yard.content.actions[task.action]
     if not tool.durability:
@@ -152,7 +152,7 @@ def _is_worn_out(yard: YardState, tool: Tool) -> bool:
 
 
 def _simplest_repair(yard: YardState) -> tuple[str, Repair] | None:
-    """One that takes no other tool."""
+    """The first method of repair that needs no other tool, with its key."""
     return next(((k, e) for k, e in yard.content.repairs.items() if not e.action), None)
 
 
@@ -202,7 +202,7 @@ def _buy(yard: YardState, goods: Mapping[str, int], keep: Collection[str] = ()) 
         return _earn(yard, goods[good], [*goods, *keep])
     if not yard.content.goods[good].for_sale:
         return None
-    bought = {good: min(wanted, MOST_BOUGHT)}
+    bought = {good: min(wanted, MAX_BOUGHT)}
     price = yard.content.value_of(bought)
     text = f"The Market sells {yard.content.listed(bought)} for {price} coins."
     return _paying(yard, price, Hint(text, Move.BUY, (good, bought[good])), [*goods, *keep])
@@ -225,7 +225,7 @@ def _take_a_lesson(yard: YardState, skill: str, keep: Collection[str]) -> Hint |
 
 
 def _paying(yard: YardState, price: int, hint: Hint, keep: Collection[str]) -> Hint | None:
-    """That hint if it can be paid for, and otherwise a way to the coins."""
+    """Return ``hint`` if the player can pay ``price``, and otherwise a way to earn the coins."""
     if (coins := yard.bag.get(COINS, 0)) >= price:
         return hint
     return _because(f"{hint.text} You have {coins}.", _earn(yard, price, keep))
@@ -239,6 +239,7 @@ def _gatherable(yard: YardState) -> list[str]:
 
 
 def _earn(yard: YardState, price: int, keep: Collection[str]) -> Hint | None:
+    """A move towards having ``price`` coins. Gems and the goods in ``keep`` are never sold."""
     offers = {
         good: market.offer_for_goods(yard, good, amount)
         for good, amount in yard.bag.items()
@@ -257,7 +258,7 @@ def _earn(yard: YardState, price: int, keep: Collection[str]) -> Hint | None:
 
 
 def _start_from_nothing(yard: YardState) -> Hint | None:
-    """With recipes that cost nothing: a tool if it can be made, or else its parts."""
+    """Suggest a free recipe: one for a tool if that can be made now, or else one for its parts."""
     free = advice.free_recipes(yard)
     possible = [key for key, each in free.items() if not smithy.lacks(yard, each)]
     if not possible or not any(each.tool for each in free.values()):
