@@ -81,7 +81,7 @@ def _content_files(home: Home, folder: Path) -> dict[str, Path]:
 
 
 def _files_of(home: Home, folder: Path) -> dict[str, Path | bytes]:
-    """By their names in the zip. The content in use is ``content/`` there, wherever it is here."""
+    """The files to back up, by their names in the zip. The content in use goes in ``content/``."""
     found: dict[str, Path | bytes] = {}
     for name in AUTOSAVED:
         autosaves = _autosaves(home, name)
@@ -200,7 +200,10 @@ def restore(
 
 
 def _place(home: Home, folder: Path, files: dict[str, bytes], set_aside: Path) -> None:
-    """Content files overlay each other, so those that the work does not have are in the way too."""
+    """Write the files, after moving any that they would replace to ``set_aside``.
+
+    Content files overlay each other, so those that the backup does not have are moved as well.
+    """
     inside = f"{CONTENT}/"
     paths = {
         name: folder / name.removeprefix(inside) if name.startswith(inside) else home.folder / name

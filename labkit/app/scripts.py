@@ -46,7 +46,7 @@ def send_script(handler: RequestHandler, script: bytes, kept_seconds: int) -> No
 
 
 class _Compressing(StaticFileHandler):
-    """Tornado's own compression would be done again for every visitor, while the others wait."""
+    """Compresses each file once. Tornado would do it for every request, and block the loop."""
 
     async def get(self, path: str, include_body: bool = True) -> None:
         if not (include_body and _takes_gzip(self)):
@@ -64,7 +64,7 @@ class _Compressing(StaticFileHandler):
         self.write(_compressed(Path(self.absolute_path)))
 
     def get_cache_time(self, path: str, modified: object, mime_type: str) -> int:
-        """An address with a version is kept for ever."""
+        """Let browsers cache a script for ever if its URL has a version, or else for a day."""
         return self.CACHE_MAX_AGE if "v" in self.request.arguments else DAY_SECONDS
 
 
@@ -77,7 +77,7 @@ class _ExtensionScript(_Compressing, MultiRootStaticHandler):
 
 
 def compress_static_scripts(application: Application) -> None:
-    """Routes that are added in this way come before Panel's own."""
+    """Serve Bokeh's and Panel's scripts compressed, by routes that outrank Panel's own."""
     routes: list[Any] = [
         (r"/static/extensions/(.*\.js)", _ExtensionScript, {"root": extension_dirs}),
         (r"/static/(js/.*\.js)", _BokehScript),

@@ -36,7 +36,7 @@ from labkit.views.kit.chart_library import load_chart_library
 from labkit.views.kit.controls import html, tag
 from labkit.views.kit.jobs import stop_workers
 
-TIDYING_SECONDS = 2  # once, for pages that close together
+TIDYING_SECONDS = 2  # a delay, so that pages that close together cause one collection
 LOGIN_CHECK_SECONDS = 2  # nothing announces that a log-in has expired, or its account was deleted
 
 

@@ -200,7 +200,7 @@ class Draft:
         return lines
 
     def case(self, question: Question) -> ContentParams:
-        """If the content no longer allows what was supposed, the usual case."""
+        """The saved situation for a question, or the usual one if the content now refuses it."""
         usual = question.case(content=self.tuned)
         with suppress(LabError):
             return usual.varied(self.saved.situations.get(question.system, {}))
@@ -213,7 +213,7 @@ class Draft:
             self._keep(situations=self.saved.situations | {question.system: stated})
 
     def start_over(self) -> None:
-        """In a new save. The old one stays."""
+        """Drop the uploads, changes and situations, in a new save. The old save is kept."""
         with self._changing():
             self._keep_in_a_new_save(brought={}, beneath={}, changes={}, situations={})
 
@@ -294,7 +294,7 @@ class Draft:
             self._keep_in_a_new_save(promises=None)
 
     def promises_file(self, text: str) -> File:
-        """To take away, beside the tuned content that the bench checks it against."""
+        """The promises as a download. It names the tuned content, unless that is as shipped."""
         if self.tuned != Content.shipped():
             text = promises_text.with_content(text, TUNED)
         return File(PROMISES, text.encode())

@@ -99,7 +99,8 @@ def _contests(content: Content) -> Iterator[list[Showing]]:
 def outdone(content: Content) -> pl.DataFrame:
     """Tools with a better rival at all that they do. Those that protect or grow are not judged.
 
-    ``cheaper_to_buy`` is false if the rivals cost no more either: not even a poor player would.
+    ``cheaper_to_buy`` is true if the tool costs less than its rivals together, so that a player
+    who is short of coins might still pick it.
     """
     beaten: dict[str, list[tuple[Showing, Showing | None]]] = {}
     for contest in _contests(content):

@@ -59,9 +59,10 @@ def serve(
 
 
 def _restart_with_the_system_allocator() -> None:
-    """Python's own keeps a whole megabyte for one live object, so a class's peak would stay.
+    """Restart with ``malloc``, so that memory is returned when a group's visitors leave.
 
-    It can be chosen only as Python starts, and only a process that is this command starts over.
+    Python's own allocator keeps a whole megabyte for one live object. The allocator can be chosen
+    only as Python starts, and the process is restarted only if it is the ``serve`` command itself.
     """
     arguments, chosen = sys.argv[1:], os.environ.get("PYTHONMALLOC")
     is_the_command = arguments[:1] == ["serve"] and sys.orig_argv[-len(arguments) :] == arguments

@@ -33,7 +33,7 @@ def _running_count(minutes: Iterable[int | None]) -> list[int]:
 
 
 class Recording:
-    """``run`` is the finished evening. Each list of numbers has one for every minute."""
+    """``run`` is the finished evening. Counts and balances are lists, indexed like ``MINUTES``."""
 
     def __init__(self, setup: Setup) -> None:
         self.run = Run(setup)
@@ -57,7 +57,7 @@ class Recording:
             here, is_carrying = span.place, span.activity is Activity.SHOP
 
     def _gathered(self, person: Person) -> list[int]:
-        """The minutes at whose end they have had one more in the courtyard."""
+        """The time at which each of a resident's courtyard minutes is complete, in order."""
         begins = self.run.evening.gathering_begins
         stays = (each for each in self.stretches(person) if each.activity is Activity.COURTYARD)
         return [

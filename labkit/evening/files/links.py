@@ -15,9 +15,8 @@ from labkit.evening.rules.version import RULES
 from labkit.importing.documents import MEGABYTE, decode, parse_json
 from labkit.storage.saves import Saved
 
-MAX_LINK_LENGTH = (
-    64_000  # about 2,400 residents; servers never see a URL fragment, but people must share it
-)
+# About 2,400 residents. Servers never see a URL fragment, but people must be able to share it.
+MAX_LINK_LENGTH = 64_000
 SOURCE = "The link"
 
 

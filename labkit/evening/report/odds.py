@@ -53,7 +53,7 @@ def _time_lost(result: Matched, setup: Setup) -> str:
 
 
 def answer(result: Matched, setup: Setup) -> str:
-    """A lost dinner comes before all else."""
+    """Summarise many evenings. If anybody loses their dinner, that is said first."""
     effect = result.effects["reached"]
     old, new, spread = (
         effect.original.mean,

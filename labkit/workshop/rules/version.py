@@ -6,4 +6,5 @@ RULES = Rules(
     "the workshop’s",
     ("Pip turns playful only when the tinkerer’s amusement has reached Pip, a moment later.",),
 )
-ONLY_OF_PIP = 1  # of those changes, which leave the tinkerer's own measures as they were
+# How many of those changes affect only Pip, and so do not count for the tinkerer's model.
+ONLY_OF_PIP = 1
