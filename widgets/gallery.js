@@ -3,6 +3,7 @@
 import { Sprite, scaleFor } from "./pet/sprite.js";
 import { add } from "./shared/dom.js";
 import { runFrames } from "./shared/frames.js";
+import { listen } from "./shared/traits.js";
 
 /** @import {Face, Sheet} from "./pet/types.d.ts" */
 /** @typedef {import("./shared/model.d.ts").Model<{sheet: Sheet, css: string}>} Model */
@@ -31,7 +32,7 @@ function render({ model, el }) {
   }
 
   hang();
-  model.on("change:sheet", hang);
+  listen(model, "sheet", hang, life.signal);
   runFrames(
     wall,
     {
@@ -47,10 +48,7 @@ function render({ model, el }) {
     },
     life.signal,
   );
-  return () => {
-    model.off("change:sheet", hang);
-    life.abort();
-  };
+  return () => life.abort();
 }
 
 export default { render };

@@ -1,6 +1,7 @@
 /** Design links: shows this design's, with a button that copies it, and opens the address bar's. */
 
 import { linkInAddress, swapKeptLink } from "./shared/links.js";
+import { listen } from "./shared/traits.js";
 
 /** @typedef {import("./shared/model.d.ts").Model<{target: string}>} Model */
 
@@ -33,6 +34,7 @@ function followAddress(model, signal) {
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
+  const life = new AbortController();
   const field = Object.assign(document.createElement("input"), { readOnly: true });
   const button = Object.assign(document.createElement("button"), { className: "jupyter-button" });
   field.ariaLabel = "Link to this design";
@@ -53,13 +55,11 @@ function render({ model, el }) {
     button.textContent = "Copy the link";
   };
   show();
-  model.on("change:target", show);
+  listen(model, "target", show, life.signal);
   el.append(field, button);
-  const life = new AbortController();
   if (!jupyter) followAddress(model, life.signal);
   return () => {
     life.abort();
-    model.off("change:target", show);
     el.replaceChildren();
   };
 }

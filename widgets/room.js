@@ -8,6 +8,7 @@ import { Sound } from "./room/sound.js";
 import { Words } from "./room/words.js";
 import { add, write } from "./shared/dom.js";
 import { runFrames } from "./shared/frames.js";
+import { listen } from "./shared/traits.js";
 
 /** @import {Plan} from "./room/plan.d.ts" */
 /** @typedef {import("./shared/model.d.ts").Model<{plan: Plan | {}}>} Model */
@@ -97,9 +98,8 @@ function render({ model, el }) {
 
   takePlan();
   stage.addEventListener("animationend", () => room.classList.remove("room-opening"));
-  model.on("change:plan", takePlan);
+  listen(model, "plan", takePlan, life.signal);
   return () => {
-    model.off("change:plan", takePlan);
     life.abort();
     sound.close();
   };

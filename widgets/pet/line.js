@@ -3,6 +3,8 @@
  * Silence on an open connection changes nothing. A refused or closed one is unreachable.
  */
 
+import { listen } from "../shared/traits.js";
+
 /** @import {PetModel, Snapshot} from "./types.d.ts" */
 
 const READ = { includeBeats: true, includeActivities: true, includeFace: true, includePet: true };
@@ -61,12 +63,9 @@ export class Line {
       this.#show(null);
     };
     const status = model.widget_manager?.kernel?.statusChanged;
-    model.on("change:snapshot", pushed);
+    listen(model, "snapshot", pushed, signal);
     status?.connect(onStatus);
-    signal.addEventListener("abort", () => {
-      model.off("change:snapshot", pushed);
-      status?.disconnect(onStatus);
-    });
+    signal.addEventListener("abort", () => status?.disconnect(onStatus));
     this.#follow();
   }
 
