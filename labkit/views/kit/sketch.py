@@ -94,11 +94,10 @@ class Sketch:
             outline = " ".join("{:.3f},{:.3f}".format(*next(points)) for _ in range(corners))
             yield f"M{outline}Z", colour, alpha
 
-    def stamp(self, other: "Sketch", at: Point, scale: float, *, mirrored: bool = False) -> None:
+    def stamp(self, other: "Sketch", at: Point, scale: float) -> None:
         """Add a copy of another sketch, moved and scaled."""
         left, top = at
-        across = -scale if mirrored else scale
-        self.points += [(left + x * across, top + y * scale) for x, y in other.points]
+        self.points += [(left + x * scale, top + y * scale) for x, y in other.points]
         self.corners += other.corners
         self.colours += other.colours
         self.alphas += other.alphas

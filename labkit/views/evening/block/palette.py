@@ -5,7 +5,6 @@ from labkit.views.kit.sketch import Colour
 INK = Colour.of("3d2f2a")
 PAPER = Colour.of("fffaf0")
 SHADE = Colour.of("4a3550")
-DUSK = Colour.of("2b2560")
 GLOW = Colour.of("ffd98a")
 ACCENT = Colour.of("b4492d")
 PLAN = Colour.of("1b74a8")
