@@ -14,7 +14,17 @@ from labkit.importing.files import File
 from labkit.importing.sheets import MAX_TABLE_BYTES
 from labkit.views.balance.promising import promises_in
 from labkit.views.kit.column_pickers import ColumnPickers
-from labkit.views.kit.controls import Confirming, box, button, classed, html, reveal, section, tag
+from labkit.views.kit.controls import (
+    Box,
+    Confirming,
+    box,
+    button,
+    classed,
+    html,
+    reveal,
+    section,
+    tag,
+)
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Action, Download, Upload
 from labkit.workshop import Content
@@ -33,7 +43,7 @@ CHANGED_MEANWHILE = (
 )
 
 
-class ItemsCard(widgets.Box):  # type: ignore[misc]
+class ItemsCard(Box):
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._remarks, self._table = draft, Remarks(), html("lab-table lab-long")
         self._taken: SavedBench | None = None  # the draft, just after this file was last read
@@ -49,8 +59,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
             self._mapping,
             self._table,
         )
-        super().__init__(section("Your items", *parts, note=note).children)
-        classed(self, "lab-card")
+        super().__init__("lab-card", *section("Your items", *parts, note=note).children)
 
     def _read(self, file: File) -> None:
         self._taken = None
@@ -74,7 +83,7 @@ class ItemsCard(widgets.Box):  # type: ignore[misc]
         self._table.value = Table(header, frame.fill_null("usual").rows()).as_html()
 
 
-class Desk(widgets.Box):  # type: ignore[misc]
+class Desk(Box):
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._brought, self._taken = draft, Remarks(), Remarks()
         self._items, taking = ItemsCard(draft, action), self._taken.within(action)
@@ -106,8 +115,7 @@ class Desk(widgets.Box):  # type: ignore[misc]
             self._taken,
             note="The bench changes nothing in the room or the yard until you play with them.",
         )
-        super().__init__([box("lab-stack", character, tuned), self._items])
-        classed(self, "lab-columns lab-ragged")
+        super().__init__("lab-columns lab-ragged", box("lab-stack", character, tuned), self._items)
 
     def _bring(self, *brought: File) -> None:
         def read(content: Content) -> dict[str, Any]:
@@ -134,7 +142,7 @@ class Desk(widgets.Box):  # type: ignore[misc]
         self._items.show()
 
 
-class PromisesEditor(widgets.Box):  # type: ignore[misc]
+class PromisesEditor(Box):
     """What was typed stays in the box until it is sound."""
 
     def __init__(self, draft: Draft, action: Action) -> None:
@@ -155,8 +163,7 @@ class PromisesEditor(widgets.Box):  # type: ignore[misc]
         where = "Saved in your content folder." if files.is_writable(draft.folder) else ""
         note = f"The same file that the command labkit balance checks in a CI job. {where}"
         parts = (self._apart, self._text, row, self._remarks)
-        super().__init__(section("Your promises", *parts, note=note).children)
-        classed(self, "lab-card")
+        super().__init__("lab-card", *section("Your promises", *parts, note=note).children)
 
     def _read(self, file: File) -> None:
         self._take(file.text(max_bytes=MEGABYTE), is_upload=True)

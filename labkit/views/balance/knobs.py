@@ -12,7 +12,7 @@ from labkit.core.number_text import read_figure
 from labkit.experiments.content_params import ContentParams
 from labkit.tools.model import ToolParams, tasks_for
 from labkit.views.kit.bindings import Bindings
-from labkit.views.kit.controls import box, button, classed, html, offer, reveal, tag
+from labkit.views.kit.controls import Box, box, button, html, offer, reveal, tag
 from labkit.views.kit.form import Form, labelled
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Action
@@ -89,7 +89,7 @@ def _choices(case: ContentParams) -> dict[str, list[tuple[str, object]]]:
     }
 
 
-class Knobs(widgets.Box):  # type: ignore[misc]
+class Knobs(Box):
     def __init__(self, draft: Draft, action: Action) -> None:
         self._draft, self._bindings = draft, Bindings(action)
         self._question: Question | None = None
@@ -113,8 +113,9 @@ class Knobs(widgets.Box):  # type: ignore[misc]
             html(value=tag("h3", "The change")),
             box("lab-form", *self._entries.values()),
         )
-        super().__init__([heading, pickers, self._supposed, self._figures, other])
-        classed(self, "lab-card lab-knobs")
+        super().__init__(
+            "lab-card lab-knobs", heading, pickers, self._supposed, self._figures, other
+        )
 
     def show(self, question: Question) -> None:
         self._question, case = question, self._draft.case(question)

@@ -1,12 +1,11 @@
 """What can be taken away from an answer: its Python, its table and its report."""
 
-from functools import partial
-
 from labkit.core.errors import LabError
 from labkit.importing.files import File
 from labkit.storage.exports import as_csv
 from labkit.views.explorer.presentation import Presentation
 from labkit.views.kit.controls import Box, box, button, html, reveal, set_class, tag
+from labkit.views.kit.frame import reported_in
 from labkit.views.kit.host import Host
 from labkit.views.kit.remarks import Remarks
 from labkit.views.kit.transfer import Download, file_name
@@ -16,7 +15,7 @@ class Takeaways(Box):
     def __init__(self, host: Host) -> None:
         self._shown: Presentation | None = None
         self._is_open, self._python, remarks = False, html("lab-python"), Remarks()
-        action = remarks.within(lambda work: partial(host.call, work))
+        action = reported_in(host, remarks)
         self._toggle = button("Python", action(self._open_or_close), "lab-repeats")
         downloads = (
             Download("Download CSV", action, self._csv),

@@ -13,7 +13,7 @@ from labkit.town import Proposal, Town
 from labkit.town.definitions.hours import DAYS
 from labkit.town.report.trips import one_in
 from labkit.views.kit.bindings import Bindings
-from labkit.views.kit.controls import Box, button, set_class
+from labkit.views.kit.controls import Box, button, reveal
 from labkit.views.kit.progress import Progress
 from labkit.views.town.desk import Desk
 from labkit.views.town.geometry import Buffers
@@ -45,7 +45,7 @@ class DayPlayer(Box):
 
     def refresh(self, proposal: Proposal | None) -> None:
         """Without a ``proposal``, not even the empty one, this step plays no day."""
-        set_class(self, "lab-hidden", on=proposal is None)
+        reveal(self, shown=proposal is not None)
         self._is_on &= proposal is not None
         self._switch.description = "Stop the day" if self._is_on else "Play a day"
         wanted = (self._desk.town, proposal, self._day.value) if self._is_on and proposal else None
