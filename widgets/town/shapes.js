@@ -46,7 +46,7 @@ export class Shape {
     }
   }
 
-  /** By how many of its sides lie to the right. @param {number} x @param {number} y */
+  /** Whether a point is inside, by the even-odd rule. @param {number} x @param {number} y */
   holds(x, y) {
     const { points } = this;
     let isInside = false;

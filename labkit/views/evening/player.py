@@ -55,7 +55,8 @@ class ClockReport(NamedTuple):
 class Player:
     """Screens read this state and never each other. After any action, all of them refresh.
 
-    The browser plays the evening by itself. The game follows by reckoning, only to be saved.
+    The browser plays the evening by itself. Meanwhile the game's minute is estimated from the
+    time that has passed, so that it can be saved.
     """
 
     def __init__(self, host: Host, home: Home, game: Game) -> None:
@@ -221,7 +222,7 @@ class Player:
             self.step = Step.COMPARE
 
     def hear(self, report: ClockReport) -> None:
-        """One that has crossed a cue on its way is void, since the browser will obey that cue."""
+        """Follow the browser's clock, unless the report predates a cue that it has yet to obey."""
 
         def follow() -> None:
             self.speed, self._played_from = report.speed, (report.minute, self.host.now())
@@ -238,7 +239,7 @@ class Player:
         return minute + (self.host.now() - since) * self.speed
 
     def _catch_up(self) -> None:
-        """Not to the very end, which makes a report: the browser may have been paused before."""
+        """Go to the estimated minute, but not to 22:00, which would report an unfinished trial."""
         if self.playing:
             self.game.playback.seek(min(int(self._reckoned_minute()), END - 1))
 

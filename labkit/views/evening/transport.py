@@ -32,7 +32,7 @@ class Transport(anywidget.AnyWidget):
         self._player.host.call(lambda: self._player.hear(ClockReport(**said)))
 
     def _time(self) -> dict[str, object]:
-        """The browser heeds it when the cue is new, and when it first shows this screen."""
+        """The clock's state. The browser reads it on loading, then only when the cue changes."""
         player = self._player
         return {
             "cue": player.cue.number,

@@ -44,7 +44,7 @@ class DayPlayer(Box):
         self._is_on = not self._is_on
 
     def refresh(self, proposal: Proposal | None) -> None:
-        """Without a ``proposal``, not even the empty one, this step plays no day."""
+        """``None`` hides the player. The empty proposal plays a day of the town as it is."""
         reveal(self, shown=proposal is not None)
         self._is_on &= proposal is not None
         self._switch.description = "Stop the day" if self._is_on else "Play a day"

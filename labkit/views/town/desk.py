@@ -35,7 +35,7 @@ def result_of(card: AnswerCard, kind: type[Result]) -> Result | None:
 
 @dataclass
 class Desk:
-    """``action`` does some work and then ``refresh``, which is of all. ``redraw`` is of the map."""
+    """``refresh`` updates the screen after every ``action``. ``redraw`` updates only the map."""
 
     host: Host
     planner: Planner

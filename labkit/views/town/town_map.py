@@ -47,10 +47,10 @@ class TownMap(anywidget.AnyWidget):
     heat = traitlets.Dict().tag(sync=True)
     trips = traitlets.Dict().tag(sync=True)
     picked = traitlets.List[Any]().tag(sync=True)
-    answered = traitlets.Int().tag(sync=True)  # a mark that was dropped in vain then goes back
+    answered = traitlets.Int().tag(sync=True)  # counts deeds, so a refused drag snaps back
 
     def __init__(self, on_deed: Callable[[Callable[[], Deed | None]], None]) -> None:
-        """``on_deed`` is given what reads the deed, to call where it is safe to."""
+        """``on_deed`` gets a function that reads the deed, to call on the host's thread."""
         super().__init__()
         self.add_class("lab-town-map")
         self._projection = Projection(0, 0)

@@ -56,7 +56,7 @@ class _Places:
 
 
 def _people(recording: Recording) -> list[tuple[int, ...]]:
-    """In the order of ``PERSON`` in tracks.js."""
+    """A row for each resident, in the order that ``readPerson`` in tracks.js reads."""
     evening, rows = recording.run.evening, []
     for person, reached_at in zip(evening.people, recording.reached_at, strict=True):
         resident, members = person.resident, person.household.members
@@ -99,7 +99,7 @@ def tracks_of(site: Site, recording: Recording) -> dict[str, object]:
 @cache
 def props() -> dict[str, object]:
     """What is the same in every evening: the people's outlines, and where things stand."""
-    # Colours that no look has stand for its own.
+    # Placeholder colours mark the parts that the browser fills with each resident's own.
     shirt, skin, hair = (Colour(1, 2, n) for n in range(3))
     own = {shirt: "shirt", skin: "skin", hair: "hair", sprites.sleeve(shirt): "sleeve"}
     shapes: dict[tuple[str, str, float], int] = {}
