@@ -4,7 +4,7 @@ from labkit.core.errors import LabError
 from labkit.importing.files import File
 from labkit.storage.exports import as_csv
 from labkit.views.explorer.presentation import Presentation
-from labkit.views.kit.controls import Box, box, button, html, reveal, set_class, tag
+from labkit.views.kit.controls import Box, box, button, html, reveal, tag
 from labkit.views.kit.frame import reported_in
 from labkit.views.kit.host import Host
 from labkit.views.kit.remarks import Remarks
@@ -31,7 +31,6 @@ class Takeaways(Box):
         reveal(self, shown=shown is not None and shown.data is not None)
         reveal(self._toggle, shown=bool(recipe))
         reveal(self._python, shown=bool(recipe) and self._is_open)
-        set_class(self._toggle, "lab-pressed", on=self._is_open)
 
     def _open_or_close(self) -> None:
         self._is_open = not self._is_open
