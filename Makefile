@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: serve lab test lint bench installs notebooks art
+.PHONY: serve lab test test-quick lint bench installs notebooks pictures art
 
 serve: $(READY)
 	$(BIN)/labkit serve $(ARGS)
@@ -13,6 +13,10 @@ lab: $(READY)
 test: $(READY)
 	$(BIN)/python -m compileall -q labkit # once, not in every kernel and worker
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+# For work in progress: no browser, and no notebooks.
+test-quick: $(READY)
+	$(BIN)/pytest --numprocesses 2 tests --ignore tests/browser $(ARGS)
 
 lint: $(READY) node_modules/.ready
 	$(BIN)/ruff check .
@@ -32,6 +36,10 @@ installs: $(READY)
 # Runs the notebooks and stores the outputs that `make test` compares.
 notebooks: $(READY)
 	$(BIN)/python -m tests.store_outputs notebooks/*.ipynb
+
+# Retakes the screenshots in docs/pictures.
+pictures: $(READY)
+	$(BIN)/python -m tests.take_pictures
 
 # Builds the pet's sheet from the text in content/pet.
 art: $(READY)

@@ -7,10 +7,13 @@ import pytest
 from labkit.evening import Design, Trial
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = sorted(ROOT.glob("docs/*.md"))  # test_tutorials.py runs the other pages
+PAGES = [ROOT / "README.md", *REFERENCE, *sorted(ROOT.glob("docs/tutorials/*.md"))]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text()], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in REFERENCE if ">>>" in p.read_text()], ids=lambda p: p.name
+)
 def test_the_examples_run_as_printed(page, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
@@ -25,3 +28,22 @@ def test_every_link_leads_somewhere():
 def test_the_reference_lists_each_frames_columns(frame):
     columns = ", ".join(f"`{name}`" for name in getattr(Trial(Design()), frame).columns)
     assert f"| `{frame}` | {columns} |" in (ROOT / "docs" / "reference.md").read_text()
+
+
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    links = [(p, *e) for p in PAGES for e in re.findall(r"\]\(([^)#]*)#([^)]+)", p.read_text())]
+    lost = [(p.name, to) for p, file, to in links if to not in anchors(p.parent / (file or p.name))]
+    assert (lost, len(links) > 50) == ([], True)
+
+
+def test_every_public_name_and_flag_is_in_the_manual():
+    manual = " ".join(page.read_text() for page in REFERENCE)
+    lines = (ROOT / "tests/public_surface.txt").read_text().splitlines()
+    names = {e.rpartition(".")[2] for e in lines if re.fullmatch(r"labkit[\w.]+", e)}
+    flags = {e.split()[-1] for e in lines if e.startswith("$")}
+    missing = [e for e in sorted(names | flags) if not re.search(rf"(?<!\w){e}\b", manual)]
+    assert missing == []

@@ -90,6 +90,14 @@ function render({ model, el }) {
     restage();
   }
 
+  /** @param {KeyboardEvent} event */
+  function ignoreHeldSpace(event) {
+    if (!event.repeat || event.key !== " ") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+
+  el.addEventListener("keydown", ignoreHeldSpace, { signal: end.signal });
   takeTracks();
   listen(model, "tracks", takeTracks, end.signal);
   listen(model, "shot", restage, end.signal);

@@ -8,12 +8,13 @@ import { Sound } from "./room/sound.js";
 import { Words } from "./room/words.js";
 import { add, write } from "./shared/dom.js";
 import { runFrames } from "./shared/frames.js";
+import { recall, remember } from "./shared/storage.js";
 import { listen } from "./shared/traits.js";
 
 /** @import {Plan} from "./room/plan.d.ts" */
 /** @typedef {import("./shared/model.d.ts").Model<{plan: Plan | {}}>} Model */
 
-const MUTED = "labkit.muted";
+const MUTED = "muted";
 const seconds = () => performance.now() / 1000;
 
 /**
@@ -23,11 +24,11 @@ const seconds = () => performance.now() / 1000;
 function addMuteButton(strip, sound) {
   const button = add(strip, "button", "room-mute");
   const show = () => write(button, sound.muted ? "Unmute" : "Mute");
-  sound.muted = localStorage.getItem(MUTED) === "true";
+  sound.muted = recall(MUTED) === "true";
   show();
   button.addEventListener("click", () => {
     sound.muted = !sound.muted;
-    localStorage.setItem(MUTED, String(sound.muted));
+    remember(MUTED, String(sound.muted));
     sound.wake();
     show();
   });

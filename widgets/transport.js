@@ -8,7 +8,8 @@ import { listen } from "./shared/traits.js";
  * @typedef {object} State
  * @property {string} clock
  * @property {{first: number, last: number, step: number, speeds: [string, number][]}} limits
- * @property {{cue: number, seeks: boolean, minute: number, is_playing: boolean, speed: number}} time
+ * @property {{cue: number, seeks: boolean, minute: number, is_playing: boolean, speed: number,
+ *   report: string}} time
  */
 /** @typedef {import("./shared/model.d.ts").Model<State>} Model */
 
@@ -16,15 +17,22 @@ import { listen } from "./shared/traits.js";
 function initialize({ model }) {
   const [life, id] = [new AbortController(), model.get("clock")];
   const [clock, { first, last }, time] = [clockOf(id), model.get("limits"), model.get("time")];
-  let { cue } = time;
+  const page = Math.random().toString(36).slice(2);
+  let { cue, report: heard } = time;
 
   function report() {
     const { minute, isPlaying, speed, hasFinished } = clock;
-    model.send({ cue, minute, is_playing: isPlaying, speed, has_finished: hasFinished });
+    const id = `${page} ${performance.now()}`;
+    model.send({ id, cue, minute, is_playing: isPlaying, speed, has_finished: hasFinished });
   }
 
   function obey() {
     const time = model.get("time");
+    if (time.report !== heard && !time.report.startsWith(page)) {
+      // It was worked in another window on the same kernel.
+      clock.set({ minute: time.minute, isPlaying: time.is_playing, speed: time.speed });
+    }
+    heard = time.report;
     if (time.cue === cue) return;
     cue = time.cue;
     if (time.seeks) clock.set({ minute: time.minute, isPlaying: false });
@@ -59,7 +67,8 @@ function render({ model, el }) {
     ariaLabel: "Time",
     min: first,
     max: last,
-    oninput: () => clock.set(pausedAt(slider.valueAsNumber)),
+    // Python hears at once that it has stopped playing, and of the rest when the drag ends.
+    oninput: () => clock[clock.isPlaying ? "command" : "set"](pausedAt(slider.valueAsNumber)),
     onchange: () => clock.command(pausedAt(slider.valueAsNumber)),
   });
   const speed = Object.assign(add(el, "select", "lab-speed"), {

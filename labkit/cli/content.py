@@ -41,6 +41,9 @@ def check(folder: Folder) -> None:
         tell(str(path), File.read(path, max_bytes=MEGABYTE).encoding_doubts())
     if listed := item_list_in(folder):
         tell(str(listed), read_item_list(listed, content.items).notices)
+    for path in files_in(folder):
+        if (stray := folder / path.name).is_file():
+            tell(str(stray), [f"This file is not read. Did you mean to change {path}?"])
     character = content.tinkerer
     typer.echo(
         f"{folder} is sound. {character.name} has {counted(len(character.states), 'state')} and "

@@ -38,7 +38,7 @@ class Recording:
     def __init__(self, setup: Setup) -> None:
         self.run = Run(setup)
         evening = self.run.evening
-        self._first_places = {person: person.place for person in evening.people}
+        self._first_places = {person: person.came_from for person in evening.people}
         services = {each.room: each for each in evening.outlets if each.room is not None}
         self.funds_cents: list[int] = []
         self.portions: dict[int, list[int]] = {room: [] for room in services}

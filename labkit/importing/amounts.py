@@ -46,6 +46,7 @@ class Durations:
     def __init__(self, header: str, cells: Iterable[str]) -> None:
         self._amounts, header = Amounts(cells), header.casefold()
         colons = re.search(r"\b(h|m)\1?:(mm|ss)\b", header)
+        header = re.sub(r"(\bper |\ba |/ ?)[a-z]+", "", header)  # "minutes per day" is in minutes
         units = [word for word in re.findall("[a-z]+", header) if word in _SECONDS_IN]
         self._before_colon = colons and _SECONDS_IN[colons[1]]
         self._unit = _SECONDS_IN[units[-1]] if units and not colons else 1

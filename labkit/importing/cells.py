@@ -28,7 +28,7 @@ def cell_problem(cell: str) -> str | None:
     """The reason why a cell is unreadable in any column, if there is one."""
     if isinstance(cell, Unreadable):
         return cell.reason
-    return "is a spreadsheet's error; mend its formula, or type a value" if is_error(cell) else None
+    return "is a spreadsheet's error; fix its formula, or type a value" if is_error(cell) else None
 
 
 def is_blank(cell: str) -> bool:

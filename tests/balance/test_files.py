@@ -43,6 +43,7 @@ def test_forty_items_are_the_same_from_csv_and_from_a_workbook(tmp_path):
     ("header", "cells", "seconds"),
     [
         ("Level up (min)", ["1,5", "2"], [90, 120]),
+        ("Level up (minutes per day)", ["5", "2"], [300, 120]),
         ("level_up_minutes", ["90 s", "1"], [90, 60]),
         ("Level up (mm:ss)", ["1:30", "0:01:05"], [90, 65]),
         ("Time to level up (h)", ["1", "0.5"], [3600, 1800]),

@@ -19,6 +19,7 @@ BENCHMARKS = [
     "explorer",
     "town",
     "town_map",
+    "coverage",
 ]
 
 if __name__ == "__main__":

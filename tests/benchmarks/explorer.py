@@ -75,7 +75,7 @@ def milliseconds_until(condition):
 
 def slow_model(me, host):
     me.type("seconds", "5")
-    me.sees("s so far in the run")
+    me.sees("s so far in run")
     (worker,) = running_workers()
     me.type("size", "20")
     answered = milliseconds_until(me.text("size = 20").is_visible)
@@ -84,7 +84,7 @@ def slow_model(me, host):
     yield Measurement(
         f"Explorer, {host}: that run ends after a change", stopped, "ms", at_most=1000
     )
-    me.sees("s so far in the run")
+    me.sees("s so far in run")
     (worker,) = running_workers()
     me.click("Stop")
     stopped = milliseconds_until(lambda: not is_busy(worker))

@@ -72,3 +72,10 @@ def test_what_is_deleted_from_a_whole_file_stays_away(tmp_path):
 
 def test_a_path_that_the_system_refuses_is_named():
     assert "cannot be used (File name too long)" in labkit("content", "init", "a" * 300).err
+
+
+def test_a_file_that_stands_outside_its_folder_is_pointed_out(tmp_path):
+    labkit("content", "init", tmp_path / "mine")
+    (tmp_path / "mine/tinkerer.toml").write_text('name = "Marta"')
+    ran = labkit("content", "check", tmp_path / "mine")
+    assert ("Timmy" in ran.out, "is not read" in ran.err) == (True, True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from labkit.evening import Design, compare
+from labkit.evening import Design, Resident, Roster, compare
 from labkit.evening.comparison import runs_of
 from labkit.evening.recording import MINUTES, Recording
 from labkit.evening.rules.ledger import SHARED_FUNDS
@@ -38,3 +38,10 @@ def test_it_agrees_with_the_evening_in_every_minute(design, run):
                 assert now.is_carrying == person.carrying
                 carried += person.carrying
     assert carried
+
+
+def test_somebody_who_sets_off_in_the_first_minute_comes_from_home():
+    residents = Roster(residents=[Resident(id="a", name="A", household=1)])
+    recording = Recording(runs_of(compare(Design(), residents=residents))[1].setup)
+    first = next(recording.stretches(recording.run.evening.people[0]))
+    assert (first.start, first.came_from.name, first.place.name) == (960, "home", "Corner Grocer")

@@ -7,7 +7,16 @@ from distributed import Client
 from polars.testing import assert_frame_equal
 
 from labkit import LabError
-from labkit.experiments import Measure, adapt, matched, rank, replicate, sensitivity, sweep
+from labkit.experiments import (
+    Measure,
+    Observation,
+    adapt,
+    matched,
+    rank,
+    replicate,
+    sensitivity,
+    sweep,
+)
 from labkit.experiments.workers.pool import Pool
 from labkit.promises import Promise
 from tests.experiments.models import clinic, simpy_queue
@@ -151,3 +160,14 @@ def test_a_sweep_is_not_resumed_with_an_edited_function(tmp_path):
     sweep(before, {"n": [1, 2]}, runs=4, out=tmp_path)
     with pytest.raises(LabError, match="another plan, model or content"):
         sweep(after, {"n": [1, 2]}, runs=4, out=tmp_path)
+
+
+def test_the_worst_off_is_judged_in_the_direction_that_the_sweep_was_given():
+    def queue(rng, favour=0):
+        waits = [10 - 5 * favour, 10 + favour]
+        return Observation(
+            {"wait": sum(waits) + rng.random()}, people={"id": ["a", "b"], "wait": waits}
+        )
+
+    swept = sweep(queue, {"favour": [1]}, outcome="wait", better="lower", runs=3)
+    assert swept.designs["worst_off"].to_list() == [-1]

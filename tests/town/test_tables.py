@@ -9,7 +9,8 @@ import pytest
 
 from labkit import LabError
 from labkit.storage.exports import as_xlsx
-from labkit.town import Town, compare
+from labkit.town import Proposal, Town, compare
+from labkit.town.rules.changes import Changes
 from tests.town.samples import ORIGIN, Played, kitchen, spot, street
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "town-1"
@@ -169,6 +170,20 @@ def test_outlets_come_from_a_table_and_one_off_the_map_is_joined_by_a_straight_l
     ]
     metres = town.routes.nearest(0, (beyond,)).cost.min()
     assert metres == pytest.approx((1000 + 15) * 1.3, abs=1)
+
+
+@pytest.mark.parametrize(("header", "cell"), [("Price (cents)", "380"), ("Price (€)", "3.80")])
+def test_a_price_is_in_the_unit_that_its_header_names(load, header, cell):
+    town = load(outlets=f"name,kind,lat,lon,{header}\nOwn,market,{LAT},{LON},{cell}\n")
+    assert town.outlets.filter(name="Own")["price_cents"].item() == 380
+
+
+def test_two_changes_to_one_outlet_are_both_known(load):
+    town = load()
+    name = town.shops[0].id
+    changes = [{"outlet": name, "lat": LAT, "lon": LON}, {"outlet": name, "hours": "24/7"}]
+    (merged,) = Changes.of(town, Proposal(change=changes)).changed.values()
+    assert {"lat", "hours"} <= merged.stated.keys()
 
 
 def test_outlets_come_from_geojson(load):

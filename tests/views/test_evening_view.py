@@ -63,6 +63,16 @@ def test_an_evening_whose_page_has_gone_still_comes_to_its_end(screen):
     assert screen.view.result.totals["reached"].to_list() == [12, 23]
 
 
+def test_nothing_plays_on_a_screen_that_shows_no_clock(screen):
+    transport = screen._transport
+    screen.click("Play", "Try")
+    assert screen.host.timers == []
+    screen.click("Odds")  # and Play, before the browser has heard of that
+    report = {"cue": transport.time["cue"], "minute": 970, "is_playing": True, "speed": 9}
+    transport._handle_custom_msg(report, [])
+    assert (screen.host.timers, transport.time["cue"]) == ([], report["cue"] + 1)
+
+
 def test_a_report_that_crosses_a_cue_is_void(screen):
     old = screen._transport.time["cue"]
     screen.click("Build", "Place it", "Start the trial")

@@ -1,7 +1,8 @@
 /** What reaches somebody who is not looking: markers, notifications, and lines read aloud. */
 
+import { recall, remember } from "../shared/storage.js";
 import { Markers, wordsFor } from "./news.js";
-import { isOn, recall, remember } from "./switches.js";
+import { isOn } from "./switches.js";
 
 /** @import {Line} from "./line.js" */
 
@@ -44,8 +45,8 @@ export class Herald {
    * @param {string} text
    */
   #readAloud(id, text) {
-    if (!globalThis.speechSynthesis || recall("spoken") === id) return; // by another window's pet
-    remember("spoken", id);
+    if (!globalThis.speechSynthesis || recall("pet.spoken") === id) return; // by another window's pet
+    remember("pet.spoken", id);
     const utterance = new SpeechSynthesisUtterance(text);
     utterance.onstart = () => this.line.send({ op: "voice", speaking: true });
     utterance.onend = utterance.onerror = () => this.line.send({ op: "voice", speaking: false });

@@ -1,7 +1,8 @@
 /** The pet's controls, in a small panel. */
 
 import { add, write } from "../shared/dom.js";
-import { isOn, remember } from "./switches.js";
+import { remember } from "../shared/storage.js";
+import { isOn } from "./switches.js";
 
 /** @import {Line} from "./line.js" */
 /** @import {Switch} from "./switches.js" */
@@ -36,7 +37,7 @@ export function addMenu(parent, line, { onSwitch, popOut }) {
         needsLeave && (await globalThis.Notification?.requestPermission()) !== "granted";
       write(refusal, isRefused ? "The browser does not allow notifications from this page." : "");
       box.checked &&= !isRefused;
-      remember(name, String(box.checked));
+      remember(`pet.${name}`, String(box.checked));
       if (name === "float") panel.hidePopover();
       onSwitch();
     });

@@ -1,6 +1,6 @@
 /** What the pet puts in words: the activity strip, and markers for somebody who looked away. */
 
-import { recall, remember } from "./switches.js";
+import { recall, remember } from "../shared/storage.js";
 
 /** @import {Outcome, Snapshot} from "./types.d.ts" */
 
@@ -57,7 +57,11 @@ export class Markers {
 
   /** @param {number} now What ended before the tab's first pet opened is not news. */
   constructor(now) {
-    const { openedAt = now, kept = [], known = [] } = JSON.parse(recall("markers", "tab") ?? "{}");
+    const {
+      openedAt = now,
+      kept = [],
+      known = [],
+    } = JSON.parse(recall("pet.markers", "tab") ?? "{}");
     this.openedAt = openedAt;
     this.kept = new Map(kept);
     this.#known = new Set(known);
@@ -66,7 +70,7 @@ export class Markers {
 
   #store() {
     const [kept, known] = [[...this.kept], [...this.#known].slice(-MOST_KNOWN)];
-    remember("markers", JSON.stringify({ openedAt: this.openedAt, kept, known }), "tab");
+    remember("pet.markers", JSON.stringify({ openedAt: this.openedAt, kept, known }), "tab");
   }
 
   /**

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from itertools import tee
@@ -52,6 +53,13 @@ class Design(NamedTuple):
 
 def designs_of(plan: Plan, model: Model, base: object) -> list[Design]:
     return [Design(each, each) for each in plan.designs(partial(model.number_type, base))]
+
+
+def _as_planned(model: Model, plan: Plan, measures: Sequence[str]) -> Model:
+    """The plan's ``better`` also holds for the individuals' own values of its outcome."""
+    name = plan.outcome or measures[0]
+    stated = replace(model.measure(name), better=plan.better or model.measure(name).better)
+    return replace(model, measures={**model.measures, name: stated})
 
 
 def _worst_off(model: Model, old: Observation, new: Observation) -> float | None:
@@ -211,7 +219,14 @@ def run_sweep(
         notes=audit.notes,
     )
     schema, arms = _schema(saved), [base if are_equal(each, base) else each for each in arms]
-    work = partial(_run_chunk, model.for_workers(), base, arms, measures, plan.seed)
+    work = partial(
+        _run_chunk,
+        _as_planned(model, plan, measures).for_workers(),
+        base,
+        arms,
+        measures,
+        plan.seed,
+    )
 
     def frames(tasks: Any, told: Listener | None) -> Generator[pl.DataFrame, None, None]:  # noqa: ANN401
         with closing(run_chunks(work, tasks, executor, told)) as chunks:

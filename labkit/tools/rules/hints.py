@@ -157,9 +157,9 @@ def _simplest_repair(yard: YardState) -> tuple[str, Repair] | None:
 
 
 def is_wasteful(tool: Tool, method: Repair) -> bool:
-    """Would part of the repair be lost, since the tool is still too sound?"""
+    """Is the tool still too sound? A large repair counts as worth it once it is half worn."""
     _, maximum = toolbox.after_repair(tool, method.restores, method.costs)
-    return method.restores < 1 and tool.durability + method.restores * maximum > maximum
+    return tool.durability + min(method.restores, 0.5) * maximum > maximum
 
 
 def _repair(yard: YardState, tool: Tool, keep: Collection[str] = ()) -> Hint | None:
@@ -243,7 +243,7 @@ def _earn(yard: YardState, price: int, keep: Collection[str]) -> Hint | None:
     offers = {
         good: market.offer_for_goods(yard, good, amount)
         for good, amount in yard.bag.items()
-        if good not in (COINS, *keep) and not yard.content.goods[good].socketed
+        if amount and good not in (COINS, *keep) and not yard.content.goods[good].socketed
     }
     best = max(offers, key=offers.__getitem__, default="")
     text = f"Sell your {yard.content.listed({best: yard.bag[best]})} at the Market." if best else ""

@@ -1,5 +1,6 @@
 """Lists of outlets or of sites, as CSV, xlsx or GeoJSON."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -149,9 +150,10 @@ def sheets_in(file: File, table: Format, notes: list[str]) -> list[Sheet]:
 def outlets_in(table: Table, id_prefix: str = "given") -> list[Outlet]:
     """A cell that still equals its ``assumed_`` one stays an assumption. Any other is known."""
     outlets, faults, seen = [], [], set()
+    is_in_cents = re.search(r"(?i)\b(cents?|pence)\b", table.mapping.get("price", ""))
     for at, row in enumerate(table.frame.iter_rows(named=True)):
         if (price := row.pop("price", None)) is not None:
-            row["price_cents"] = price
+            row["price_cents"] = round(price / 100) if is_in_cents else price
         for name in _ASSUMABLE:
             if row.pop(f"assumed_{name}", None) == row.get(name):
                 row[name] = None

@@ -36,7 +36,7 @@ class Changes:
         for change in proposal.change:
             terms = change.stated
             at = place.shop_named(terms.pop("outlet"))
-            changed[at] = change.over(changed.get(at, change))
+            changed[at] = changed.get(at, change).replace(**terms)
             if terms.get("delivers_minutes") and not outlets[at].filled.delivers_minutes:
                 raise LabError(
                     f"If {quote(outlets[at].title)} delivered, nobody could walk in any more. "

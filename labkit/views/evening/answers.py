@@ -82,7 +82,7 @@ def present_comparison(result: Comparison) -> Presentation:
     (before, after), many = runs_of(result), matched_of(result)
     setup, who, answer = after.setup, most_affected(before, after), summary.answer(before, after)
     authored = Figure(
-        "The evening as authored", partial(charts.residents_chart, before, after), answer
+        "The evening without luck", partial(charts.residents_chart, before, after), answer
     )
 
     def appendix() -> dict[str, str]:

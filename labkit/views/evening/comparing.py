@@ -148,7 +148,7 @@ class ComparePage(Box):
         for report in self._player.game.playback.reports:
             name = f"Report {report.number}"
             if report.number == self._against_number and report.run != run:
-                luck = "as authored" if run is None else f"with the luck of run {run:,}"
+                luck = "without luck" if run is None else f"with the luck of run {run:,}"
                 yield f"{name} had other luck. To match the two, its design is played here {luck}."
             if report.number in (self._number, self._against_number):
                 yield from filter(None, [RULES.notice(name, report.rules)])

@@ -50,6 +50,7 @@ class ClockReport(NamedTuple):
     is_playing: bool
     speed: float
     has_finished: bool = False
+    id: str = ""
 
 
 class Player:
@@ -62,7 +63,7 @@ class Player:
     def __init__(self, host: Host, home: Home, game: Game) -> None:
         self.host, self.home, self.game = host, home, game
         self.camera = Camera()
-        self.clock_id, self.cue = uuid4().hex, Cue()
+        self.clock_id, self.cue, self.last_report = uuid4().hex, Cue(), ""
         self.speed: float = SPEEDS["Normal"]
         self.beside = False
         self.problem: str | None = None
@@ -143,7 +144,7 @@ class Player:
 
     def go_to(self, step: Step) -> None:
         self.step = step
-        if step not in (Step.INSPECT, Step.TRY):
+        if not self._may_play:
             self.pause()
         if step is Step.BUILD:
             self.floor = 0
@@ -195,6 +196,17 @@ class Player:
     def playing(self) -> bool:
         return self._stop_timer is not None
 
+    @property
+    def _has_a_clock(self) -> bool:
+        """Build shows one too while a design is on trial, but pauses it when it opens."""
+        return self._may_play or (self.step is Step.BUILD and bool(self.game.playback.trial))
+
+    @property
+    def _may_play(self) -> bool:
+        return self.step is Step.INSPECT or (
+            self.step is Step.TRY and bool(self.game.playback.trial)
+        )
+
     def _keep_playing(self, *, is_playing: bool) -> None:
         if is_playing and not self._stop_timer:
             self._stop_timer = self.host.every(AUTOSAVE_SECONDS, self._autosave)
@@ -228,8 +240,11 @@ class Player:
             self.speed, self._played_from = report.speed, (report.minute, self.host.now())
             self._keep_playing(is_playing=report.is_playing)
             self.game.playback.seek(int(report.minute))
+            self.last_report = report.id
             if report.has_finished and self.game.playback.trial:
                 self.step = Step.COMPARE
+            elif not self._has_a_clock:  # the screen has changed meanwhile
+                self.pause()
 
         if report.cue == self.cue.number:
             self._act(follow)

@@ -40,6 +40,7 @@ class Transport(anywidget.AnyWidget):
             "minute": player.game.minute,
             "is_playing": player.playing,
             "speed": player.speed,
+            "report": player.last_report,
         }
 
     def _refresh(self) -> None:

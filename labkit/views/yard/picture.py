@@ -53,7 +53,8 @@ class YardPicture(Box):
         )
         self._paint()
         viewport = self._surface.viewport
-        if play.last_use not in (None, self._swung) and viewport and not viewport.reduced_motion:
+        is_new = play.last_use is not None and play.last_use is not self._swung
+        if is_new and viewport and not viewport.reduced_motion:
             self._end_swing()
             self._swung = play.last_use
             self._stop_swing = play.host.every(FRAME_SECONDS, partial(self._swing, play.host.now()))

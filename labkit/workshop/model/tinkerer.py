@@ -93,7 +93,7 @@ def _waiting(params: TinkererParams, luck: Luck) -> Iterator[World]:
 
 
 def _too_long(what: str) -> LabError:
-    return LabError(f"{what}. The bench follows {MAX_HAPPENINGS:,} of his doings, and no more.")
+    return LabError(f"{what}. A run on the bench stops after {MAX_HAPPENINGS:,} events.")
 
 
 def wait_seconds(params: TinkererParams, luck: Luck) -> float:
