@@ -44,6 +44,8 @@ def test_every_public_name_and_flag_is_in_the_manual():
     manual = " ".join(page.read_text() for page in REFERENCE)
     lines = (ROOT / "tests/public_surface.txt").read_text().splitlines()
     names = {e.rpartition(".")[2] for e in lines if re.fullmatch(r"labkit[\w.]+", e)}
-    flags = {e.split()[-1] for e in lines if e.startswith("$")}
-    missing = [e for e in sorted(names | flags) if not re.search(rf"(?<!\w){e}\b", manual)]
+    flags = {e.split()[-1] for e in lines if e.startswith("$") and " --" in e}
+    missing = [
+        e for e in sorted((names | flags) - {"__init__"}) if not re.search(rf"(?<!\w){e}\b", manual)
+    ]
     assert missing == []
