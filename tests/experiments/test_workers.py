@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from dataclasses import replace
 
 import distributed
 import polars as pl
@@ -14,7 +16,7 @@ from polars.testing import assert_frame_equal
 
 from labkit import LabError
 from labkit.catalogue import Setting, model_of
-from labkit.experiments import Model, RunError, WorkerJoined, WorkerLost, matched
+from labkit.experiments import Model, RunError, WorkerLost, matched
 from labkit.experiments.sweeps.plan import Plan
 from labkit.experiments.sweeps.runner import run_sweep
 from labkit.experiments.workers.cluster import cluster
@@ -34,8 +36,8 @@ def rows_in(folder):
     return pl.read_parquet(folder / "*.parquet")
 
 
-def sweep(folder, executor, listener=None):
-    list(run_sweep(PLAN, *model_of(PLAN, Setting(folder)), folder, executor, listener))
+def sweep(folder, executor):
+    list(run_sweep(PLAN, *model_of(PLAN, Setting(folder)), folder, executor))
     return rows_in(folder)
 
 
@@ -58,18 +60,23 @@ def test_presence_counts_only_the_dask_workers_that_are_working(dask, home, tmp_
         assert count_seats(station, executor, tmp_path) == ("idle", 0, "worker_report")
 
 
-class Assassin(list):
-    """Hears every event, and kills the first of this test's own workers to report."""
+def sweep_that_loses_a_worker(folder, executor):
+    """The worker dies in the middle of a run, since a pool replaces an idle one without a word."""
+    model, original = model_of(PLAN, Setting(folder))
+    play, spare_life, events = model.function, folder / "spare life", []
+    spare_life.touch()
 
-    def __call__(self, event):
-        if isinstance(event, WorkerJoined) and not self.heard(WorkerJoined):
-            worker = psutil.Process(int(event.worker.rpartition(":")[2]))
-            assert psutil.Process() in worker.parents()
-            worker.kill()
-        self.append(event)
+    def dies_once(params, luck):
+        if luck.run == 100:
+            with suppress(FileNotFoundError):
+                spare_life.unlink()
+                os._exit(1)
+        return play(params, luck)
 
-    def heard(self, kind):
-        return any(isinstance(each, kind) for each in self)
+    model = replace(model, function=dies_once, parts=())
+    list(run_sweep(PLAN, model, original, folder / "out", executor, events.append))
+    assert any(isinstance(each, WorkerLost) for each in events)
+    return rows_in(folder / "out")
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -79,18 +86,15 @@ def test_a_pool_gives_the_same_table(tmp_path, unbroken, workers):
 
 
 def test_a_pool_that_loses_a_worker_gives_the_same_table(tmp_path, unbroken):
-    events = Assassin()
     with Pool(2) as pool:
-        assert_frame_equal(sweep(tmp_path, pool, events), unbroken, check_exact=True)
-    assert events.heard(WorkerLost)
+        assert_frame_equal(sweep_that_loses_a_worker(tmp_path, pool), unbroken, check_exact=True)
 
 
 def test_dask_gives_the_same_table_with_or_without_a_loss(tmp_path, unbroken, dask):
-    events = Assassin()
     with cluster(dask) as executor:
         assert_frame_equal(sweep(tmp_path / "a", executor), unbroken, check_exact=True)
-        assert_frame_equal(sweep(tmp_path / "b", executor, events), unbroken, check_exact=True)
-    assert events.heard(WorkerLost)
+        after_a_loss = sweep_that_loses_a_worker(tmp_path, executor)
+    assert_frame_equal(after_a_loss, unbroken, check_exact=True)
 
 
 def test_dask_workers_need_no_copy_of_a_users_module(tmp_path, dask, home, monkeypatch):
