@@ -35,7 +35,7 @@ def test_work_moves_from_a_server_that_keeps_nothing_by_one_file_or_a_link(visit
 
 
 def test_pages_fit_a_phone(app, visit):
-    me = visit("about:blank", (390, 844), reduced_motion="reduce")
+    me = visit("about:blank", (390, 844), reduced_motion="reduce", has_touch=True)
     pages = {"": "Your work", "yard": "Colour", "explore": "Over 200 runs", "balance": "100 runs"}
     pages = {"town": "997 households"} | pages
     for page, words in pages.items():
@@ -46,5 +46,6 @@ def test_pages_fit_a_phone(app, visit):
             assert table.evaluate("e => e.scrollWidth <= e.parentElement.clientWidth"), page
     links = [link.bounding_box() for link in me.view.locator("nav a").all()]
     assert all(0 <= each["x"] <= 390 - each["width"] for each in links), "a link is cut off"
+    assert min(min(each["width"], each["height"]) for each in links) >= 44
     form, table = (me.view.locator(part).first.bounding_box() for part in (".lab-knobs", "table"))
     assert form["y"] < table["y"]
