@@ -108,3 +108,31 @@ def test_a_view_shown_twice_has_one_clock_and_a_rerun_stops_it(lab, visit, tmp_p
         me.command("notebook:run-cell")
     expect(me.page.get_by_text("playing: [False, False]")).to_be_attached()
     expect(me.clock).not_to_have_text("16:00")
+
+
+def test_holding_space_counts_as_one_press(app, visit):
+    me = visit(f"{app}evening")
+    me.control("Speed").select_option(label="Slow")
+    me.block.focus()
+    for _ in range(4):  # all but the first are repeats
+        me.page.keyboard.down(" ")
+    me.page.keyboard.up(" ")
+    expect(me.clock).not_to_have_text("16:00")
+    expect(me.button("Pause")).to_be_visible()
+
+
+def test_two_windows_on_one_kernel_share_the_clock(lab, visit, tmp_path):
+    cell = "from labkit.views.evening import play\nview = play()"
+    hosts.write_notebook(tmp_path / "home/notebooks/shared.ipynb", cell, "view")
+    me = visit(lab("shared.ipynb"))
+    me.run_notebook()
+    other = visit(lab("shared.ipynb").replace("/lab/", "/lab/workspaces/other/"))
+    expect(other.page.get_by_text("| Idle")).to_be_visible()
+    other.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
+    other.command("notebook:run-cell")
+    expect(other.clock).to_have_text("16:00")
+
+    me.click("+15 min")
+    expect(other.clock).to_have_text("16:15")
+    other.control("Time").fill("1127")
+    expect(me.clock).to_have_text("18:47")
