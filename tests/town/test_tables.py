@@ -172,6 +172,13 @@ def test_outlets_come_from_a_table_and_one_off_the_map_is_joined_by_a_straight_l
     assert metres == pytest.approx((1000 + 15) * 1.3, abs=1)
 
 
+def test_a_supermarket_too_far_to_use_is_not_said_to_be_missing(tmp_path):
+    osm, (lat, lon) = street(shop=None), ORIGIN.at(80_000, 0)
+    (tmp_path / "far.csv").write_text(f"name,kind,lat,lon\nFar,supermarket,{lat},{lon}\n")
+    town = Town.from_osm(osm.write(tmp_path / "map.osm"), outlets=tmp_path / "far.csv")
+    assert "The town has no supermarket within 50 km." in " ".join(town.notes)
+
+
 @pytest.mark.parametrize(("header", "cell"), [("Price (cents)", "380"), ("Price (€)", "3.80")])
 def test_a_price_is_in_the_unit_that_its_header_names(load, header, cell):
     town = load(outlets=f"name,kind,lat,lon,{header}\nOwn,market,{LAT},{LON},{cell}\n")

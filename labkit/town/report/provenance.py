@@ -179,8 +179,9 @@ def doubts(place: Place) -> Iterator[str]:
     if not place.shops:
         yield f"The town {NO_OUTLET}"
     elif not (streets.straight_metres(supermarkets.reshape(-1, 2)) < FURTHEST_OUTLET_METRES).any():
+        near = f" within {FURTHEST_OUTLET_METRES // 1000} km" if len(supermarkets) else ""
         yield (
-            "The town has no supermarket. If people shop beyond the edge of the map, their "
+            f"The town has no supermarket{near}. If people shop beyond the edge of the map, their "
             "hardship is overstated until those shops are added to the outlets."
         )
     yield from _far_outlets(place)
