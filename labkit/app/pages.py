@@ -1,7 +1,6 @@
 """The app's pages: the notebooks' own views under one header. Each is built when it is opened."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,13 +8,16 @@ import ipywidgets as widgets
 
 from labkit.app.routes import PET_ROUTE
 from labkit.app.visitors import Visitor
+from labkit.core.errors import LabError
 from labkit.exploring.source import Source
 from labkit.presence.sheets import load_sheet
 from labkit.views.balance.view import BenchView
 from labkit.views.evening.view import EveningView
 from labkit.views.explorer.view import ExplorerView
 from labkit.views.kit.controls import box, html, tag, wrap
+from labkit.views.kit.frame import Framed
 from labkit.views.kit.host import Host
+from labkit.views.kit.remarks import Remarks
 from labkit.views.pet.figure import Figure
 from labkit.views.pet.gallery import Gallery
 from labkit.views.start.example import example_view
@@ -25,6 +27,8 @@ from labkit.views.yard.view import YardView
 
 if TYPE_CHECKING:
     from labkit.planning.towns import Packed
+
+RELOAD = "Correct the town's files, and reload this page. Your work is kept."
 
 Query = Mapping[str, str]
 
@@ -73,12 +77,22 @@ PAGES = {
 
 
 def pages_with_a_town(folder: Path) -> Pages:
-    """Every visitor is given this town."""
-    from labkit.planning.towns import Packed
+    """Every visitor is given this town, as its files are when the page opens."""
+    from labkit.planning.towns import watched
 
-    return PAGES | {
-        "town": PAGES["town"]._replace(build=partial(_town, offered=Packed.load(folder)))
-    }
+    latest = watched(folder)
+    latest()  # so that a faulty town stops the server from starting
+
+    def view(host: Host, visitor: Visitor, query: Query) -> widgets.Box:
+        try:
+            offered = latest()
+        except LabError as error:
+            fault = Remarks()
+            fault.say(*str(error).splitlines(), RELOAD, classes="lab-warning")
+            return Framed(host, visitor.presence.home, box("lab-page", fault))
+        return _town(host, visitor, query, offered)
+
+    return PAGES | {"town": PAGES["town"]._replace(build=view)}
 
 
 def explorer_pages(latest: Callable[[], Source]) -> Pages:

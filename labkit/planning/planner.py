@@ -22,6 +22,20 @@ from labkit.town.town import Town
 PROPOSALS = ("proposal", "pins", "runs", "by")
 CORRECTIONS = ("outlets", "name", "currency", "assumptions")
 OVERTAKEN = "Another window has just changed this town, so that was not done. Look, and try again."
+BACK = "starts again from the one that labkit was given."
+EARLIER = "Your work until now is under Earlier saves."
+CORRECTED = (
+    "This town's files have changed, and it has been read again. Your proposals are kept. "
+    "Any corrections that you made on screen are under Earlier saves."
+)
+
+
+def _fault_in(town: Town, proposal: Proposal) -> str | None:
+    try:
+        Changes.of(town, proposal)
+    except LabError as error:
+        return str(error)
+    return None
 
 
 def _fresh(packed: Packed) -> Work:
@@ -38,7 +52,8 @@ def _fresh(packed: Packed) -> Work:
 class Planner:
     """``town`` has the corrections, and is None until its zip has been read and given to ``take``.
 
-    ``offered`` is a teacher's town, which opens for whoever has not had it yet.
+    ``offered`` is a town that was named on the command line or in a cell. It opens whenever it
+    differs from the last one that was.
     """
 
     def __init__(self, home: Home, offered: Packed | None = None) -> None:
@@ -51,13 +66,28 @@ class Planner:
             saved, self.notice = self.autosaves.resume()
             self.work = saved.work if saved else _fresh(offered or example())
             self.step = saved.step if saved else ""
-            if saved is None or (offered and not self.towns.has(offered.key)):
-                notice = self.notice
+            self._offered_key = offered.key if offered else saved.offered if saved else None
+            notices = [self.notice]
+            if saved is None:
                 self.open(offered or example())
-                self.notice = self.notice or notice
+                notices.append(self.notice)
             else:
-                self.notice = self.notice or RULES.notice("This work", saved.rules)
-        self._history.clear()
+                notices.append(RULES.notice("This work", saved.rules))
+                notices += self._meet(offered, saved.offered) if offered else ()
+            self.notice = " ".join(filter(None, notices)) or None
+
+    def _meet(self, offered: Packed, last: str | None) -> list[str | None]:
+        """Open the offered town if it is news, and say which town is on screen."""
+        work, name = self.work, offered.town.name
+        if work.town == offered.key and self.towns.has(offered.key):
+            return []
+        if last == offered.key != work.town:
+            return [f"This is the town that you last worked on. “Open {name}”, under Place, {BACK}"]
+        is_corrected = (work.town, work.name) == (last, name) and not any(
+            _fault_in(offered.town, each) for each in (work.proposal, *work.pins)
+        )
+        self.open(offered, PROPOSALS if is_corrected else ())
+        return [CORRECTED if is_corrected else f"{name} has been opened. {EARLIER}", self.notice]
 
     # The town
 
@@ -127,7 +157,9 @@ class Planner:
             self.autosaves.let_go()
         self.work = work
         try:
-            saved = SavedPlanning(rules=RULES.version, step=self.step, work=work)
+            saved = SavedPlanning(
+                rules=RULES.version, step=self.step, work=work, offered=self._offered_key
+            )
             self.notice = self.autosaves.write(saved)
         except LabError as error:
             self.notice = str(error)
@@ -160,8 +192,11 @@ class Planner:
                 self._store(self._history.pop())
 
     def reopen(self, number: int) -> None:
-        self.work = self.autosaves.reopen(number).work
+        saved = self.autosaves.reopen(number)
+        self.work = saved.work
         self._history.clear()
+        if saved.offered != self._offered_key:  # or a reload would take the offered town for news
+            self._store(saved.work)
 
     # Corrections
 
@@ -200,11 +235,7 @@ class Planner:
 
     def fault_of(self, proposal: Proposal) -> str | None:
         """After a new table, a proposal may name an outlet or a group that has gone."""
-        try:
-            Changes.of(self.open_town, proposal)
-        except LabError as error:
-            return str(error)
-        return None
+        return _fault_in(self.open_town, proposal)
 
     def pin(self) -> None:
         work = self.work

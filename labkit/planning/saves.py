@@ -53,6 +53,7 @@ class SavedPlanning(Saved):
     rules: RulesVersion
     step: Text  # the one to open at
     work: Work
+    offered: str | None = None  # the key of the last town that was named for this home
 
     @property
     def description(self) -> str:

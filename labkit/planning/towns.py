@@ -1,8 +1,10 @@
 """The towns in a home. Each is a zip that is named after its contents, and never changes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
+from pathlib import Path
 from typing import Self
 
 from labkit.core.errors import InputError, SaveError
@@ -41,6 +43,20 @@ class Packed:
 @cache
 def example() -> Packed:
     return Packed.load(EXAMPLE)
+
+
+def watched(path: Path) -> Callable[[], Packed]:
+    """Gives the town in this folder or zip, which is read again only after a file has changed."""
+
+    @lru_cache(maxsize=1)
+    def read(_stamps: object) -> Packed:
+        return Packed.load(path)
+
+    def latest() -> Packed:
+        files = [each for each in (path, *sorted(path.glob("*"))) if each.is_file()]
+        return read(tuple((each, each.stat().st_mtime_ns, each.stat().st_size) for each in files))
+
+    return latest
 
 
 def unpacked(file: File) -> Packed:

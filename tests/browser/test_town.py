@@ -104,3 +104,21 @@ def test_a_pupil_uses_the_teachers_town_by_touch_and_by_keyboard(browser, visit,
         me.wait_until(lambda: me.pixels() != empty)  # somebody has set out
         assert me.page.evaluate("document.documentElement.scrollWidth") <= 390
         me.page.goto("about:blank")
+
+
+def test_a_reload_reads_the_served_folder_again(browser, visit, home, tmp_path):
+    (path := tmp_path / "Longton.osm").write_bytes(long_street())
+    assert labkit("town", "import", path, "--out", tmp_path / "longton").status == 0
+    outlets = tmp_path / "longton/outlets.csv"
+    sound = outlets.read_bytes()
+    with hosts.served(tmp_path / "server", "--town", str(outlets.parent)) as address:
+        me = visit(f"{address}town")
+        me.sees("Longton: 30 households")
+        outlets.write_bytes(sound.replace(b"24/7", b"whenever"))
+        me.page.reload()
+        expect(me.page.get_by_text("whenever")).to_be_visible()
+        outlets.write_bytes(sound.replace(b"Market", b"Bazaar"))
+        me.page.reload()
+        me.sees("files have changed")
+        expect(me.view.locator(".town-mark", has_text="Bazaar")).to_be_attached()
+        me.page.goto("about:blank")

@@ -5,6 +5,7 @@ import pytest
 
 from labkit import Home
 from labkit.backup import pack, restore
+from labkit.planning.planner import Planner
 from labkit.planning.towns import _OPEN
 from labkit.town import Proposal
 from tests.views.town import MapScreen, long_street, packed
@@ -131,5 +132,34 @@ def test_a_teachers_town_opens_once_and_does_not_replace_later_work(home, tmp_pa
     me.click("Open the example")
     me = MapScreen(home, offered)
     assert me.view.town.name != "Longton"
+    assert "the town that you last worked on" in me.text
     me.click("Open Longton")
     assert me.view.town.name == "Longton"
+    assert "the town that you last worked on" not in MapScreen(home, offered).text
+
+
+def test_a_named_town_follows_its_files_there_and_back_and_keeps_the_proposal(home, tmp_path):
+    me = MapScreen(home, packed(tmp_path, opening_hours="Mo 08:00-09:00"))
+    me.click("Change")
+    me.drop("food_bank", 1800)
+    for hours in ("Tu 08:00-09:00", "Mo 08:00-09:00"):
+        again = MapScreen(home, packed(tmp_path, opening_hours=hours))
+        assert again.view.town.outlets["hours"].to_list() == [hours]
+        assert [each.service for each in again.view.proposal.open] == ["food_bank"]
+        assert "files have changed" in again.text
+
+
+def test_another_named_town_starts_afresh_and_can_be_undone(home, tmp_path):
+    me = MapScreen(home)
+    me.click("Change", "Add a voucher")
+    me = MapScreen(home, packed(tmp_path))
+    assert me.view.proposal == Proposal()
+    assert "Your work until now is under Earlier saves." in me.text
+    me.click("Undo")
+    assert me.view.proposal != Proposal()
+
+
+def test_a_reopened_save_stays_open_beside_a_named_town(home, tmp_path):
+    earlier = Planner(home).work
+    Planner(home, offered := packed(tmp_path)).reopen(1)
+    assert Planner(home, offered).work == earlier

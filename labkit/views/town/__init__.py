@@ -13,7 +13,7 @@ __all__ = ["TownView", "town"]
 def town(place: Town | PathLike | None = None, *, home: Home | None = None) -> TownView:
     """The map screen in a notebook cell.
 
-    ``place`` is a town, its folder or its zip. It opens if this home has not had it before.
+    ``place`` is a town, its folder or its zip. It opens unless it was the last one named.
     """
     given = place if isinstance(place, Town | None) else Town.load(place)
     offered = None if given is None else Packed.of(given)
