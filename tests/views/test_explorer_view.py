@@ -158,6 +158,13 @@ def test_a_value_out_of_bounds_is_refused_beside_its_field(screen):
     assert screen.control("tills").value == "2"
 
 
+def test_a_fraction_in_place_of_an_undeclared_whole_number_is_questioned(home):
+    screen = Explorer(home, lambda rng, tellers=2: {"wait": rng.random() / tellers})
+    for typed, is_questioned in (("2.1", True), ("3", False)):
+        screen.set("tellers", typed)
+        assert ("can take a fraction" in screen.text) == is_questioned
+
+
 def test_a_parameter_with_no_control_is_read_only(screen):
     assert screen.control("opening").disabled
     assert screen.control("opening").value == "array([0, 1, 2])"

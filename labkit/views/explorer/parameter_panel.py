@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import ipywidgets as widgets
 
-from labkit.experiments.parameter_text import FORMATS, Control, control_for
+from labkit.experiments.parameter_text import FORMATS, Control, control_for, is_whole
 from labkit.experiments.parameters import Parameter
 from labkit.exploring.exploration import Exploration
 from labkit.views.kit.bindings import Bindings
@@ -14,6 +14,7 @@ from labkit.views.kit.transfer import Action
 
 SEARCH_FROM, MAX_SHOWN = 12, 40
 LETTERS_IN_A_COLUMN = 19
+FRACTION = "Its default is a whole number. Check that the model can take a fraction."
 NONE_DECLARED = (
     "This model declares no parameters. Give it named arguments with defaults, or give its usual "
     "values, as in labkit.explore(model, {'size': 3})."
@@ -47,12 +48,14 @@ class ParameterPanel(Box):
         ]
 
     def _note(self, name: str, parameter: Parameter, *, is_changed: bool) -> str:
-        original = self._exploration.original
+        original, value = self._exploration.original, self._exploration.design.values.get(name)
+        is_fraction = isinstance(value, float) and not value.is_integer()
         parts = [
             "Cannot be changed here." * (control_for(parameter) is Control.NONE),
             "Needs a value." * (name in original.missing),
             f"In {parameter.unit}." * bool(parameter.unit and parameter.unit not in FORMATS),
             parameter.help,
+            FRACTION * (is_fraction and is_whole(parameter)),
             f"Original: {original.written(name) or 'none'}." if is_changed else "",
         ]
         return " ".join(filter(None, parts))

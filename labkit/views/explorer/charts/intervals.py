@@ -21,6 +21,8 @@ COLOURS = {
     "Clearly beaten": NEUTRAL,
     "": GAIN,
 }
+# An estimate's text stands over its dot, and runs inwards from a dot that is near an edge.
+_TEXT_ALIGN = "datum.mean < -0.5 ? 'left' : datum.mean > 0.5 ? 'right' : 'center'"
 
 Charted = TypeVar("Charted", float, pl.Expr)
 
@@ -88,7 +90,9 @@ def intervals_chart(
         zero = base.transform_calculate(mean="0").encode(x=x)
         layers += [
             zero.mark_tick(color=FAINT, size=14, aria=False),
-            zero.mark_text(dy=-15, color=FAINT, fontSize=11).encode(text="text:N"),
+            base.transform_calculate(mean="datum.mean || 0")
+            .mark_text(dy=-15, color=FAINT, fontSize=11, align=alt.ExprRef(_TEXT_ALIGN))
+            .encode(x=x, text="text:N"),
         ]
     elif marks:
         lines = alt.Chart({"values": [{"mean": each} for each in marks]})
