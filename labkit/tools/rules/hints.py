@@ -156,10 +156,14 @@ def _simplest_repair(yard: YardState) -> tuple[str, Repair] | None:
     return next(((k, e) for k, e in yard.content.repairs.items() if not e.action), None)
 
 
-def is_wasteful(tool: Tool, method: Repair) -> bool:
-    """Is the tool still too sound? A large repair counts as worth it once it is half worn."""
+def _worth_repairing_at(tool: Tool, method: Repair) -> float:
+    """The durability at which the whole repair is needed, or half of what the tool would hold."""
     _, maximum = toolbox.after_repair(tool, method.restores, method.costs)
-    return tool.durability + min(method.restores, 0.5) * maximum > maximum
+    return maximum - min(method.restores, 0.5) * maximum
+
+
+def is_wasteful(tool: Tool, method: Repair) -> bool:
+    return tool.durability > _worth_repairing_at(tool, method)
 
 
 def _repair(yard: YardState, tool: Tool, keep: Collection[str] = ()) -> Hint | None:
@@ -184,7 +188,8 @@ def _towards_a_repair(yard: YardState) -> Hint | None:
             return _repair(yard, tool)
         if key := next((each for each in tasks if advice.is_able(yard, tool, each)), None):
             early = f"{yard.name_of(tool)} is at {tool.condition:.0%}, too sound to repair yet."
-            return _use(yard, key, tool, ", until it is about half worn").after(early)
+            percent = int(100 * _worth_repairing_at(tool, method) / tool.maximum)
+            return _use(yard, key, tool, f", until it is down to {percent}%").after(early)
     if not tasks:
         return None
     easiest = min((yard.content.tasks[each] for each in tasks), key=lambda each: each.work)

@@ -54,7 +54,9 @@ class Offer(Box):
         try:
             self._note.value = self._about(*values)
         except LabError as error:
-            self._note.value = tag("p", str(error), "lab-warning")
+            self._note.value = tag(
+                "p", str(error)
+            )  # about the next press, so not in a refusal's red
 
 
 def named(table: Mapping[str, Any], keys: Iterable[str] | None = None) -> list[tuple[str, str]]:
@@ -70,7 +72,7 @@ def effect_of(modifier: Modifier | None) -> str:
 
 
 def wanting(needs: Sequence[str]) -> str:
-    return tag("p", f"Needs {'; '.join(needs)}.", "lab-warning") if needs else ""
+    return tag("p", f"Needs {'; '.join(needs)}.") if needs else ""
 
 
 def terms(yard: YardState, job: Exchange, gives: str, subject: Tool | None = None) -> str:
