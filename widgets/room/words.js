@@ -1,11 +1,11 @@
 /** The room in words: his speech, what both are doing, and what to do next. */
 
 import { add, write } from "../shared/dom.js";
-import { HEIGHT, project, shifted, WIDTH } from "./space.js";
+import { project, WIDTH } from "./space.js";
 
 /** @import {Item, Moment} from "./plan.d.ts" */
 
-const MARGIN = 150; // half the widest bubble
+const MARGIN = 0.27 * WIDTH; // half the widest bubble
 const IS_TOUCH = matchMedia("(pointer: coarse)");
 
 /** @type {(moment: Moment, held: Item | null, canPutDown: boolean) => string} */
@@ -62,9 +62,8 @@ export class Words {
     write(this.bubble, isFresh ? remark : "");
     write(this.speech, isFresh && remark ? `“${remark}”` : "");
     if (isFresh) {
-      const { x, y } = project(shifted(moment.tinkererAt, [0, 1.95, 0]));
+      const { x } = project(moment.tinkererAt);
       this.bubble.style.left = `${(100 * Math.min(Math.max(x, MARGIN), WIDTH - MARGIN)) / WIDTH}%`;
-      this.bubble.style.top = `${(100 * y) / HEIGHT}%`;
     }
   }
 }
