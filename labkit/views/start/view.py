@@ -44,7 +44,7 @@ DOORS = (
     Door(
         "tinkerer",
         "The tinkerer and Pip",
-        "Timmy improves your things when he gets round to it. Pip, his familiar, mostly sleeps.",
+        "He improves your things when he gets round to it. Pip, his familiar, mostly sleeps.",
     ),
     Door(
         "yard", "The yard", "Tools that wear, break, learn and grow famous, and a star to dig up."
