@@ -22,7 +22,7 @@ import { inMetres, readTown, Sheet } from "./town/sheet.js";
 const KEYS = [...Object.keys(ARROWS), "+", "=", "-", "0", "Enter", "Escape"];
 const HELP =
   "Map of the town. Arrows pan, plus and minus zoom, and Enter picks what is in the middle.";
-const [PAN_PX, ZOOM, IDLE_MS] = [24, 1.5, 60_000];
+const [PAN_PX, ZOOM, IDLE_MS, DOUBLE_TAP_MS] = [24, 1.5, 60_000, 500];
 const NEAR_METRES = 1500; // an outlet that is further from the homes is left out of the first view
 
 class TownMap {
@@ -31,6 +31,7 @@ class TownMap {
   town = null;
   /** @type {Heat | null} */
   heat = null;
+  #placedAt = Number.NEGATIVE_INFINITY;
 
   /** @param {Model} model @param {HTMLElement} root @param {AbortSignal} signal */
   constructor(model, root, signal) {
@@ -114,6 +115,9 @@ class TownMap {
       this.palette.chosen,
       this.town?.homes.at(spot, this.camera.scale) ?? -1,
     ];
+    // The rest of a double tap would close the form of the service that it has just placed.
+    if (service) this.#placedAt = performance.now();
+    else if (performance.now() - this.#placedAt < DOUBLE_TAP_MS) return;
     this.palette.choose("");
     this.act(service ? { service, spot } : row < 0 ? {} : { part: ["home", String(row)] });
   }

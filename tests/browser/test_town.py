@@ -122,3 +122,13 @@ def test_a_reload_reads_the_served_folder_again(browser, visit, home, tmp_path):
         me.sees("files have changed")
         expect(me.view.locator(".town-mark", has_text="Bazaar")).to_be_attached()
         me.page.goto("about:blank")
+
+
+def test_a_double_click_places_one_service_and_leaves_its_form_open(app, visit):
+    me = visit(f"{app}town", reduced_motion="reduce")
+    me.click("Change", "Community kitchen")
+    the_map(me).dblclick(position={"x": 250, "y": 450})
+    me.sees("100 weeks")
+    expect(me.view.locator(".town-mark", has_text="Community kitchen")).to_have_count(1)
+    expect(me.control("Price of a portion")).to_be_visible()
+    me.page.goto("about:blank")
