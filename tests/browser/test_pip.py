@@ -170,3 +170,27 @@ def test_with_reduced_motion_nothing_flickers(show):
     before = room.canvas.evaluate("canvas => canvas.toDataURL()")
     turn(room, 2)
     assert room.canvas.evaluate("canvas => canvas.toDataURL()") == before
+
+
+def test_the_full_queue_dialog_closes_once_there_is_a_place(show):
+    shop = opened()
+    shop.drop_off("practice_ball", "level_up")
+    room = show(shop)
+    for name in ("Corner cone", "Drop-off basket"):
+        room.page.get_by_role("button", name=name).dispatch_event("click")
+    turn(room, 1)
+    expect(dialog := room.page.get_by_role("dialog", name="The queue is full")).to_be_visible()
+    shop.advance(7200)
+    room.replan()
+    turn(room, 1)
+    expect(dialog).to_be_hidden()
+
+
+def test_the_open_shop_offers_what_has_just_become_affordable(show):
+    room = show(opened())
+    room.page.get_by_role("button", name="Shop").dispatch_event("click")
+    dialog = room.page.get_by_role("dialog", name="The shop")
+    expect(ball := dialog.get_by_role("button", name="Striped ball")).to_be_disabled()
+    room.page.evaluate("turn(150, 2)")  # 20 friendship and 2 a minute make its price, 25
+    expect(ball).to_be_enabled()
+    expect(dialog).to_contain_text("You have 25 friendship")

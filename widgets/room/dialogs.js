@@ -14,7 +14,15 @@ function duration(milliseconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** @param {Moment} moment */
+function isQueueFull({ plan, things }) {
+  return things.items.filter(({ place }) => place === "queue").length >= plan.queuePlaces;
+}
+
 export class Dialogs {
+  /** @type {((moment: Moment) => void) | null} Keeps the open dialog true as time passes. */
+  follow = null;
+
   /**
    * @param {HTMLElement} parent
    * @param {(deed: Deed) => void} send
@@ -32,6 +40,7 @@ export class Dialogs {
   close() {
     if (this.element.hidden) return;
     this.element.hidden = true;
+    this.follow = null;
     this.onClose();
   }
 
@@ -39,9 +48,8 @@ export class Dialogs {
    * @param {Item} item
    * @param {Moment} moment
    */
-  commission(item, { plan, things }) {
-    const who = plan.tinkerer.name;
-    const isFull = things.items.filter(({ place }) => place === "queue").length >= plan.queuePlaces;
+  commission(item, moment) {
+    const who = moment.plan.tinkerer.name;
     /** @type {(task: Task) => () => void} */
     const order = (task) => () => this.send({ deed: "drop_off", item: item.id, task });
     const confirm = () => {
@@ -49,9 +57,10 @@ export class Dialogs {
       const options = [{ label: "Yes, destroy it", choose: order("destroy") }];
       this.#ask(`Destroy ${item.name}?`, text, options, "Keep it", true);
     };
-    if (isFull) {
+    if (isQueueFull(moment)) {
       const text = `${who} has all that he can take. Wait, or buy another place in the shop.`;
       this.#ask("The queue is full", text, [], "Keep it");
+      this.follow = (later) => isQueueFull(later) || this.close();
       return;
     }
     const eagerness =
@@ -80,9 +89,10 @@ export class Dialogs {
 
   /** @param {Moment} moment */
   shop({ plan, friendship }) {
-    /** @type {(label: string, price: number, deed: Deed) => Option} */
+    /** @type {(label: string, price: number, deed: Deed) => Option & {price: number}} */
     const offer = (label, price, deed) => ({
       label,
+      price,
       note: `♥ ${price}`,
       disabled: price > friendship,
       choose: () => this.send(deed),
@@ -93,8 +103,15 @@ export class Dialogs {
     if (plan.queuePrice !== null) {
       options.unshift(offer("A longer queue", plan.queuePrice, { deed: "buy_queue_place" }));
     }
-    const text = `You have ${friendship} friendship. It grows by ${plan.friendshipPerMinute} a minute.`;
-    this.#ask("The shop", text, options, "Just looking");
+    /** @param {number} held */
+    const text = (held) =>
+      `You have ${held} friendship. It grows by ${plan.friendshipPerMinute} a minute.`;
+    const { words, buttons } = this.#ask("The shop", text(friendship), options, "Just looking");
+    this.follow = ({ friendship: held }) => {
+      if (words.textContent === text(held)) return;
+      words.textContent = text(held);
+      for (const [index, { price }] of options.entries()) buttons[index].disabled = price > held;
+    };
   }
 
   /**
@@ -106,10 +123,11 @@ export class Dialogs {
    */
   #ask(title, text, options, leave, isGrave = false) {
     const { element } = this;
+    this.follow = null;
     element.replaceChildren();
     element.ariaLabel = title;
     add(element, "b", "", title);
-    add(element, "p", "", text);
+    const words = add(element, "p", "", text);
     const row = add(element, "div", "room-options");
     const buttons = [...options, { label: leave, choose() {} }].map(
       (/** @type {Option} */ option) => {
@@ -127,5 +145,6 @@ export class Dialogs {
     element.append(buttons[options.length]); // the way out stays in view below a long list
     element.hidden = false;
     (isGrave ? buttons.at(-1) : buttons.find(({ disabled }) => !disabled))?.focus();
+    return { words, buttons };
   }
 }

@@ -92,6 +92,7 @@ export class Hands {
   update(moment) {
     const isSame = moment.things === this.#moment?.things;
     this.#moment = moment;
+    this.dialogs.follow?.(moment);
     cover(this.tinkerer, moment.tinkererAt, [76, 185, 55]);
     if (isSame) return;
     this.tinkerer.ariaLabel = this.tinkerer.title = `Poke ${moment.plan.tinkerer.name}`;
