@@ -22,8 +22,11 @@ from labkit.town.town import Town
 PROPOSALS = ("proposal", "pins", "runs", "by")
 CORRECTIONS = ("outlets", "name", "currency", "assumptions")
 OVERTAKEN = "Another window has just changed this town, so that was not done. Look, and try again."
-BACK = "starts again from the one that labkit was given."
-EARLIER = "Your work until now is under Earlier saves."
+RESUMED = (
+    "This is the town that you last worked on. “Open {name}”, under Place, starts again from the "
+    "one that labkit was given."
+)
+OPENED = "{name} has been opened. Your work until now is under Earlier saves."
 CORRECTED = (
     "This town's files have changed, and it has been read again. Your proposals are kept. "
     "Any corrections that you made on screen are under Earlier saves."
@@ -73,21 +76,21 @@ class Planner:
                 notices.append(self.notice)
             else:
                 notices.append(RULES.notice("This work", saved.rules))
-                notices += self._meet(offered, saved.offered) if offered else ()
+                notices += self._open_if_new(offered, saved.offered) if offered else ()
             self.notice = " ".join(filter(None, notices)) or None
 
-    def _meet(self, offered: Packed, last: str | None) -> list[str | None]:
-        """Open the offered town if it is news, and say which town is on screen."""
+    def _open_if_new(self, offered: Packed, last: str | None) -> list[str | None]:
+        """Open the offered town unless it was the last one offered, and say which is on screen."""
         work, name = self.work, offered.town.name
         if work.town == offered.key and self.towns.has(offered.key):
             return []
         if last == offered.key != work.town:
-            return [f"This is the town that you last worked on. “Open {name}”, under Place, {BACK}"]
+            return [RESUMED.format(name=name)]
         is_corrected = (work.town, work.name) == (last, name) and not any(
             _fault_in(offered.town, each) for each in (work.proposal, *work.pins)
         )
         self.open(offered, PROPOSALS if is_corrected else ())
-        return [CORRECTED if is_corrected else f"{name} has been opened. {EARLIER}", self.notice]
+        return [CORRECTED if is_corrected else OPENED.format(name=name), self.notice]
 
     # The town
 
@@ -195,7 +198,7 @@ class Planner:
         saved = self.autosaves.reopen(number)
         self.work = saved.work
         self._history.clear()
-        if saved.offered != self._offered_key:  # or a reload would take the offered town for news
+        if saved.offered != self._offered_key:  # or a reload would open the offered town again
             self._store(saved.work)
 
     # Corrections

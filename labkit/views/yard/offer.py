@@ -54,9 +54,8 @@ class Offer(Box):
         try:
             self._note.value = self._about(*values)
         except LabError as error:
-            self._note.value = tag(
-                "p", str(error)
-            )  # about the next press, so not in a refusal's red
+            # Nothing has been refused yet, so this is not shown as a warning.
+            self._note.value = tag("p", str(error))
 
 
 def named(table: Mapping[str, Any], keys: Iterable[str] | None = None) -> list[tuple[str, str]]:
