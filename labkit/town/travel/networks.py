@@ -248,7 +248,7 @@ class Network:
         number = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
         graph = Links(*between_junctions(graph, number))
         entries, exits = (each._replace(ends=number[each.ends]) for each in (entries, exits))
-        (rows, columns), exits = sorted((len(starts), len(ends))), exits.turned(is_kept.sum())
+        rows, columns = sorted((len(starts), len(ends)))
         at_once = max(PAIRS_AT_ONCE // max(columns, 1), 1)
 
         def search(found: Floats, first: int, part: slice) -> None:

@@ -14,8 +14,10 @@ from labkit.town.compiling import cached, rule
 from labkit.town.map.geometry import Floats
 
 MOST_THREADS, LEAST_ROWS_A_THREAD = 4, 32
+BUCKETS, BUCKETS_AN_EDGE = 1024, 2
 
 Integers = NDArray[np.int32]
+Places = NDArray[np.uint32]
 _cores = cache(usable_cores)
 
 
@@ -60,12 +62,12 @@ class Links(NamedTuple):
 def shared_out(work: Callable[[slice], object], count: int) -> None:
     """Do so many rows on all the cores. Compiled code lets go of Python's lock."""
     parts = min(_cores(), MOST_THREADS, count // LEAST_ROWS_A_THREAD + 1)
-    if parts == 1:
-        work(slice(0, count))
-        return
+    ends = [count * part // parts for part in range(parts + 1)]
+    first, *others = map(slice, ends, ends[1:])
     with ThreadPoolExecutor(parts) as threads:
-        ends = [count * part // parts for part in range(parts + 1)]
-        list(threads.map(work, map(slice, ends, ends[1:])))
+        results = threads.map(work, others)
+        work(first)
+        list(results)
 
 
 def passed_through(graph: csr_array) -> NDArray[np.bool_]:
@@ -98,60 +100,68 @@ def between_junctions(graph: Links, number: Integers) -> tuple[Integers, Integer
 
 
 @rule
-def _push(costs: Floats, nodes: Integers, size: int, cost: float, node: int) -> None:
-    at = size
-    while at and costs[(at - 1) // 2] > cost:
-        costs[at], nodes[at] = costs[(at - 1) // 2], nodes[(at - 1) // 2]
-        at = (at - 1) // 2
-    costs[at], nodes[at] = cost, node
+def _unlink(after: Places, before: Places, node: np.uint32) -> None:
+    after[before[node]], before[after[node]] = after[node], before[node]
+    after[node] = before[node] = node
 
 
 @rule
-def _drop_first(costs: Floats, nodes: Integers, size: int) -> None:
-    """``size`` is what is left of the heap."""
-    at, child = 0, 1
-    while child < size:
-        child += costs[child + 1] < costs[child]
-        if costs[child] >= costs[size]:
-            break
-        costs[at], nodes[at] = costs[child], nodes[child]
-        at, child = child, 2 * child + 1
-    costs[at], nodes[at] = costs[size], nodes[size]
+def _queue(after: Places, before: Places, node: np.uint32, bucket: int) -> bool:
+    """Move a node to the end of a bucket, and say whether it was in none."""
+    was_in_none, head = after[node] == node, np.uint32(len(after) - 1 - bucket % BUCKETS)
+    _unlink(after, before, node)
+    after[node], before[node] = head, before[head]
+    after[before[node]] = before[head] = node
+    return bool(was_in_none)
+
+
+@rule
+def _leave(exits: Links, best: Floats, furthest: float, found: Floats) -> None:
+    for end in range(len(found)):
+        for row in range(exits.firsts[end], exits.firsts[end + 1]):
+            cost = best[exits.ends[row]] + exits.costs[row]
+            found[end] = min(found[end], cost if cost <= furthest else np.inf)
 
 
 @cached
 def costs_from(graph: Links, entries: Links, exits: Links, limit: float, found: Floats) -> None:
-    """Dijkstra's search from each start. ``found`` has a row for each, and a column for each end.
+    """A search from each start. ``found`` has a row for each, and a column for each end.
 
-    ``entries`` lead from the starts to nodes, and ``exits`` from nodes to the ends. A search goes
+    ``entries`` lead from the starts to nodes, and ``exits`` from the ends to nodes. A search goes
     no further than ``limit``, and lowers the costs that ``found`` already has.
+
+    This is Dial's form of Dijkstra's search: nodes wait in a ring of buckets, by their cost. One
+    whose cost falls is queued again, so the buckets' width changes the speed and never the result.
     """
-    best, seen = np.full(len(graph.firsts), np.inf), np.empty(len(graph.firsts), np.int32)
-    costs = np.empty(len(graph.ends) + len(entries.ends) + 1)
-    nodes = np.empty(len(costs), np.int32)
+    nodes = len(graph.firsts)
+    firsts, ends = graph.firsts.view(np.uint32), graph.ends.view(np.uint32)  # never counted back
+    best, seen = np.full(nodes, np.inf), np.empty(nodes + 1, np.uint32)
+    # Each bucket is a circular list, whose head comes after the nodes.
+    after = np.arange(nodes + BUCKETS).astype(np.uint32)
+    before = after.copy()
+    buckets_a_cost = BUCKETS_AN_EDGE * (len(graph.costs) + 1) / (graph.costs.sum() + 1)
     for start in range(len(found)):
-        size = count = 0
-        furthest = min(limit, found[start].max())
+        furthest, waiting, count, nearest = min(limit, found[start].max()), 0, 0, np.inf
         for row in range(entries.firsts[start], entries.firsts[start + 1]):
-            if entries.costs[row] <= furthest:
-                best[entries.ends[row]] = min(best[entries.ends[row]], entries.costs[row])
-                _push(costs, nodes, size, entries.costs[row], entries.ends[row])
-                size += 1
-        while size:
-            cost, node, size = costs[0], nodes[0], size - 1
-            _drop_first(costs, nodes, size)
-            if cost > best[node]:
+            node, cost = np.uint32(entries.ends[row]), entries.costs[row]
+            if cost < best[node] and cost <= furthest:
+                seen[count], count = node, count + (best[node] == np.inf)
+                best[node], nearest = cost, min(nearest, cost)
+                waiting += _queue(after, before, node, int(cost * buckets_a_cost))
+        bucket = int(nearest * buckets_a_cost) if waiting else 0
+        while waiting:
+            node = after[np.uint32(len(after) - 1 - bucket % BUCKETS)]
+            if node >= nodes:
+                bucket += 1
                 continue
-            best[node], seen[count], count = -1.0, node, count + 1
-            for row in range(exits.firsts[node], exits.firsts[node + 1]):
-                if cost + exits.costs[row] <= furthest:
-                    end = exits.ends[row]
-                    found[start, end] = min(found[start, end], cost + exits.costs[row])
-            for row in range(graph.firsts[node], graph.firsts[node + 1]):
-                onward, further = graph.ends[row], cost + graph.costs[row]
+            _unlink(after, before, node)
+            waiting, cost = waiting - 1, best[node]
+            for edge in range(firsts[node], firsts[node + 1]):
+                onward, further = ends[edge], cost + graph.costs[edge]
                 if further < best[onward] and further <= furthest:
+                    seen[count], count = onward, count + (best[onward] == np.inf)
                     best[onward] = further
-                    _push(costs, nodes, size, further, onward)
-                    size += 1
+                    waiting += _queue(after, before, onward, int(further * buckets_a_cost))
+        _leave(exits, best, furthest, found[start])
         for at in range(count):
             best[seen[at]] = np.inf
