@@ -25,7 +25,7 @@ from ipywidgets_bokeh.kernel import BytesWrap
 from jupyter_core.paths import jupyter_path
 from panel.io.resources import LOCAL_DIST
 
-from labkit.app.scripts import stand_in_for
+from labkit.app.scripts import address_of, stand_in_for
 from labkit.core.shipped import shipped
 from labkit.views.kit.esm import bundle
 
@@ -94,9 +94,7 @@ def pane(view: widgets.Widget, **listeners: Callable[[], None]) -> WidgetPane:
 def _receive(socket: Any, data: str | bytes) -> None:
     """Also accept messages with binary buffers, such as uploads, which Panel reads as text."""
     if isinstance(data, str):
-        # A page announces each of its widgets, to which Panel would answer twice, and do nothing.
-        if json.loads(data)["header"]["msg_type"] != "comm_open":
-            _receive_text(socket, data)
+        _receive_text(socket, data)
         return
     (count,) = struct.unpack_from("!I", data)
     offsets = [*struct.unpack_from(f"!{count}I", data, 4), len(data)]
@@ -134,5 +132,8 @@ logging.getLogger("bokeh.server.views.ws").addFilter(
 # Each visitor gets a stand-in kernel, whose unused debugger would print a warning.
 os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
 panel_widgets.IPyWidget.__css__ = []  # type: ignore[attr-defined]  # an icon font, from a CDN
+pn.config.js_files["announcements"] = address_of(
+    (shipped("widgets") / "announcements.js").read_text(encoding="utf-8")
+)
 panel_widgets.PanelSessionWebsocket.receive = _receive
 anywidget.AnyWidget.get_state = _state_without_module

@@ -17,12 +17,17 @@ DAY_SECONDS = 24 * 3600
 MODULES: dict[str, bytes] = {}  # of the widgets that have been shown, by digest
 
 
+def address_of(source: str) -> str:
+    """Where a page can now fetch this script, relative to itself."""
+    digest = sha256(data := source.encode()).hexdigest()[:20]
+    MODULES[digest] = data
+    return f"{MODULES_ROUTE}/{digest}.js"
+
+
 @cache
 def stand_in_for(source: str) -> str:
     """A module that fetches this one, which would otherwise be sent anew with every widget."""
-    digest = sha256(data := source.encode()).hexdigest()[:20]
-    MODULES[digest] = data
-    address = f'new URL("{MODULES_ROUTE}/{digest}.js", location.href)'
+    address = f'new URL("{address_of(source)}", location.href)'
     return f"export default (await import({address})).default;"
 
 

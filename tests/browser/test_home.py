@@ -51,3 +51,12 @@ def test_pages_fit_a_phone(app, visit):
         me.view.locator(part).first.bounding_box() for part in (".lab-parameters", "table")
     )
     assert form["y"] < table["y"]
+
+
+def test_a_page_does_not_announce_its_widgets_to_the_server(app, visit):
+    me, sent = visit("about:blank"), []
+    me.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))  # noqa: PLW0108
+    me.page.goto(app)
+    me.sees("A lab for small living systems")
+    me.wait_until(lambda: any("comm_msg" in str(frame) for frame in sent))
+    assert [frame for frame in sent if "comm_open" in str(frame)] == []

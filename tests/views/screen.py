@@ -63,7 +63,8 @@ class HandHost:
 
 
 def visible(widget):
-    if "lab-hidden" not in widget._dom_classes and widget.layout.display != "none":
+    is_hidden = widget.layout and widget.layout.display == "none"
+    if "lab-hidden" not in widget._dom_classes and not is_hidden:
         yield widget
         for child in getattr(widget, "children", ()):
             yield from visible(child)

@@ -6,6 +6,7 @@ from functools import cache
 from html import escape
 
 import ipywidgets as widgets
+import traitlets
 
 from labkit.core.printable import printable
 from labkit.core.shipped import shipped
@@ -38,12 +39,29 @@ def classed(widget: widgets.DOMWidget, classes: str) -> widgets.DOMWidget:
     return widget
 
 
-class Box(widgets.Box):  # type: ignore[misc]
+class _Classed(widgets.DOMWidget):  # type: ignore[misc]
+    """Styled by its classes alone. A layout and a style would each be one more widget to load."""
+
+    layout = traitlets.Any(None).tag(sync=True)
+    style = traitlets.Any(None).tag(sync=True)
+
+    def __init__(self, classes: str, **traits: object) -> None:
+        super().__init__(_dom_classes=list(dict.fromkeys(classes.split())), **traits)
+
+
+class Box(_Classed, widgets.Box):  # type: ignore[misc]
     """The base of every part of a screen: some children, and the CSS classes that lay them out."""
 
     def __init__(self, classes: str, *children: widgets.Widget) -> None:
-        super().__init__(children)
-        classed(self, classes)
+        super().__init__(classes, children=children)
+
+
+class _Html(_Classed, widgets.HTML):  # type: ignore[misc]
+    pass
+
+
+class _Button(_Classed, widgets.Button):  # type: ignore[misc]
+    pass
 
 
 def box(classes: str, *children: widgets.Widget) -> widgets.Box:
@@ -51,16 +69,16 @@ def box(classes: str, *children: widgets.Widget) -> widgets.Box:
 
 
 def html(classes: str = "", value: str = "") -> widgets.HTML:
-    return classed(widgets.HTML(value), f"lab-text {classes}")
+    return _Html(f"lab-text {classes}", value=value)
 
 
 def button(
     label: str, on_click: Callable[[], None], classes: str = "", tip: str = ""
 ) -> widgets.Button:
     """A double click acts once, unless the button has the class ``lab-repeats``."""
-    made = widgets.Button(description=label, tooltip=tip)
+    made = _Button(classes, description=label, tooltip=tip)
     made.on_click(lambda _button: on_click())
-    return classed(made, classes)
+    return made
 
 
 def tag(name: str, text: str, classes: str = "") -> str:

@@ -48,6 +48,10 @@ def download_all(home: Home, content: PathLike | None, action: Action) -> Downlo
 class Framed(Box):
     """A whole screen. It is freed when its host closes. ``content`` is the folder in use."""
 
+    layout = widgets.trait_types.InstanceDict(widgets.Layout).tag(  # for a notebook's author
+        sync=True, **widgets.widget_serialization
+    )
+
     def __init__(
         self, host: Host, home: Home, page: widgets.Box, content: PathLike | None = None
     ) -> None:
