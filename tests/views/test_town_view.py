@@ -317,3 +317,14 @@ def test_the_town_is_checked_fitted_to_counts_and_unfitted_again(me, monkeypatch
     me.click("Place", "Forget my counts")
     assert me.view.town.calibration is None
     assert "is fitted to" not in me.settled()
+
+
+def test_the_screen_makes_as_many_runs_as_the_command_until_others_are_chosen(home, monkeypatch):
+    me = MapScreen(home)
+    me.click("Change", "Add a voucher", "Compare")
+    assert me.control("Runs").value == 200
+    monkeypatch.setattr("labkit.town.results.comparison.LARGE_TOWN", 1)
+    me.click("Change", "Compare")
+    assert me.control("Runs").value == 100
+    me.set("Runs", 200)
+    assert MapScreen(home).control("Runs").value == me.control("Runs").value == 200

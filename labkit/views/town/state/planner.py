@@ -15,6 +15,7 @@ from labkit.town.map.geometry import Point
 from labkit.town.planning.draft import Draft
 from labkit.town.planning.question import MAX_BUDGET_CENTS, Question
 from labkit.town.planning.result import BestPlan
+from labkit.town.results.comparison import runs_for
 from labkit.town.rules.changes import Changes
 from labkit.town.rules.version import RULES
 from labkit.town.siting.result import Sites
@@ -130,6 +131,10 @@ class Planner(SavedWork[SavedPlanning, Work]):
         return [CORRECTED if is_corrected else OPENED.format(name=name), self.notice]
 
     # The town
+
+    def runs_in(self, town: Town) -> int:
+        """As many as were chosen, or else as many as the command makes for this town."""
+        return runs_for(town, self.work.runs, fixed=False)
 
     def take(self, packed: Packed) -> None:
         self._packed = packed

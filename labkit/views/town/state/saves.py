@@ -84,7 +84,7 @@ class Work(ValidatedRecord):
     outlets: dict[str, Outlet | None] = Field(default_factory=dict, max_length=2 * MAX_OUTLETS)
     proposal: OwnProposal = Proposal()
     pins: tuple[OwnProposal, ...] = Field(default=(), max_length=MAX_PINS)
-    runs: Whole = Field(default=200, ge=min(RUNS), le=max(RUNS))
+    runs: Annotated[Whole, Field(ge=min(RUNS), le=max(RUNS))] | None = None  # None is the usual
     by: Text | None = None
     report_title: str = Field(default="", max_length=200)
     planning: PlanRequest = PlanRequest()

@@ -85,15 +85,16 @@ class Choosing(Box):
                 )
                 return
         named = [titled(town, each) for each in designs.values()]
+        runs = self._planner.runs_in(town)
 
         def load(proposal: Proposal) -> None:
             self._planner.update(proposal=list(designs.values())[named.index(proposal)])
 
         def steps(executor: Executor | None) -> Steps:
-            results = appraisals(town, named, work.runs, (), executor, measure=measure)
-            return refining(results, work.runs, partial(present_appraisal, load=load))
+            results = appraisals(town, named, runs, (), executor, measure=measure)
+            return refining(results, runs, partial(present_appraisal, load=load))
 
-        self._ranking.ask((town, designs, measure, work.runs), "The ranking", steps)
+        self._ranking.ask((town, designs, measure, runs), "The ranking", steps)
 
     # The assumptions
 

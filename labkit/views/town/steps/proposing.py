@@ -152,13 +152,14 @@ class ProposingStep(Step):
             self._card.say(step, "The proposal does not fit this town any more.", fault)
         else:
             by = [each for each in own_columns(town) if each == work.by]
+            runs = self.state.planner.runs_in(town)
 
             def steps(executor: Executor | None) -> Steps:
-                results = comparisons(town, titled(town, work.proposal), work.runs, by, executor)
-                return refining(results, work.runs, _present)
+                results = comparisons(town, titled(town, work.proposal), runs, by, executor)
+                return refining(results, runs, _present)
 
             waiting = "Playing the first weeks…" if self._has_answered else FIRST_TIME
-            inputs = town, work.proposal, work.runs, by
+            inputs = town, work.proposal, runs, by
             self._card.ask(
                 inputs, "With and without the proposal", steps, waiting, self.state.refresh
             )
@@ -168,9 +169,8 @@ class ProposingStep(Step):
         with self._bindings.refreshing():
             self._name.value = "" if work.proposal.name == Proposal().name else work.proposal.name
             self._name.placeholder = titled(town, work.proposal).name
-            offer(
-                self._runs, [(f"{each:,}", each) for each in sorted({*RUNS, work.runs})], work.runs
-            )
+            runs = self.state.planner.runs_in(town)
+            offer(self._runs, [(f"{each:,}", each) for each in sorted({*RUNS, runs})], runs)
             offer(self._by, [("None", ""), *((each, each) for each in own_columns(town))], work.by)
         if finished is not self._tabled:
             self._tabled = finished

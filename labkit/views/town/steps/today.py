@@ -75,7 +75,8 @@ class TodayStep(Step):
         self._home.rest()
 
     def refresh(self) -> None:
-        town, runs = self.state.town, self.state.planner.work.runs
+        town = self.state.town
+        runs = self.state.planner.runs_in(town)
         with self._bindings.refreshing():
             offer(self._layer, [(title, n) for n, (title, _) in LAYERS.items()], self._layer.value)
             offer(self._group, list(group_choices(town).items()), self._group.value)
