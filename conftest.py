@@ -26,6 +26,7 @@ def pytest_configure(config):
     os.environ["XDG_CACHE_HOME"] = f"{home.name}/cache"
     os.environ["LABKIT_PROGRESS"] = "0"  # whether a bar appears in a notebook depends on the clock
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, on cores that are both busy
+    os.environ["MEM_LIMIT"] = str(2**31)  # as on Binder, where a screen has one worker
     paths = [str(config.rootpath / "tests/quick_start"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 
@@ -41,3 +42,8 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or each collection of garbage would look through every library again
+
+
+def pytest_sessionfinish():
+    gc.collect()
+    gc.freeze()  # pytest then collects five times more

@@ -26,3 +26,14 @@ def fill_disk(monkeypatch):
         return lambda: monkeypatch.setattr(os, "fsync", real)
 
     return fill
+
+
+@pytest.fixture
+def few_worlds(monkeypatch):
+    """For tests of a plan that are not about how good it is."""
+    from labkit.town.planning import best_plan
+    from labkit.town.results import comparison
+
+    monkeypatch.setattr(comparison, "RUNS", 40)
+    monkeypatch.setattr(best_plan, "SEARCHING", best_plan.SEARCHING._replace(most=6))
+    monkeypatch.setattr(best_plan, "JUDGING", best_plan.JUDGING._replace(most=20))

@@ -12,27 +12,35 @@ import pytest
 import typer.main
 
 from labkit.cli import app
+from tests.cli.commands import labkit
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/tutorials/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+LONG = ("designer", "planner")
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def run_in_a_shell(session):
+def in_a_shell(command):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    options = {"env": os.environ | {"PATH": path}, "capture_output": True, "text": True}
+    done = subprocess.run(["sh", "-c", command], check=False, **options)
+    return done.returncode, done.stdout, done.stderr
+
+
+def in_this_process(command):
+    """Which spares each of labkit's commands its imports."""
+    name, *arguments = shlex.split(command)
+    return labkit(*arguments) if name == "labkit" else in_a_shell(command)
+
+
+def run_commands(session, run):
     """Each ``$`` line must print what follows it, in which ``...`` stands for anything."""
-    path, status = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", 0
+    status = 0
     for command, wanted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
-        done = subprocess.run(
-            ["sh", "-c", command.replace("$?", str(status))],
-            env=os.environ | {"PATH": path},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        status = done.returncode
-        assert status == 0 or "echo $?" in session, done.stderr
-        assert doctest.OutputChecker().check_output(wanted, done.stdout, LOOSELY), done.stdout
+        status, out, err = run(command.replace("$?", str(status)))
+        assert status == 0 or "echo $?" in session, err
+        assert doctest.OutputChecker().check_output(wanted, out, LOOSELY), out
 
 
 def run_in_python(session, names):
@@ -58,7 +66,7 @@ def test_it_goes_as_printed(page, home, tmp_path, monkeypatch):
         if file:
             Path(file).write_text(text)
         elif language == "console":
-            run_in_a_shell(text)
+            run_commands(text, in_this_process if page.stem in LONG else in_a_shell)
         elif language == "pycon":
             run_in_python(text, names)
         elif language == "sh":

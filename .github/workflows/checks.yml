@@ -27,7 +27,7 @@ jobs:
         with:
           node-version: 20
       - run: git config --global --add safe.directory '*' # the checkout is another user's
-      - run: .ci/run
+      - run: PYTHON=python3 .ci/run
       - run: make test-properties
       - run: make installs ARGS="${{ matrix.installs }}"
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,22 +25,26 @@ def is_source(across: object) -> bool:
     return isinstance(across, Mapping) or hasattr(across, "columns") or hasattr(across, "draws")
 
 
+@lru_cache(maxsize=64)
+def _sobol_group(count: int, group: int, seed: int) -> Array:
+    from scipy.stats import qmc
+
+    levels = (max(count, MAX_WORLDS) - 1).bit_length()
+    rng, order = Luck(seed).rng("worlds", group), np.zeros(1, int)
+    points: Array = qmc.Sobol(SOBOL_WIDTH, rng=rng).random_base2(levels)
+    for _ in range(levels):
+        flips = rng.integers(2, size=len(order))
+        order = np.column_stack([2 * order + flips, 2 * order + 1 - flips]).ravel()
+    return points[order[:count]]
+
+
 def unit_points(count: int, width: int, seed: int) -> Array:
     """Points inside the unit cube. Every prefix is balanced, and none depends on ``count``.
 
     Groups of columns are scrambled Sobol' sequences, each in an order of its own that keeps
     blocks of 2, 4, 8… points together (padding with a nested shuffle).
     """
-    from scipy.stats import qmc
-
-    levels, groups = (max(count, MAX_WORLDS) - 1).bit_length(), []
-    for group in range(math.ceil(width / SOBOL_WIDTH)):
-        rng, order = Luck(seed).rng("worlds", group), np.zeros(1, int)
-        points = qmc.Sobol(SOBOL_WIDTH, rng=rng).random_base2(levels)
-        for _ in range(levels):
-            flips = rng.integers(2, size=len(order))
-            order = np.column_stack([2 * order + flips, 2 * order + 1 - flips]).ravel()
-        groups.append(points[order[:count]])
+    groups = [_sobol_group(count, each, seed) for each in range(math.ceil(width / SOBOL_WIDTH))]
     return np.hstack(groups)[:, :width] + 2.0**-31  # never 0, where a quantile may be infinite
 
 

@@ -2,8 +2,10 @@ import os
 
 import pytest
 
-from tests.browser import hosts
+from tests.browser import forks, hosts
 from tests.browser.shared_lab import SharedLab
+
+forks.start_quickly()
 
 
 @pytest.fixture(scope="package")
@@ -12,7 +14,9 @@ def browser():
     if hosts.find_chromium() is None:
         reason = "no Chromium on PATH; install it, or set LABKIT_CHROMIUM to a Chrome-like browser"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with hosts.chromium("--disable-gpu") as browser:  # an emulated one is slower than none
+    # An emulated GPU is slower than none, and Playwright makes V8 parse twice for positions.
+    options = ("--disable-gpu", "--js-flags=--no-enable-lazy-source-positions")
+    with hosts.chromium(*options) as browser:
         yield hosts.GuardedBrowser(browser)
 
 

@@ -1,6 +1,5 @@
 """Start the two hosts on loopback, and a real Chromium that notes anything amiss."""
 
-import multiprocessing
 import os
 import re
 import shutil
@@ -12,6 +11,8 @@ from contextlib import contextmanager
 
 import nbformat
 from playwright.sync_api import expect, sync_playwright
+
+from tests.browser import forks
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -27,11 +28,6 @@ def find_chromium():
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-# The app's libraries take seconds to import, so each server is forked from one that has done so.
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["labkit.cli", "labkit.app.server", "scipy.stats"])
 
 
 # The address bar's pages cost seconds in every window. This list replaces Playwright's own.
@@ -84,9 +80,11 @@ class GuardedBrowser:
             self.outside.append(websocket.url)
 
 
-def _run_command(arguments, environment, log):
+def _run_command(arguments, environment, log, origin):
     from labkit.cli import main
 
+    if origin:
+        forks.fork_workers_from(origin)
     os.environ.update(environment)
     with log.open("a") as output:
         for stream in (1, 2):
@@ -104,7 +102,8 @@ def running(arguments, port, folder, environment):
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = {name: str(folder / name) for name in private} | environment
     environment["LABKIT_HOME"] = str(folder / "home")
-    process = _FORKS.Process(target=_run_command, args=(arguments, environment, log))
+    origin = forks.for_workers() if arguments[0] == "serve" else None
+    process = forks.CONTEXT.Process(target=_run_command, args=(arguments, environment, log, origin))
     process.start()
     try:
         wait_for(port, process.is_alive, log)
@@ -129,7 +128,7 @@ def wait_for(port, is_alive, log):
     while not _listens(port):
         assert is_alive(), log.read_text()
         assert time.monotonic() < deadline, log.read_text()
-        time.sleep(0.1)
+        time.sleep(0.02)
 
 
 @contextmanager

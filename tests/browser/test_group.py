@@ -82,7 +82,8 @@ def test_each_of_a_group_has_their_own_saves_and_pet_through_a_restart(browser, 
         design=Design(footpath=True), scenario=shipped.scenario("courtyard"), roster=shipped.roster
     )
     options = (*GROUP, "--content", str(write(tmp_path / "class", "tinkerer", BAKER)))
-    with hosts.served(tmp_path, *options, port=port, LABKIT_PASSWORD="chalk-dust") as address:
+    environment = {"LABKIT_PASSWORD": "chalk-dust", "MEM_LIMIT": ""}  # a worker for each core
+    with hosts.served(tmp_path, *options, port=port, **environment) as address:
         ada = enter(visit, f"{address}evening?design={link_for(setup, None)}", "Ada")
         expect(ada.control("Footpath")).to_be_checked()
         ben = enter(visit, f"{address}evening", "Ben")

@@ -102,6 +102,7 @@ def test_the_answer_leads_with_its_goal_and_tells_the_rest():
     )
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_money_is_left_when_more_would_not_help():
     result = food_banks(5_000_000, services=Service(service="food_bank", portions_a_day=5_000))
     assert 0 not in easts(result.proposal), "nobody is poor at the first site"
@@ -109,6 +110,7 @@ def test_money_is_left_when_more_would_not_help():
     assert "left unspent, since nothing else" in result.answer
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_a_group_gets_the_site_that_serves_it():
     town = hamlets()
     is_far = pl.col("lon") > spot(10_000, 0)["lon"]
@@ -121,6 +123,7 @@ def test_a_group_gets_the_site_that_serves_it():
     assert theirs.front["difference"][-1] == pytest.approx(own)
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_a_budget_that_buys_nothing_says_what_the_cheapest_help_costs():
     result = food_banks(5_000)
     assert result.proposal == Proposal(name=DO_NOTHING)
@@ -129,6 +132,7 @@ def test_a_budget_that_buys_nothing_says_what_the_cheapest_help_costs():
     assert result.alternatives.is_empty()
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_where_nobody_goes_hungry_the_plan_is_to_do_nothing(tmp_path):
     town = town_of(tmp_path, [household(east, cars=1) for east in (100, 500, 900)])
     result = best_plan(town, 500_000, most=2)
@@ -138,6 +142,7 @@ def test_where_nobody_goes_hungry_the_plan_is_to_do_nothing(tmp_path):
     assert "Nobody misses a dinner" in (tmp_path / "nothing.html").read_text()
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_the_burden_breaks_a_tie_in_dinners_if_it_outweighs_the_cost(tmp_path):
     town = town_of(tmp_path, [household(990) for _ in range(20)])
     free = {"fee_cents": 0, "rent_cents": 0, "capital_cents": 0, "staff_minutes": 0}
@@ -150,6 +155,7 @@ def test_the_burden_breaks_a_tie_in_dinners_if_it_outweighs_the_cost(tmp_path):
     assert [(each.lat, each.lon) for each in result.proposal.open] == ends[1:]
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_the_executor_changes_nothing():
     from dask.distributed import Client
 
@@ -164,6 +170,7 @@ def test_the_executor_changes_nothing():
         assert food_banks(60_000, most=1, executor=client.get_executor()).to_dict() == alone
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_the_command_writes_a_proposal_that_compare_takes(folder):
     ran = labkit(
         *("town", "plan", "hamlets", "--budget", "€1,000", "--most", 2, "--for", "low_income"),
@@ -182,6 +189,7 @@ def test_the_command_writes_a_proposal_that_compare_takes(folder):
     assert "<b>" not in page
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_own_options_are_chosen_among_and_the_required_stay(folder):
     (lat, lon), *_ = SITES
     (folder / "ours.toml").write_text(f"""
@@ -272,6 +280,7 @@ def test_a_bad_question_is_refused_before_any_search(options, message, folder):
     assert message in ran.err
 
 
+@pytest.mark.usefixtures("few_worlds")
 def test_an_interrupt_keeps_the_best_plan_so_far(folder):
     with patch.object(Search, "_improve", side_effect=KeyboardInterrupt):
         with pytest.raises(KeyboardInterrupt) as stop:

@@ -1,5 +1,7 @@
 import queue
 
+import pytest
+
 from labkit.experiments import adapt
 from labkit.experiments.analyses.replicate import replications
 from labkit.experiments.auditing import Audit
@@ -37,6 +39,20 @@ class OnThePool:
             self.posted.get(timeout=60)()
 
 
+@pytest.fixture
+def a_worker_for_each_core(monkeypatch):
+    monkeypatch.delenv("MEM_LIMIT")
+    jobs._pool.cache_clear()
+    yield
+    jobs.stop_workers()
+    jobs._pool.cache_clear()
+
+
+def test_a_limit_on_memory_limits_the_workers():
+    assert jobs._pool().size == 1
+
+
+@pytest.mark.usefixtures("a_worker_for_each_core")
 def test_a_model_that_hangs_or_ends_its_process_is_named_and_the_next_job_runs():
     hung = [OnThePool("hang") for _ in range(jobs._pool().size)]  # every worker is taken
     for job in hung:
@@ -50,4 +66,3 @@ def test_a_model_that_hangs_or_ends_its_process_is_named_and_the_next_job_runs()
     sound = OnThePool("none")
     sound.until(lambda: sound.endings)
     assert (sound.endings, sound.steps[-1].count) == ([None], 10)
-    jobs.renew_workers()

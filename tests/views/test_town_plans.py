@@ -15,6 +15,8 @@ from tests.views.town import MapScreen
 
 FOUND = "The best plan that was found for €900 a week"
 
+pytestmark = pytest.mark.usefixtures("few_worlds")
+
 
 def at_the_form(home):
     me = MapScreen(home, Packed.of(hamlets()))

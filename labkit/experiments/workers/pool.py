@@ -24,6 +24,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 MAX_WORKERS_ON_WINDOWS = 61
 STATUS_BYTES = 400
+START_METHOD = "spawn"  # a fork would inherit the locks of threads that it does not have
 
 _status: Any = None  # in a worker: the memory in which it tells the pool what it is doing
 
@@ -93,10 +94,10 @@ class _Worker:
     """One process. ``owner`` is whoever it is working for, and None while it is idle."""
 
     def __init__(self, *, gives_way: bool) -> None:
-        spawn = multiprocessing.get_context("spawn")
+        context: Any = multiprocessing.get_context(START_METHOD)
         self.owner: object = None
-        self._status: Any = spawn.RawArray("c", STATUS_BYTES)
-        self._process = ProcessPoolExecutor(1, spawn, _start_worker, (self._status, gives_way))
+        self._status: Any = context.RawArray("c", STATUS_BYTES)
+        self._process = ProcessPoolExecutor(1, context, _start_worker, (self._status, gives_way))
         with _interrupts_held():
             started = self._process.submit(os.getpid)
         self.pid, self.is_alive = started.result(), True

@@ -2,8 +2,6 @@
 
 import math
 
-from scipy.optimize import brentq
-
 from labkit.experiments.statistics.intervals import Verdict, level_interval
 from labkit.experiments.statistics.over_worlds import spread_of
 from labkit.experiments.statistics.sums import Sums
@@ -20,6 +18,8 @@ def cents_a_dinner(result: ComparisonFigures) -> Estimate | None:
     The ends are Fieller's: the prices at which the cost, less the dinners at that price, has an end
     of its own range at zero. So a world whose few runs happen to gain nothing does no harm.
     """
+    from scipy.optimize import brentq
+
     costs, gains = result.differences(SUBSIDY), -result.differences(MISSED)
     if costs.mean() <= 0 or result.matched.effects[MISSED].verdict is not Verdict.LOWER:
         return None
