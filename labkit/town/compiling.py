@@ -23,6 +23,7 @@ _SOURCES = [
     *_FOLDER.glob("*/state.py"),
     *_FOLDER.glob("*/networks.py"),
     *_FOLDER.glob("*/keys.py"),
+    *_FOLDER.glob("*/minutes.py"),
 ]
 
 

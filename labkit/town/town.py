@@ -45,7 +45,7 @@ from labkit.town.results.distances import access_frame
 from labkit.town.results.fitting import EVALUATIONS, TownFit, fitting
 from labkit.town.results.provenance import description, inputs_frame
 from labkit.town.results.story import with_story
-from labkit.town.results.travel_times import Places, travel_times
+from labkit.town.results.travel_matrix import Places, travel_times
 
 EXAMPLE = "example"
 

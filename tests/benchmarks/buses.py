@@ -15,7 +15,7 @@ import ferrobus
 import numpy as np
 
 from labkit.town import Town
-from labkit.town.results.travel_times import TO_A_STOP_METRES, minutes_by_bus
+from labkit.town.results.travel_matrix import TO_A_STOP_METRES, minutes_by_bus
 from tests.benchmarks.measurement import Measurement
 from tests.benchmarks.town import BLOCK_METRES, NEWPORT_HOUSEHOLDS, city_map, grid_lines, in_turns
 from tests.town.bus_city import FERROBUS_KMH, at_ferrobus_pace, ferrobus_model, random_lines

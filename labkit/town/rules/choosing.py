@@ -10,7 +10,7 @@ from labkit.town.rules.money import can_afford, is_covered, is_within_means
 from labkit.town.rules.options import cost_of
 from labkit.town.rules.riding import table_of
 from labkit.town.rules.state import NONE, Household, Kind, Option, Week
-from labkit.town.rules.timing import chance_today, is_sure_within, survey
+from labkit.town.rules.time_windows import chance_today, is_sure_within, survey
 
 MOST_SHOPPING_TRIES = 3  # in a day
 TOP_UP_DAYS = 2  # of food, at most

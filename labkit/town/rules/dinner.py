@@ -8,7 +8,7 @@ from labkit.town.rules.events import record
 from labkit.town.rules.money import can_afford
 from labkit.town.rules.riding import fares_of
 from labkit.town.rules.state import NONE, Household, Kind, Week
-from labkit.town.rules.timing import chance_today
+from labkit.town.rules.time_windows import chance_today
 
 
 @rule

@@ -12,7 +12,7 @@ from labkit.town.rules.money import find_first_price, find_low_price
 from labkit.town.rules.options import add_options, add_rides, cost_of, form_habits
 from labkit.town.rules.serving import open_for_the_day, visit
 from labkit.town.rules.state import DAYS, NONE, WARM_UP_DAYS, Household, Kind, Week
-from labkit.town.rules.timing import survey
+from labkit.town.rules.time_windows import survey
 
 
 @rule

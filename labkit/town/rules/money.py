@@ -4,7 +4,7 @@ import math
 
 from labkit.town.compiling import rule, subroutine
 from labkit.town.rules.state import NONE, UNLIMITED, Household, Option, Week
-from labkit.town.rules.timing import survey
+from labkit.town.rules.time_windows import survey
 
 
 @subroutine

@@ -3,6 +3,7 @@
 from labkit.town.compiling import rule
 from labkit.town.rules.draws import Purpose, lasting, luck_of, taste_for
 from labkit.town.rules.state import NONE, UNLIMITED, Household, Option, Outlet, Week
+from labkit.town.travel.minutes import trip_minutes
 from labkit.town.travel.networks import Mode
 from labkit.town.travel.table import TravelTable
 
@@ -122,7 +123,9 @@ def add_options(
                 if terms.network != Mode.CAR:
                     further *= METRES_A_MINUTES_DRIVE
                 cost = table.cost[household.row, terms.network, column] + further
-                minutes = 0.0 if mode == Mode.DELIVERY else cost * terms.rate * pace + terms.minutes
+                minutes = 0.0
+                if mode != Mode.DELIVERY:
+                    minutes = trip_minutes(cost, terms.rate, pace, terms.minutes)
                 if not (
                     cost <= outlet.delivers_minutes
                     if mode == Mode.DELIVERY

@@ -6,7 +6,7 @@ from labkit.town.rules.events import note_purchase, record
 from labkit.town.rules.money import can_afford, find_low_price
 from labkit.town.rules.riding import ease_of, fares_of, ride_home
 from labkit.town.rules.state import DAYS, NONE, UNLIMITED, Household, Kind, Option, Outlet, Week
-from labkit.town.rules.timing import survey
+from labkit.town.rules.time_windows import survey
 
 
 @rule

@@ -14,6 +14,7 @@ from labkit.town.population.drawing import drawn
 from labkit.town.population.residents import Residents
 from labkit.town.population.routines import ErrandHours, free_times
 from labkit.town.rules.state import UNLIMITED, Adult, Household, ModeTerms, Span
+from labkit.town.travel.minutes import rate_of
 from labkit.town.travel.networks import Mode
 
 MOST_MONEY_CENTS = 10**12  # a week; more makes no difference, and could overflow
@@ -88,17 +89,13 @@ class World:
     def modes(self) -> Any:  # noqa: ANN401
         own = self.assumptions
         waiting = own.parking_minutes + own.lift_minutes
+        walking, rolling, cycling = (
+            rate_of(mode, own) for mode in (Mode.WALK, Mode.WHEELCHAIR, Mode.BICYCLE)
+        )
         terms = {
-            Mode.WALK: (Mode.WALK, 0.06 / own.walking_kmh, 0, True, 0, own.carry_on_foot),
-            Mode.WHEELCHAIR: (
-                Mode.WHEELCHAIR,
-                0.06 / own.wheelchair_kmh,
-                0,
-                True,
-                0,
-                own.carry_on_foot,
-            ),
-            Mode.BICYCLE: (Mode.BICYCLE, 0.06 / own.cycling_kmh, 0, True, 0, own.carry_by_bicycle),
+            Mode.WALK: (Mode.WALK, walking, 0, True, 0, own.carry_on_foot),
+            Mode.WHEELCHAIR: (Mode.WHEELCHAIR, rolling, 0, True, 0, own.carry_on_foot),
+            Mode.BICYCLE: (Mode.BICYCLE, cycling, 0, True, 0, own.carry_by_bicycle),
             Mode.CAR: (
                 Mode.CAR,
                 1,

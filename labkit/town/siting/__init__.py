@@ -1,1 +1,1 @@
-"""Where a service should go: the candidates, their screening and the search."""
+"""Where a service should go: the candidates, their screening, their ranking and the search."""

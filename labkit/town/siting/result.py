@@ -21,10 +21,10 @@ from labkit.town.definitions.services import services
 from labkit.town.files.exports import as_rows, write_places
 from labkit.town.map.extract import CREDIT
 from labkit.town.map.geometry import Point
-from labkit.town.model import town_model
 from labkit.town.results import wording
 from labkit.town.results.provenance import answer_notes, doubts, limits
 from labkit.town.rules.measures import BURDEN, MISSED, SUBSIDY
+from labkit.town.siting.ranking import rank_sites
 from labkit.town.town import Town
 
 REPORTED = (MISSED, BURDEN, SUBSIDY)
@@ -48,14 +48,9 @@ class Sites(Presentable):
     short_list: pl.DataFrame
     record: Record  # of today, and then of each site on the short list
 
-    def _ranking_of(self, names: list[str]) -> Ranking:
-        record = self.record
-        own = Record.of(record.names, record.values[:, -len(names) :], record.worlds)
-        return Ranking(town_model(self.town), BURDEN, names, own, ())
-
     @cached_property
     def ranking(self) -> Ranking:
-        return self._ranking_of(self.short_list["name"].to_list())
+        return rank_sites(self.town, self.record, self.short_list["name"].to_list())
 
     @property
     def is_fixed(self) -> bool:
@@ -64,7 +59,7 @@ class Sites(Presentable):
     @cached_property
     def effects(self) -> dict[str, dict[str, Effect]]:
         """Against today, by site and measure. The best site is first."""
-        with_today = self._ranking_of(["", *self.short_list["name"]])
+        with_today = rank_sites(self.town, self.record, ["", *self.short_list["name"]])
         found = {measure: with_today.effects_against("", measure) for measure in REPORTED}
         return {name: {n: each[name] for n, each in found.items()} for name in self.ranking.levels}
 

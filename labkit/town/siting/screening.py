@@ -8,8 +8,8 @@ from labkit.town.data import TownData
 from labkit.town.definitions.outlets import Outlet
 from labkit.town.map.geometry import Floats, Points
 from labkit.town.model import known_copy
+from labkit.town.travel.minutes import minutes_of
 from labkit.town.travel.networks import Mode
-from labkit.town.travel.routes import minutes_of
 
 LONGEST_WALK_METRES = 1_500
 DRIVERS_WEIGHT = 0.25  # a household with a car has less to gain from a short walk

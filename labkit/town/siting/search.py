@@ -1,4 +1,4 @@
-"""Search for the best site: screen the candidates, and play the best of them in many worlds."""
+"""Run a search for the best site: each stage's work on the executor, and its progress."""
 
 import math
 from collections.abc import Generator, Sequence
@@ -26,20 +26,14 @@ from labkit.town.map.geometry import Points
 from labkit.town.model import chunk_runs, town_model
 from labkit.town.rules.changes import opened
 from labkit.town.rules.measures import BURDEN, MEASURES
-from labkit.town.siting.candidates import (
-    APART_METRES,
-    Candidates,
-    candidates_in,
-    lying_apart,
-    with_names,
-)
+from labkit.town.siting.candidates import Candidates, candidates_in, with_names
+from labkit.town.siting.ranking import SHORT_LIST, TRIED, shares_won, short_listed, worth_trying
 from labkit.town.siting.result import Sites, proposal_at
 from labkit.town.siting.screening import walking_saved
 from labkit.town.town import Town, town_of
 from labkit.town.worlds import most_worlds
 
-TRIED, TRIAL_RUNS = 72, 6  # the best by travel get a few runs each, since travel is not everything
-SHORT_LIST, LEADERS = 12, 4  # the leaders are kept even if they are neighbours
+TRIAL_RUNS = 6
 RUNS, DRAWS, RUNS_A_DRAW = 60, 40, 2
 SCREENED_AT_ONCE = 250
 
@@ -112,11 +106,7 @@ class _Search:
         """On luck of its own, so that being lucky here does not flatter a site afterwards."""
         lucks = [Luck(self.seed, -1 - run) for run in range(TRIAL_RUNS)]
         burdens = yield from self._burdens([(each, lucks) for each in self._designs(tried)])
-        tried = tried[np.argsort(burdens, kind="stable")]
-        apart = lying_apart(tried.select("lat", "lon").to_numpy(), APART_METRES)
-        return tried[
-            list(dict.fromkeys([*range(LEADERS), *apart, *range(tried.height)]))[:SHORT_LIST]
-        ]
+        return short_listed(tried, burdens)
 
     def _recorded(
         self, designs: Sequence[object], worlds: Worlds
@@ -147,15 +137,11 @@ class _Search:
         self.total += (listed + 1) * (worlds.runs + (self.runs if self.fixed else 0))
         saved = yield from self._screened(points)
         candidates = candidates.with_columns(minutes_saved=saved)
-        order = np.argsort(-saved, kind="stable")
-        spread = order[lying_apart(points[order], APART_METRES)]
-        tried = candidates[list(dict.fromkeys([*order[: TRIED // 2], *spread, *order]))[:TRIED]]
+        tried = worth_trying(candidates, saved)
         sites = with_names(self.town, (yield from self._short_list(tried)) if has_trial else tried)
         designs = self._designs(sites)
         record = yield from self._recorded(designs, worlds)
-        burdens = record.by_world[:, :, 1:, record.names.index(BURDEN)].mean(axis=1)
-        is_best = burdens == burdens.min(axis=1, keepdims=True)  # a tie is shared
-        sites = sites.with_columns(wins_share=(is_best / is_best.sum(axis=1)[:, None]).mean(axis=0))
+        sites = sites.with_columns(wins_share=shares_won(record))
         if self.fixed:
             record = yield from self._recorded(designs, Worlds(runs_each=self.runs))
         yield Sites(self.town, self.service, candidates, len(worlds), sites, record)

@@ -15,6 +15,7 @@ from labkit.town.transit import raptor
 from labkit.town.transit.patterns import Pattern, Patterns, patterns_of
 from labkit.town.transit.raptor import JOURNEY, NEVER, Labels, Search
 from labkit.town.transit.timetable import DAY_SECONDS, FORBIDDEN, Buses
+from labkit.town.travel.minutes import kmh_of
 from labkit.town.travel.networks import Mode
 from labkit.town.travel.reach import Links, shared_out
 from labkit.town.travel.routes import FURTHEST_SITE_METRES, Routes
@@ -46,8 +47,7 @@ class Router:
     def __init__(self, buses: Buses, routes: Routes, mode: Mode, assumptions: Assumptions) -> None:
         self.buses, self.mode, self._routes = buses, mode, routes
         self.streets, self._rides = routes.networks[mode], assumptions.bus_changes + 1
-        kmh = assumptions.walking_kmh if mode is Mode.WALK else assumptions.wheelchair_kmh
-        self.seconds_a_metre = 3.6 / kmh
+        self.seconds_a_metre = 3.6 / kmh_of(mode, assumptions)
 
     @cached_property
     def _patterns(self) -> list[Pattern]:

@@ -9,19 +9,12 @@ from labkit.core.errors import LabError
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.map.extract import Map
 from labkit.town.map.geometry import Area, Floats, Point, Points, metres_between
+from labkit.town.travel.minutes import minutes_of
 from labkit.town.travel.networks import ROUTED, Joined, Mode, Nearest, Network
 from labkit.town.travel.obstacles import Obstacles
 
 KEPT_ANSWERS_BYTES = 250_000_000
 FURTHEST_SITE_METRES, FURTHEST_OUTLET_METRES = 300, 50_000
-
-
-def minutes_of(cost: Floats, mode: Mode, assumptions: Assumptions) -> Floats:
-    """At the usual pace."""
-    if mode is Mode.CAR:
-        return cost + assumptions.parking_minutes
-    speeds = (assumptions.walking_kmh, assumptions.wheelchair_kmh, assumptions.cycling_kmh)
-    return cost * (0.06 / speeds[mode])
 
 
 def spread_out(points: Sequence[Point], count: int) -> list[list[int]]:

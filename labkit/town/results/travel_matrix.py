@@ -19,8 +19,9 @@ from labkit.town.files.tables import MAX_BYTES, POSITION, Field, Format, identif
 from labkit.town.map.geometry import Floats, Point, Points, in_space
 from labkit.town.transit.router import Router
 from labkit.town.transit.timetable import DAY_SECONDS
+from labkit.town.travel.minutes import minutes_of
 from labkit.town.travel.networks import ROUTED, Mode
-from labkit.town.travel.routes import FURTHEST_OUTLET_METRES, minutes_of, swap_hint
+from labkit.town.travel.routes import FURTHEST_OUTLET_METRES, swap_hint
 
 MODES = {mode.name.lower(): mode for mode in (*ROUTED, Mode.BUS)}
 MAX_POINTS, MAX_PAIRS = 100_000, 10_000_000
