@@ -22,7 +22,7 @@ _SOURCES = [
     *(e for e in sorted(_FOLDER.glob("rules/*.py")) if b"compiling import" in e.read_bytes()),
     *_FOLDER.glob("*/state.py"),
     *_FOLDER.glob("*/networks.py"),
-    *_FOLDER.glob("*/keys.py"),
+    *_FOLDER.glob("*/keyed_draws.py"),
     *_FOLDER.glob("*/minutes.py"),
 ]
 

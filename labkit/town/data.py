@@ -30,7 +30,7 @@ from labkit.town.population.completing import MARKS, as_given
 from labkit.town.population.groups import MADE_FROM
 from labkit.town.population.residents import Residents
 from labkit.town.population.zone_counts import ZoneCounts
-from labkit.town.transit.offer import Transit
+from labkit.town.transit.connections import Transit
 from labkit.town.transit.once import once
 from labkit.town.transit.table import BusTable, Wanted, bus_table
 from labkit.town.transit.timetable import Buses

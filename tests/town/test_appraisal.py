@@ -142,6 +142,6 @@ def test_a_home_that_one_run_touched_is_not_coloured_by_its_mean():
     result = compare("example", meals, runs=12)
     dearer = (result.households["burden_cents_difference"] > 10).sum()
     shading = homes_by_outcome(result)
-    counts = dict(zip(shading.legend, shading.counts, strict=True))
+    counts = dict(zip(shading.legend, shading.counts(), strict=True))
     assert dearer > 10
     assert counts["Loses on average"] < dearer / 10

@@ -136,6 +136,15 @@ def test_cutting_a_route_shows_who_loses_and_why(village):
     assert set(fridays.filter(row=0)["day"] % 7) == {4}
 
 
+def test_why_finds_the_few_worlds_in_which_a_household_loses(monkeypatch):
+    monkeypatch.setattr("labkit.town.results.why.RUNS_TO_FIND_A_TYPICAL_ONE", 2)
+    result = compare("example", Proposal(cut=[{"route": 1}]), runs=20)
+    losers = result.households.sort("burden_cents_difference", descending=True)["id"][:4]
+    whys = list(map(result.why, losers))
+    assert [each.causes for each in whys] == [["cutting the route 1"]] * 4
+    assert max(each.run for each in whys) >= 2
+
+
 def test_the_playback_shows_the_rides(village):
     town = village(market_days(), *[household(FAR - 200)] * 4)
     trips = [e for day in (1, 4) for e in trips_on(inputs_of(town, setup_of(town)), Luck(0), day)]

@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from labkit.town import Proposal
+from labkit.town import Proposal, Town
+from labkit.views.town.state.towns import Packed
 from tests.town.feeds import FeedFile
 from tests.town.samples import ORIGIN, spot, street
 from tests.town.zone_files import write_zones
@@ -112,3 +113,13 @@ def test_a_cut_is_chosen_from_the_routes_and_outlasts_a_timetable_that_lacks_it(
     upload(me, "Buses", other.write(tmp_path / "other.zip"))
     me.click("Change")
     assert "does not fit this town any more" in me.settled()
+
+
+def test_the_legend_of_a_sample_counts_the_whole_town(home, tmp_path):
+    zones = write_zones(tmp_path / "wards.gpkg", WARDS | {"households": [300, 500]}, HALVES)
+    town = Town.from_osm(street(2000, 12).write(tmp_path / "map.osm"), zones=zones, count=40)
+    me = MapScreen(home, Packed.of(town))
+    assert (town.households.height, me.legend) == (40, {"Households": 800})
+    me.click("Change", "Add a voucher")
+    me.settled()
+    assert sum(me.legend.values()) == pytest.approx(800, abs=2)

@@ -20,12 +20,19 @@ from labkit.town.definitions.calibration import Calibration
 from labkit.town.definitions.outlets import Outlet, Source
 from labkit.town.files.assembling import Assembly
 from labkit.town.files.drawn import DRAWN, drawn_file, with_corrections
-from labkit.town.files.extras import BUS_FILES, ZONES_FILE, Find, buses_in, extra_files, zones_in
 from labkit.town.files.importing import FORMATS, read_tables
 from labkit.town.files.outlets import outlets_frame
 from labkit.town.files.settings import parse_settings, settings_text
 from labkit.town.files.tables import MAX_BYTES
 from labkit.town.files.upgrades import formats_of_version_1, with_new_columns
+from labkit.town.files.zones_and_buses import (
+    BUS_FILES,
+    ZONES_FILE,
+    Find,
+    buses_in,
+    extra_files,
+    zones_in,
+)
 from labkit.town.map.extract import Map
 from labkit.town.map.geometry import Area
 from labkit.town.map.passage import Passage

@@ -14,7 +14,6 @@ from labkit.importing.documents import parse_document
 from labkit.importing.files import File
 from labkit.storage.saves import Saved
 from labkit.town.definitions.assumptions import Assumptions, Shares, without_contradictions
-from labkit.town.definitions.earlier import with_new_defaults
 from labkit.town.definitions.ranges import (
     FIELDS,
     Ranges,
@@ -24,6 +23,7 @@ from labkit.town.definitions.ranges import (
     usual_values,
 )
 from labkit.town.definitions.settings import Settings
+from labkit.town.definitions.upgrades import with_new_defaults
 from labkit.town.map.extract import CREDIT
 
 _ASSUMPTIONS = """How households behave, and what things cost. Money is in cents.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from labkit.town.definitions.keys import Keys, keys_of
+from labkit.town.definitions.keyed_draws import Keys, keys_of
 from labkit.town.map.geometry import Floats
 from labkit.town.travel.networks import Rows
 

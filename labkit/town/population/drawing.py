@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, pdtr
 
 from labkit.town.definitions.assumptions import Shares
-from labkit.town.definitions.keys import uniforms
+from labkit.town.definitions.keyed_draws import uniforms
 from labkit.town.map.geometry import Floats
 from labkit.town.population.arrays import (
     AT_HOME,

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from labkit.town.definitions.keys import uniforms
+from labkit.town.definitions.keyed_draws import uniforms
 from labkit.town.map.geometry import Floats, Points
 from labkit.town.map.zones import COUNTED, Zones
 from labkit.town.population.arrays import Mask

@@ -38,7 +38,7 @@ from labkit.town.results.comparison_figures import OUTCOMES, ComparisonFigures
 from labkit.town.results.comparison_tables import tables_of
 from labkit.town.results.groups import outcomes_sentence
 from labkit.town.results.provenance import answer_notes, doubts, limits
-from labkit.town.results.why import RUNS_TO_FIND_A_TYPICAL_ONE, Setting, Why, explain, typical_run
+from labkit.town.results.why import Setting, Why, explain, typical_run
 from labkit.town.results.wording import Outcome
 from labkit.town.results.zones import with_shapes
 from labkit.town.rules.measures import BURDEN, MISSED, SUBSIDY
@@ -157,7 +157,7 @@ class Comparison(ComparisonFigures, Presentable):
         row, result = self.town.residents.row_of(household), self.matched
         own = self.households.row(row, named=True)
         usual = {name: own[f"{name}_difference"] for name in OUTCOMES}
-        runs: Sequence[int] = range(min(result.count, RUNS_TO_FIND_A_TYPICAL_ONE))
+        runs: Sequence[int] = range(result.count)
         if run is not None:
             runs = [whole("run", run, 0, MAX_RUNS)]
         setting = typical_run(map(self._setting, runs), self.proposal, row, usual)

@@ -30,8 +30,8 @@ from labkit.town.definitions.ranges import (
     usual_values,
 )
 from labkit.town.parameters import Setup
-from labkit.town.results.appeals import matched_appeals
 from labkit.town.results.checks import Checks, checking, evidence_model, title_of
+from labkit.town.results.outlet_fitting import matched_appeals
 from labkit.town.worlds import SEEDS, as_they_are, spreads_of
 
 EVALUATIONS = 600

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from labkit.town.data import TownData
 from labkit.town.definitions.proposal import NOTHING, Proposal
 from labkit.town.model import TODAY, week_in
 from labkit.town.results.story import introduction, week_of
-from labkit.town.results.wording import group_title
+from labkit.town.results.wording import NEGLIGIBLE_CENTS, group_title
 from labkit.town.rules.changes import opened
 from labkit.town.rules.inputs import Inputs
 from labkit.town.rules.measures import BURDEN, MISSED, household_outcomes
@@ -103,7 +105,8 @@ def typical_run(
     """The nearest to the mean change in dinners, and then in burden.
 
     Runs in which the household starts or stops using an outlet of the proposal come first. In the
-    others, the cause may lie in the weeks before the one that is told.
+    others, the cause may lie in the weeks before the one that is told. A household may be affected
+    in only a few worlds, so the search goes on past the first runs until it meets one of those.
     """
 
     def distance(run: Setting) -> list[float]:
@@ -115,7 +118,12 @@ def typical_run(
         is_plain = before[MISSED] != after[MISSED] or sources[0] != sources[1]
         return [before == after, not is_plain, *gaps]
 
-    return min(settings, key=distance)
+    is_affected = usual[MISSED] or abs(usual[BURDEN]) > NEGLIGIBLE_CENTS
+    runs = ((distance(each), each) for each in settings)
+    (is_alike, *_), nearest = min(islice(runs, RUNS_TO_FIND_A_TYPICAL_ONE), key=itemgetter(0))
+    if is_affected and is_alike:
+        return next((run for (is_alike, *_), run in runs if not is_alike), nearest)
+    return nearest
 
 
 def _is_touched(inputs: Inputs, week: Any, row: int, outlets: set[int]) -> bool:  # noqa: ANN401

@@ -154,9 +154,9 @@ def _hunger_over_worlds(subject: str, missed: Effect) -> str:
         is_one_way = max(chance.lower, chance.higher) > NEARLY_ALL
         doubt = ", but it takes more runs to be sure" if is_one_way else ""
         return (
-            f"{subject} makes no clear difference to the dinners missed, about {today} a week "
-            f"({spread}). They fall {_in_how_many(chance.lower, missed)} and rise "
-            f"{_in_how_many(chance.higher, missed)}{doubt}."
+            f"{subject} makes no clear difference to the dinners missed a week ({spread}). "
+            f"They fall {_in_how_many(chance.lower, missed)} and rise "
+            f"{_in_how_many(chance.higher, missed)}{doubt}. Today about {today} are missed."
         )
     is_lower = missed.verdict is Verdict.LOWER
     way, other, share = (
@@ -200,7 +200,8 @@ def hunger_sentence(subject: str, missed: Effect) -> str:
     if not missed.has_direction:
         spread = missed.spread(partial(_number, signed=True))
         return (
-            f"{subject} makes no clear difference to the {before} dinners missed a week ({spread})."
+            f"{subject} makes no clear difference to the dinners missed a week ({spread}). "
+            f"Today {before} are missed."
         )
     way = "more" if missed.verdict is Verdict.HIGHER else "fewer"
     size = _size(missed, _number)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from labkit.core.errors import LabError, quote
 from labkit.town.data import OUTLETS_KNOWN, TownData
 from labkit.town.definitions.hours import weeks_of
-from labkit.town.definitions.keys import Keys, keys_of
+from labkit.town.definitions.keyed_draws import Keys, keys_of
 from labkit.town.definitions.outlets import Outlet, Source
 from labkit.town.definitions.proposal import NOTHING, Change, Opening, Proposal
 from labkit.town.map.geometry import Floats, in_space

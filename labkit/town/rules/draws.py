@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from labkit.town.compiling import rule
-from labkit.town.definitions.keys import mixed
+from labkit.town.definitions.keyed_draws import mixed
 from labkit.town.rules.state import Household, Outlet, Week
 
 _mixed = rule(mixed)

@@ -12,7 +12,7 @@ from labkit.core.units import DAY_MINUTES
 from labkit.town.data import TownData
 from labkit.town.definitions.assumptions import Assumptions
 from labkit.town.definitions.hours import WEEKS_A_YEAR, spans, timetable
-from labkit.town.definitions.keys import uniforms
+from labkit.town.definitions.keyed_draws import uniforms
 from labkit.town.definitions.services import Offer
 from labkit.town.map.geometry import Floats
 from labkit.town.rules.changes import Changes

@@ -272,9 +272,9 @@ def map_picture(
     room.take(Rectangle(WIDTH / 2, frame.height - 10, WIDTH, 22))  # the scale and the credit
     is_by_zone, proposal = shading.zones is not None, proposal or Proposal()
     counts = (
-        shading._replace(classes=shading.zones).counts
+        shading._replace(classes=shading.zones).counts()
         if shading.zones is not None
-        else shading.counts
+        else shading.counts(place.weights)
     )
     legend = {
         f"{label}: {count:,}": colour

@@ -36,9 +36,9 @@ class Shading(NamedTuple):
         classes = np.where(members, self.classes + 1, 0).astype(np.uint8)
         return Shading(self.title, {"Not in the group": LEFT_OUT, **self.legend}, classes)
 
-    @property
-    def counts(self) -> list[int]:
-        return list(map(int, np.bincount(self.classes, minlength=len(self.legend))))
+    def counts(self, weights: Floats | None = None) -> list[int]:
+        """Of each class. A household of a sample counts for as many as its weight."""
+        return list(map(round, np.bincount(self.classes, weights, len(self.legend)).tolist()))
 
 
 def plain(households: int, colour: str = HOME) -> Shading:

@@ -70,6 +70,7 @@ class TownMap(anywidget.AnyWidget):
     def show(self, place: TownData, scene: Scene, picked: Part | None) -> None:
         """Only what has changed is sent."""
         geometry, shading = geometry_of(place), scene.shading
+        counts = shading.counts(place.weights)
         with self.hold_sync():
             if geometry["id"] != self.geometry.get("id"):
                 self.geometry, self._projection = (
@@ -78,9 +79,7 @@ class TownMap(anywidget.AnyWidget):
                 )
             self.shading = {
                 "title": shading.title,
-                "legend": [
-                    [*e, n] for e, n in zip(shading.legend.items(), shading.counts, strict=True)
-                ],
+                "legend": [[*e, n] for e, n in zip(shading.legend.items(), counts, strict=True)],
                 "classes": shading.classes.tobytes(),
                 "zones": b"" if shading.zones is None else shading.zones.tobytes(),
             }

@@ -10,12 +10,12 @@ from labkit.core.units import counted
 from labkit.core.validated_record import ValidatedRecord
 from labkit.storage.saves import Fields, Saved
 from labkit.town.definitions.assumptions import Assumptions, without_contradictions
-from labkit.town.definitions.earlier import NEW_DEFAULTS, without_earlier_defaults
 from labkit.town.definitions.outlets import Outlet
 from labkit.town.definitions.proposal import Proposal, Service
 from labkit.town.definitions.services import Latitude, Longitude, services
 from labkit.town.definitions.settings import MAX_OUTLETS, Currency
 from labkit.town.definitions.typed_hours import with_leading_zeros
+from labkit.town.definitions.upgrades import NEW_DEFAULTS, without_earlier_defaults
 from labkit.town.planning.question import USUAL, USUAL_MOST, Question
 from labkit.town.planning.shortlist import Shortlist
 from labkit.views.town.state.edits import count_parts
