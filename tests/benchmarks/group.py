@@ -172,5 +172,6 @@ def measure():
             yield from playing_together(crowd, other, server)
             end = after_leaving([*crowd, other])
     for key, was in start.items():
-        title = f"Server's {key} after (before {was:.0f}, with all {peak[key]:.0f})"
-        yield Measurement(title, end[key], "", at_most=round(1.2 * was + 2))
+        yield Measurement(f"Server's {key} before", was, "")
+        yield Measurement(f"Server's {key} with all the visitors", peak[key], "")
+        yield Measurement(f"Server's {key} after", end[key], "", at_most=round(1.2 * was + 2))
