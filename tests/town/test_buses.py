@@ -145,6 +145,17 @@ def test_why_finds_the_few_worlds_in_which_a_household_loses(monkeypatch):
     assert max(each.run for each in whys) >= 2
 
 
+def test_why_says_when_the_lost_rides_were_before_the_week_that_it_tells():
+    result = compare("example", Proposal(cut=[{"route": 1}]), runs=4, fixed=True)
+    changed = result.households.filter(pl.col("burden_cents_difference") != 0)["id"]
+    whys = [why for each in changed[:40] if (why := result.why(each, run=0)).causes]
+    rides = [any("takes the" in line for line in (*e.original, *e.changed)) for e in whys]
+    are_earlier = ["in the two weeks before" in each.answer for each in whys]
+    assert any(are_earlier)
+    assert any(rides)
+    assert not any(map(all, zip(rides, are_earlier, strict=True)))
+
+
 def test_the_playback_shows_the_rides(village):
     town = village(market_days(), *[household(FAR - 200)] * 4)
     trips = [e for day in (1, 4) for e in trips_on(inputs_of(town, setup_of(town)), Luck(0), day)]

@@ -21,7 +21,7 @@ from labkit.town.rules.changes import opened
 from labkit.town.rules.inputs import Inputs
 from labkit.town.rules.measures import BURDEN, MISSED, household_outcomes
 from labkit.town.rules.playing import play
-from labkit.town.rules.state import Kind
+from labkit.town.rules.state import DAYS, WARM_UP_DAYS, Kind
 from labkit.town.travel.networks import Mode
 
 RUNS_TO_FIND_A_TYPICAL_ONE = 24
@@ -126,12 +126,13 @@ def typical_run(
     return nearest
 
 
-def _is_touched(inputs: Inputs, week: Any, row: int, outlets: set[int]) -> bool:  # noqa: ANN401
+def _last_touched(inputs: Inputs, week: Any, row: int, outlets: set[int]) -> int:  # noqa: ANN401
+    """The last day on which it rode a bus or used one of these outlets, or -1."""
+    if inputs.voucher_cents[row]:
+        return DAYS
     visits = week.events[np.isin(week.events["kind"], _USES)]
-    is_riding = Mode.BUS in visits["mode"]
-    return bool(
-        inputs.voucher_cents[row] or is_riding or outlets.intersection(visits["outlet"].tolist())
-    )
+    is_touched = (visits["mode"] == Mode.BUS) | np.isin(visits["outlet"], list(outlets))
+    return int(visits["day"][is_touched].max(initial=-1))
 
 
 def _summary(outcomes: dict[str, float], currency: str) -> str:
@@ -155,8 +156,11 @@ def explain(place: TownData, run: Setting, proposal: Proposal, row: int, verdict
         reason = "the proposal makes no difference to it."
     else:
         reason = f"the difference comes from {listed(causes or ['the parts together'])}."
-        if not any(_is_touched(*each, row, touched) for each in zip(both, weeks, strict=True)):
+        day = max(_last_touched(*each, row, touched) for each in zip(both, weeks, strict=True))
+        if day < 0:
             reason += " It visits no changed outlet, but shares a queue or counts on one."
+        elif day < WARM_UP_DAYS:
+            reason += " The trips that began it were made in the two weeks before this one."
     original, changed = (
         [*week_of(inputs, week, row), _summary(totals, place.settings.currency)]
         for inputs, week, totals in zip(both, weeks, outcomes, strict=True)
