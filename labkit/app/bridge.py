@@ -94,7 +94,9 @@ def pane(view: widgets.Widget, **listeners: Callable[[], None]) -> WidgetPane:
 def _receive(socket: Any, data: str | bytes) -> None:
     """Also accept messages with binary buffers, such as uploads, which Panel reads as text."""
     if isinstance(data, str):
-        _receive_text(socket, data)
+        # Only the server makes widgets. Its own pages do not even send this (announcements.js).
+        if json.loads(data)["header"]["msg_type"] != "comm_open":
+            _receive_text(socket, data)
         return
     (count,) = struct.unpack_from("!I", data)
     offsets = [*struct.unpack_from(f"!{count}I", data, 4), len(data)]

@@ -16,6 +16,7 @@ from labkit.town.population.groups import GROUPS
 from labkit.town.rules.measures import BURDEN, MEASURES, MISSED, REASONS
 
 NEGLIGIBLE_CENTS = 10  # a week, for one household
+TRIFLING_DINNERS = 0.5  # a week. Which way a smaller change goes in each world means nothing.
 MOST_ROUNDING = 0.05  # of a mean, or it would not add up with the figures beside it
 NEARLY_ALL = 0.95
 DO_NOTHING = "Doing nothing"
@@ -153,10 +154,15 @@ def _hunger_over_worlds(subject: str, missed: Effect) -> str:
         _, spread = _about(missed, partial(_number, signed=True))
         is_one_way = max(chance.lower, chance.higher) > NEARLY_ALL
         doubt = ", but it takes more runs to be sure" if is_one_way else ""
+        ways = (
+            f" They fall {_in_how_many(chance.lower, missed)} and rise "
+            f"{_in_how_many(chance.higher, missed)}{doubt}."
+        )
+        if max(map(abs, missed.interval)) < TRIFLING_DINNERS:
+            ways = ""
         return (
-            f"{subject} makes no clear difference to the dinners missed a week ({spread}). "
-            f"They fall {_in_how_many(chance.lower, missed)} and rise "
-            f"{_in_how_many(chance.higher, missed)}{doubt}. Today about {today} are missed."
+            f"{subject} makes no clear difference to the dinners missed a week ({spread}).{ways} "
+            f"Today about {today} are missed."
         )
     is_lower = missed.verdict is Verdict.LOWER
     way, other, share = (
